@@ -1,0 +1,48 @@
+"""Progress and warnings, on standard error so that results can be piped."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TextColumn
+
+Item = TypeVar("Item")
+
+_console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_SECONDS_BETWEEN_LOG_LINES = 30
+
+
+def say(message: str) -> None:
+    _console.print(message)
+
+
+def warn(message: str) -> None:
+    say(f"warning: {message}")
+
+
+def track(items: Sequence[Item], title: str, status: Callable[[], str] = str) -> Iterator[Item]:
+    """Iterate with a bar and the time left; where there is no terminal, with a line at times."""
+    columns = (
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        TextColumn("{task.fields[status]}", markup=False),
+    )
+    bar = Progress(*columns, console=_console, transient=True, redirect_stdout=False)
+    task = bar.add_task(title, total=len(items), status="")
+    started = logged = time.monotonic()
+    if _console.is_terminal:
+        bar.start()
+    try:
+        for done, item in enumerate(items, 1):
+            yield item
+            bar.update(task, advance=1, status=status())
+            now = time.monotonic()
+            if not _console.is_terminal and now - logged > _SECONDS_BETWEEN_LOG_LINES:
+                left = timedelta(seconds=round((now - started) / done * (len(items) - done)))
+                say(f"{title} {done}/{len(items)}, {left} left {status()}".rstrip())
+                logged = now
+    finally:
+        if _console.is_terminal:
+            bar.stop()

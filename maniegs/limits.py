@@ -1,0 +1,18 @@
+"""Sizes past which input is refused before it is loaded."""
+
+from pathlib import Path
+
+from maniegs.errors import InputError
+
+_LIMITS = {
+    "pixels a side": 4096,
+    "frames": 100_000,
+    "bytes of pickle": 2**30,
+    "splats": 20_000_000,
+    "characters of instruction": 1000,
+}
+
+
+def check_limit(source: Path | str, count: int, unit: str) -> None:
+    if count > _LIMITS[unit]:
+        raise InputError(f"{source}: {count:,} {unit}, and the limit is {_LIMITS[unit]:,}")

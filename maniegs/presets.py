@@ -1,0 +1,86 @@
+"""Reading YAML presets, users' files and `key=value` overrides into checked dataclasses."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any, TypeVar, cast, get_type_hints
+
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from maniegs.errors import InputError, reading, unknown_name
+
+Schema = TypeVar("Schema")
+
+
+def load_settings(
+    schema: type[Schema], name: str, overrides: Sequence[str], presets: Path, base: str
+) -> Schema:
+    """The preset or file `name`, over the one that it `extends` (`base` by default)."""
+    layers = list(_layers(_locate(name, presets, Path()), presets, base, []))
+    for override in overrides:
+        if not override.partition("=")[0] or "=" not in override:
+            raise InputError(f"'{override}' is no setting: write key=value, as in train.steps=100")
+        with _explained(override):
+            layers.append((override, OmegaConf.from_dotlist([override])))
+    return _build(schema, layers)
+
+
+def settings_from(schema: type[Schema], values: Mapping[str, Any], source: Path) -> Schema:
+    """Settings that were stored whole in `source`."""
+    return _build(schema, [(str(source), OmegaConf.create(dict(values)))])
+
+
+def _locate(name: str, presets: Path, beside: Path) -> Path:
+    known = {path.stem: path for path in presets.glob("*.yaml")}
+    if name in known:
+        return known[name]
+    if (beside / name).suffix.lower() in (".yaml", ".yml") or (beside / name).is_file():
+        return beside / name
+    raise unknown_name("preset", name, known)
+
+
+def _layers(path: Path, presets: Path, base: str, seen: list[Path]) -> Iterator[tuple[str, Any]]:
+    if path.resolve() in seen:
+        raise InputError(f"{path}: extends itself")
+    with reading(path, "the config", YAMLError, OmegaConfBaseException, ValueError):
+        content = OmegaConf.load(path)
+    if not isinstance(content, DictConfig):
+        raise InputError(f"{path}: a config must be a mapping of keys to values")
+    if path != presets / f"{base}.yaml":
+        parent = _locate(str(content.pop("extends", base)), presets, path.parent)
+        yield from _layers(parent, presets, base, [*seen, path.resolve()])
+    yield str(path), content
+
+
+def _build(schema: type[Schema], layers: list[tuple[str, Any]]) -> Schema:
+    merged = OmegaConf.structured(schema)
+    for source, layer in layers:
+        with _explained(source):
+            _check_keys(schema, OmegaConf.to_container(layer), "")
+            merged = OmegaConf.merge(merged, layer)
+    with _explained(layers[-1][0]):
+        return cast(Schema, OmegaConf.to_object(merged))
+
+
+def _check_keys(schema: Any, values: Any, prefix: str) -> None:
+    if not is_dataclass(schema):
+        return
+    if not isinstance(values, dict):
+        raise InputError(f"{prefix[:-1]} is a section; set its keys one by one")
+    known = [field.name for field in fields(schema)]
+    for key, value in values.items():
+        if key not in known:
+            raise unknown_name("key", f"{prefix}{key}", (prefix + name for name in known))
+        _check_keys(get_type_hints(schema)[key], value, f"{prefix}{key}.")
+
+
+@contextmanager
+def _explained(source: str) -> Iterator[None]:
+    try:
+        yield
+    except (OmegaConfBaseException, YAMLError, TypeError, ValueError) as fault:
+        key = f"{fault.full_key}: " if getattr(fault, "full_key", None) else ""  # type: ignore[union-attr]
+        raise InputError(f"{source}: {key}{str(fault).splitlines()[0]}") from fault
