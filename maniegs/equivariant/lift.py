@@ -1,0 +1,58 @@
+"""Gaussians as matrices that all rotate by M -> R M Rᵀ (eq. 4-7, appendix A)."""
+
+from functools import cache
+
+import torch
+from torch import Tensor
+
+from maniegs.equivariant.algebra import from_vectors, hat, to_coordinates, to_matrices
+from maniegs.gaussians import harmonics
+from maniegs.gaussians.record import Gaussians
+
+LIFTED_CHANNELS = 5
+LIFTED_SCALARS = 4
+
+
+def lift(gaussians: Gaussians) -> tuple[Tensor, Tensor]:
+    """Lift Gaussians into gl(3).
+
+    Returns matrices [..., N, 5, 3, 3] (position about the centroid, log-covariance, red, green,
+    blue) and invariant scalars [..., N, 4] (opacity, then the three degree-0 coefficients).
+    SH degree 3 does not fit into gl(3) and is left out.
+    """
+    channels, scalars = lift_channels(gaussians, gaussians.means.mean(-2, keepdim=True))
+    return to_matrices(channels), scalars
+
+
+def lift_channels(gaussians: Gaussians, centres: Tensor) -> tuple[Tensor, Tensor]:
+    """`lift` as channels [9, ..., N, 5], with positions taken from `centres` [..., N or 1, 3]."""
+    axes = gaussians.axes()
+    # From the axes and scales, since an eigendecomposition has no gradient at a round Gaussian.
+    log_variances = 2 * gaussians.scales.clamp(min=torch.finfo(axes.dtype).tiny).log()
+    log_covariances = (axes * log_variances[..., None, :]) @ axes.mT
+    sh = gaussians.sh[..., :9, :]
+    colours = torch.tensordot(_sh_to_coordinates().to(sh)[:, : sh.shape[-2]], sh, dims=([1], [-2]))
+    channels = [
+        from_vectors(gaussians.means - centres)[..., None],
+        to_coordinates(log_covariances)[..., None],
+        colours,
+    ]
+    return torch.cat(channels, -1), torch.cat([gaussians.opacities[..., None], sh[..., 0, :]], -1)
+
+
+def channels_to_sh(colours: Tensor, degree: int) -> Tensor:
+    """The inverse of the colour lift: [9, ..., 3] -> coefficients [..., (degree + 1)², 3]."""
+    inverse = _sh_to_coordinates().inverse()[: (degree + 1) ** 2].to(colours)
+    return torch.tensordot(inverse, colours, dims=1).movedim(0, -2)
+
+
+@cache
+@torch.inference_mode(False)
+def _sh_to_coordinates() -> Tensor:
+    """[9, 9]: f -> f I for degree 0, u·d -> hat(u) for degree 1, dᵀ S d -> S for degree 2."""
+    axes = torch.eye(3, dtype=torch.float64)
+    on_axes = harmonics.basis(axes, 2).T
+    # Degree 2 is a quadratic form q, so S_ij = (q(e_i + e_j) - q(e_i) - q(e_j)) / 2.
+    on_sums = harmonics.basis(axes[:, None] + axes, 2).movedim(-1, 0)
+    quadratic = (on_sums - on_axes[:, :, None] - on_axes[:, None, :]) / 2
+    return to_coordinates(torch.cat([axes[None], hat(on_axes[1:4]), quadratic[4:]]))

@@ -1,0 +1,1 @@
+"""3D Gaussians: the record, its colours, and where it comes from."""

@@ -1,0 +1,58 @@
+"""A set of 3D Gaussians and its rigid motions."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from maniegs.errors import InputError
+from maniegs.gaussians import harmonics
+from maniegs.geometry.poses import Array
+from maniegs.geometry.rigid import matrix_to_wxyz, wxyz_product, wxyz_to_matrix
+from maniegs.records import TensorRecord
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians(TensorRecord):
+    """N Gaussians, or batches of them along leading axes."""
+
+    means: Tensor  # [..., N, 3]
+    quats: Tensor  # [..., N, 4], wxyz, of any length
+    scales: Tensor  # [..., N, 3], standard deviations along the Gaussian's own axes
+    opacities: Tensor  # [..., N], 0 to 1
+    sh: Tensor  # [..., N, K, 3], K = 1, 4, 9 or 16
+
+    def __post_init__(self) -> None:
+        leading = tuple(self.means.shape[:-1])
+        bands = [((degree + 1) ** 2, 3) for degree in range(harmonics.MAX_DEGREE + 1)]
+        tails = {"means": [(3,)], "quats": [(4,)], "scales": [(3,)], "opacities": [()], "sh": bands}
+        for name, allowed in tails.items():
+            shapes = [[*leading, *tail] for tail in allowed]  # type: ignore[attr-defined]
+            if (shape := list(getattr(self, name).shape)) not in shapes:
+                expected = " or ".join(map(str, shapes))
+                raise InputError(f"Gaussians: {name} has shape {shape}, expected {expected}")
+
+    def __len__(self) -> int:
+        return len(self.means)
+
+    def axes(self) -> Tensor:
+        """Each Gaussian's own axes, as the columns of [..., N, 3, 3]."""
+        return wxyz_to_matrix(self.quats)
+
+    def transformed(self, rotation: Tensor | Array, translation: Tensor | Array) -> "Gaussians":
+        """Turn by `rotation` [..., 3, 3], colours included, then shift by `translation` [..., 3]."""
+        turn, shift = (
+            torch.as_tensor(part, dtype=self.means.dtype, device=self.means.device)
+            for part in (rotation, translation)
+        )
+        if turn.shape[-2:] != (3, 3) or shift.shape[-1:] != (3,):
+            raise InputError(
+                "a rigid motion is a 3x3 rotation and 3 translations, "
+                f"not {list(turn.shape)} and {list(shift.shape)}"
+            )
+        return replace(
+            self,
+            means=self.means @ turn.mT + shift[..., None, :],
+            quats=wxyz_product(matrix_to_wxyz(turn)[..., None, :], self.quats),
+            sh=harmonics.rotate(self.sh, turn),
+        )

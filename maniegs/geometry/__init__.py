@@ -1,0 +1,1 @@
+"""Poses, cameras, arm kinematics and point sampling."""

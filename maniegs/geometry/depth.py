@@ -1,0 +1,22 @@
+"""From a depth image to points, in OpenCV's conventions."""
+
+import numpy as np
+
+from maniegs.geometry.poses import Array
+
+
+def pixel_rays(intrinsics: Array, height: int, width: int) -> Array:
+    """Each pixel's ray [H, W, 3] in the camera's frame, scaled to z = 1."""
+    rows, columns = np.mgrid[:height, :width]
+    pixels = np.stack([columns, rows, np.ones_like(rows)], -1)
+    return pixels @ np.linalg.inv(np.asarray(intrinsics, dtype=np.float64)).T
+
+
+def has_reading(depth: Array) -> Array:
+    return np.isfinite(depth) & (depth > 0)
+
+
+def unproject(depth: Array, intrinsics: Array) -> Array:
+    """Points [H, W, 3] in the camera's frame; NaN where depth has no reading."""
+    metres = np.where(has_reading(depth), depth, np.nan)
+    return pixel_rays(intrinsics, *depth.shape) * metres[..., None]

@@ -1,0 +1,28 @@
+"""Poses in NumPy, as they enter and leave: x, y, z, qx, qy, qz, qw, or 4x4 matrices."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+Array = NDArray[Any]
+
+
+def rigid_matrix(rotation: Array, translation: Array) -> Array:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = rotation, translation
+    return matrix
+
+
+def pose_to_matrix(pose: Array) -> Array:
+    pose = np.array(pose, dtype=np.float64)
+    return rigid_matrix(Rotation.from_quat(pose[3:]).as_matrix(), pose[:3])
+
+
+def matrix_to_pose(matrix: Array) -> Array:
+    return np.concatenate([matrix[:3, 3], Rotation.from_matrix(matrix[:3, :3]).as_quat()])
+
+
+def transform_points(matrix: Array, points: Array) -> Array:
+    return points @ matrix[:3, :3].T + matrix[:3, 3]

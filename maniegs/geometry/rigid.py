@@ -1,0 +1,47 @@
+"""Batched rigid motions and quaternions in torch."""
+
+from dataclasses import dataclass
+
+import roma
+import torch
+from torch import Tensor
+
+from maniegs.records import TensorRecord
+
+
+@dataclass(frozen=True, eq=False)
+class Pose(TensorRecord):
+    """A frame, or the rigid motion that takes the origin's frame onto it."""
+
+    rotation: Tensor  # [..., 3, 3]
+    position: Tensor  # [..., 3]
+
+    @classmethod
+    def from_matrix(cls, matrix: Tensor) -> "Pose":
+        return cls(matrix[..., :3, :3], matrix[..., :3, 3])
+
+    def turn(self, vectors: Tensor) -> Tensor:
+        """Rotate one vector [..., 3] per pose."""
+        return (self.rotation @ vectors[..., None])[..., 0]
+
+    def move(self, points: Tensor) -> Tensor:
+        """Rotate and shift one point [..., 3] per pose."""
+        return self.turn(points) + self.position
+
+    def __matmul__(self, other: "Pose") -> "Pose":
+        return Pose(self.rotation @ other.rotation, self.move(other.position))
+
+
+def wxyz_to_matrix(quats: Tensor) -> Tensor:
+    """Rotations [..., 3, 3] of quaternions [..., 4] of any length."""
+    return roma.unitquat_to_rotmat(roma.quat_normalize(roma.quat_wxyz_to_xyzw(quats)))
+
+
+def matrix_to_wxyz(rotations: Tensor) -> Tensor:
+    return roma.quat_xyzw_to_wxyz(roma.rotmat_to_unitquat(rotations))
+
+
+def wxyz_product(left: Tensor, right: Tensor) -> Tensor:
+    """The rotation `right`, then `left`."""
+    factors = (roma.quat_wxyz_to_xyzw(quats) for quats in torch.broadcast_tensors(left, right))
+    return roma.quat_xyzw_to_wxyz(roma.quat_product(*factors))
