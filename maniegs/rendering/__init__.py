@@ -1,0 +1,1 @@
+"""A differentiable Gaussian rasteriser: one projection, two compositing back ends."""
