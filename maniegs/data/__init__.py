@@ -1,0 +1,1 @@
+"""Observations, episodes, and the files that hold them."""

@@ -1,0 +1,62 @@
+"""Finding the episodes under a path, whichever kind they are."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from maniegs.console import track, warn
+from maniegs.data.episode import Episode
+from maniegs.data.episode_file import SUFFIXES, read_episode
+from maniegs.data.rlbench.reader import STATE_FILE, read_rlbench_episode
+from maniegs.errors import InputError, reading
+
+_WARNINGS_SHOWN = 5
+
+
+def read_dataset(root: Path, *, quiet: bool = False) -> list[Episode]:
+    """Every episode file and RLBench episode at or below `root`, in natural order."""
+    if not root.exists():
+        raise InputError(f"{root}: no such folder")
+    with reading(root, "the folder"):
+        paths = list(_episode_paths(root, set()))
+    if not paths:
+        raise InputError(
+            f"{root}: holds no episodes (*.h5 files, or RLBench folders with {STATE_FILE})"
+        )
+    episodes = [
+        read_rlbench_episode(path) if path.is_dir() else read_episode(path)
+        for path in track(paths, "Reading")
+    ]
+    if not quiet:
+        warnings = warnings_of(episodes)
+        for message in warnings[:_WARNINGS_SHOWN]:
+            warn(message)
+        if len(warnings) > _WARNINGS_SHOWN:
+            warn(f"{len(warnings) - _WARNINGS_SHOWN} more; `inspect` lists them all")
+    return episodes
+
+
+def warnings_of(episodes: Sequence[Episode]) -> list[str]:
+    return list(dict.fromkeys(message for episode in episodes for message in episode.warnings))
+
+
+def _episode_paths(path: Path, visited: set[Path]) -> Iterator[Path]:
+    if not path.is_dir():
+        if path.suffix.lower() in SUFFIXES:
+            yield path
+        return
+    if (target := path.resolve()) in visited:  # links may form a loop
+        return
+    visited.add(target)
+    # Images with no state are a broken episode, which must be reported and not passed over.
+    if (path / STATE_FILE).exists() or any(path.glob("*_rgb")):
+        yield path
+        return
+    for child in sorted(path.iterdir(), key=_natural_order):
+        if not child.name.startswith((".", "__MACOSX")):
+            yield from _episode_paths(child, visited)
+
+
+def _natural_order(path: Path) -> list[str | int]:
+    pieces = re.split("([0-9]+)", path.name)
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]

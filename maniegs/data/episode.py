@@ -1,0 +1,111 @@
+"""One demonstration: the robot's state at every frame, and images where there are any."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from maniegs.data.observation import (
+    Observation,
+    View,
+    check_instruction,
+    check_numbers,
+    check_poses,
+)
+from maniegs.errors import InputError
+from maniegs.geometry.poses import Array
+from maniegs.limits import check_limit
+
+ViewLoader = Callable[[], View]
+
+
+@dataclass(frozen=True)
+class SceneSeed:
+    """What a simulator needs to set up a task's scene again."""
+
+    env: str
+    task: str
+    seed: int
+
+    def fingerprint(self) -> str:
+        return _digest(f"{self.env}/{self.task}/{self.seed}".encode())
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    source: str  # where it came from, for messages
+    task: str
+    variation: int
+    instructions: list[str]  # phrasings of one instruction, the usual one first
+    keyframes: list[int]  # the frames that actions lead to, ascending
+    base_pose: Array  # [7]
+    gripper_pose: Array  # [T, 7]
+    gripper_open: Array  # [T]
+    finger_positions: Array  # [T, 2]
+    ignore_collisions: Array  # [T], of the motion that arrives at each frame
+    joint_positions: Array | None  # [T, J]
+    views: Mapping[str, Mapping[int, ViewLoader]]  # by camera, then frame; read when called
+    scene: SceneSeed | None = None
+    warnings: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        frames = len(self.gripper_pose)
+        check_limit(self.source, frames, "frames")
+        check_poses(self.source, "base_pose", self.base_pose)
+        check_poses(self.source, "gripper_pose", self.gripper_pose, (frames,))
+        check_numbers(self.source, "gripper_open", self.gripper_open, (frames,))
+        check_numbers(self.source, "ignore_collisions", self.ignore_collisions, (frames,))
+        check_numbers(self.source, "finger_positions", self.finger_positions, (frames, 2))
+        if (joints := self.joint_positions) is not None:
+            check_numbers(self.source, "joint_positions", joints, (frames, *joints.shape[-1:]))
+        for instruction in self.instructions or [""]:
+            check_instruction(self.source, instruction)
+        if not self.keyframes or (np.diff([0, *self.keyframes, frames]) <= 0).any():
+            raise InputError(
+                f"{self.source}: keyframes must rise within frames 1 to {frames - 1}, "
+                f"not {self.keyframes[:10]}"
+            )
+
+    @property
+    def stops(self) -> list[int]:
+        """The frames at which an agent would look: the first, and every keyframe."""
+        return [0, *self.keyframes]
+
+    def cameras_at(self, frame: int) -> list[str]:
+        return [name for name, frames in self.views.items() if frame in frames]
+
+    def observation(self, frame: int, cameras: Iterable[str]) -> Observation:
+        names = list(cameras)
+        for name in names:
+            if name not in (present := self.cameras_at(frame)):
+                raise InputError(
+                    f"{self.source}: camera '{name}' has no image of frame {frame}. "
+                    f"Cameras that have one: {', '.join(present) or 'none'}"
+                )
+        observation = Observation(
+            cameras={name: self.views[name][frame]() for name in names},
+            gripper_pose=self.gripper_pose[frame],
+            base_pose=self.base_pose,
+            gripper_open=float(self.gripper_open[frame]),
+            finger_positions=self.finger_positions[frame],
+            instruction=self.instructions[0],
+        )
+        if self.joint_positions is not None:
+            observation["joint_positions"] = self.joint_positions[frame]
+        return observation
+
+    def action(self, keyframe: int) -> Array:
+        """The nine values that lead to `keyframe`."""
+        flags = [self.gripper_open[keyframe], self.ignore_collisions[keyframe]]
+        return np.concatenate([self.gripper_pose[keyframe], flags])
+
+    def fingerprint(self) -> str:
+        """Names the scene wherever its file lies, so that a checkpoint knows what it has seen."""
+        if self.scene is not None:
+            return self.scene.fingerprint()
+        return _digest(self.gripper_pose.astype("<f8").tobytes())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

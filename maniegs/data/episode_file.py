@@ -1,0 +1,99 @@
+"""Our episode files: one HDF5 file each, laid out in docs/formats.md."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from maniegs.data.episode import Episode, SceneSeed
+from maniegs.data.observation import View, check_view
+from maniegs.errors import InputError, reading
+from maniegs.files import check_format, written_whole
+from maniegs.limits import check_limit
+
+FORMAT, FORMAT_VERSION = "maniegs-episode", 1
+SUFFIXES = (".h5", ".hdf5")
+
+_STATE = ("base_pose", "gripper_pose", "gripper_open", "finger_positions", "ignore_collisions")
+_VIEW = ("rgb", "depth", "intrinsics", "camera_to_world")
+_FAULTS = (KeyError, TypeError, ValueError, IndexError, AttributeError, RuntimeError)
+
+
+def write_episode(path: Path, episode: Episode) -> None:
+    with written_whole(path) as partial_path, h5py.File(partial_path, "w") as file:
+        file.attrs.update(
+            format=FORMAT,
+            format_version=FORMAT_VERSION,
+            task=episode.task,
+            variation=episode.variation,
+        )
+        if episode.scene is not None:
+            file.attrs.update(env=episode.scene.env, seed=episode.scene.seed)
+        file["instructions"] = episode.instructions
+        file["keyframes"] = episode.keyframes
+        for name in (*_STATE, "joint_positions"):
+            if (values := getattr(episode, name)) is not None:
+                file[name] = values
+        for camera, loaders in episode.views.items():
+            group = file.create_group(f"cameras/{camera}")
+            group["frames"] = frames = sorted(loaders)
+            views: list[Any] = [loaders[frame]() for frame in frames]
+            for name in _VIEW:
+                stacked = np.stack([view[name] for view in views])
+                chunks = (1, *stacked.shape[1:])
+                group.create_dataset(
+                    name, data=stacked, chunks=chunks, compression="gzip", fletcher32=True
+                )
+
+
+def read_episode(path: Path) -> Episode:
+    """Read an episode's state now, and its images when they are asked for."""
+    with reading(path, "the episode", *_FAULTS), h5py.File(path, "r") as file:
+        header = {name: _plain(value) for name, value in file.attrs.items()}
+        check_format(path, header, FORMAT, FORMAT_VERSION)
+        task = str(header["task"])
+        views = {
+            camera: {
+                int(frame): partial(_read_view, path, camera, row)
+                for row, frame in enumerate(_dataset(path, group, "frames")[()])
+            }
+            for camera, group in file["cameras"].items()
+        }
+        arm = "joint_positions" in file
+        return Episode(
+            source=str(path),
+            task=task,
+            variation=int(header.get("variation", 0)),
+            instructions=list(_dataset(path, file, "instructions").asstr("utf-8")[()]),
+            keyframes=[int(frame) for frame in _dataset(path, file, "keyframes")[()]],
+            joint_positions=_dataset(path, file, "joint_positions")[()] if arm else None,
+            views=views,
+            scene=SceneSeed(header["env"], task, int(header["seed"])) if "env" in header else None,
+            **{name: _dataset(path, file, name)[()] for name in _STATE},
+        )
+
+
+def _read_view(path: Path, camera: str, row: int) -> View:
+    with reading(path, f"camera '{camera}'", *_FAULTS), h5py.File(path, "r") as file:
+        view: Any = {name: _dataset(path, file["cameras"][camera], name)[row] for name in _VIEW}
+    check_view(f"{path}, camera '{camera}'", view)
+    return view
+
+
+def _dataset(path: Path, group: h5py.Group, name: str) -> h5py.Dataset:
+    """A dataset whose size has been checked, and which has not been read yet."""
+    if name not in group:
+        raise InputError(f"{path}: lacks the dataset {group.name.rstrip('/')}/{name}")
+    dataset = group[name]
+    if dataset.ndim == 0:
+        raise InputError(f"{path}: {dataset.name} must be a list, not a single value")
+    check_limit(path, len(dataset), "frames")
+    check_limit(path, max(dataset.shape[1:], default=0), "pixels a side")
+    return dataset
+
+
+def _plain(attribute: Any) -> Any:
+    """Fixed-length strings, as MATLAB and C write them, come back as bytes."""
+    return attribute.decode() if isinstance(attribute, bytes) else attribute

@@ -1,0 +1,93 @@
+"""What an environment or a recording shows the agent, and what the agent answers."""
+
+from pathlib import Path
+from typing import NotRequired, TypedDict
+
+import numpy as np
+
+from maniegs.errors import InputError, unknown_name
+from maniegs.geometry.poses import Array
+from maniegs.limits import check_limit
+
+# An action is a target pose in the world, then these two flags.
+ACTION_POSE, ACTION_OPEN, ACTION_IGNORE_COLLISIONS = slice(0, 7), 7, 8
+
+
+class View(TypedDict):
+    """One RGB-D image, in OpenCV's camera conventions."""
+
+    rgb: Array  # uint8 [H, W, 3]
+    depth: Array  # [H, W], metres along +z; 0 or not finite where there is no reading
+    intrinsics: Array  # [3, 3]
+    camera_to_world: Array  # [4, 4]
+
+
+class Observation(TypedDict):
+    """Poses are x, y, z, qx, qy, qz, qw in the world, whose frame is arbitrary."""
+
+    cameras: dict[str, View]
+    gripper_pose: Array  # of the fingertips; +z is the direction of approach
+    base_pose: Array  # +z points up
+    gripper_open: float  # 0 or 1
+    finger_positions: Array  # [2], metres
+    joint_positions: NotRequired[Array]  # radians; absent where there is no arm
+    instruction: str
+
+
+def check_numbers(source: Path | str, name: str, values: object, shape: tuple[int, ...]) -> None:
+    array = np.asarray(values)
+    if array.shape != shape:
+        raise InputError(f"{source}: {name} has shape {list(array.shape)}, expected {list(shape)}")
+    if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+        raise InputError(f"{source}: {name} holds values that are not finite numbers")
+
+
+def check_poses(source: Path | str, name: str, poses: Array, count: tuple[int, ...] = ()) -> None:
+    check_numbers(source, name, poses, (*count, 7))
+    if not np.allclose(np.linalg.norm(np.asarray(poses)[..., 3:], axis=-1), 1, atol=1e-2):
+        raise InputError(f"{source}: {name} does not end in a unit quaternion (qx, qy, qz, qw)")
+
+
+def check_instruction(source: Path | str, instruction: str) -> None:
+    if not isinstance(instruction, str) or not instruction.strip():
+        raise InputError(f"{source}: the instruction must be a sentence, not {instruction!r:.40}")
+    check_limit(source, len(instruction), "characters of instruction")
+
+
+def check_view(source: Path | str, view: View) -> None:
+    if missing := View.__required_keys__ - view.keys():
+        raise InputError(f"{source}: lacks {', '.join(sorted(missing))}")
+    rgb, depth = view["rgb"], view["depth"]
+    if depth.ndim != 2 or rgb.shape != (*depth.shape, 3) or rgb.dtype != np.uint8:
+        raise InputError(
+            f"{source}: expected uint8 rgb [H, W, 3] and depth [H, W], "
+            f"not {rgb.dtype} {list(rgb.shape)} and {list(depth.shape)}"
+        )
+    if depth.dtype.kind != "f":
+        raise InputError(f"{source}: depth is {depth.dtype}; give it as floating-point metres")
+    check_limit(source, max(depth.shape), "pixels a side")
+    check_numbers(source, "intrinsics", view["intrinsics"], (3, 3))
+    check_numbers(source, "camera_to_world", view["camera_to_world"], (4, 4))
+    if (np.diagonal(view["intrinsics"]) <= 0).any():
+        raise InputError(f"{source}: focal lengths must be positive, as in OpenCV")
+    rotation = np.asarray(view["camera_to_world"])[:3, :3]
+    if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-2) or np.linalg.det(rotation) < 0:
+        raise InputError(f"{source}: camera_to_world is not a rigid motion")
+
+
+def check_observation(observation: Observation, cameras: list[str]) -> None:
+    """Refuse an observation that a policy on these `cameras` cannot act on."""
+    source = "observation"
+    if missing := Observation.__required_keys__ - observation.keys():
+        raise InputError(f"{source}: lacks {', '.join(sorted(missing))}")
+    for name in cameras:
+        if name not in observation["cameras"]:
+            raise unknown_name("input camera", name, observation["cameras"])
+        check_view(f"camera '{name}'", observation["cameras"][name])
+    check_poses(source, "gripper_pose", observation["gripper_pose"])
+    check_poses(source, "base_pose", observation["base_pose"])
+    check_numbers(source, "gripper_open", observation["gripper_open"], ())
+    check_numbers(source, "finger_positions", observation["finger_positions"], (2,))
+    if (joints := observation.get("joint_positions")) is not None:
+        check_numbers(source, "joint_positions", joints, (np.size(joints),))
+    check_instruction(source, observation["instruction"])

@@ -1,0 +1,1 @@
+"""RLBench datasets as they lie on disk, read without RLBench."""

@@ -1,0 +1,80 @@
+"""RLBench's images and cameras, converted to ours."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from maniegs.data.observation import View, check_view
+from maniegs.errors import InputError, reading
+from maniegs.geometry.poses import Array
+from maniegs.limits import check_limit
+
+_NERF_NEAR, _NERF_FAR = 0.01, 10.0  # ManiGaussian stores these nowhere
+
+
+@dataclass(frozen=True, eq=False)
+class StoredView:
+    """A pair of PNG files with their camera, in RLBench's conventions. Call it to read them."""
+
+    rgb: Path
+    depth: Path
+    intrinsics: Array
+    extrinsics: Array
+    near: float
+    far: float
+
+    def __call__(self) -> View:
+        rgb, encoded = _read_png(self.rgb), _read_png(self.depth)
+        share = encoded @ np.array([65536, 256, 1]) / (2**24 - 1)
+        # RLBench's camera has +x left, +y up and negative focal lengths.
+        view = View(
+            rgb=rgb,
+            depth=np.where(share < 1, self.near + share * (self.far - self.near), 0).astype("f4"),
+            intrinsics=self.intrinsics * np.array([-1, -1, 1]),
+            camera_to_world=self.extrinsics * np.array([-1, -1, 1, 1]),
+        )
+        check_view(self.depth, view)
+        width, height = 2 * self.intrinsics[:2, 2]
+        if not np.allclose(share.shape, (height, width), atol=1):
+            raise InputError(
+                f"{self.depth}: is {share.shape[1]}x{share.shape[0]}, but was recorded at "
+                f"{width:.0f}x{height:.0f}. Resizing destroys encoded depth; use the originals"
+            )
+        return view
+
+
+def read_nerf_view(folder: Path, number: int) -> View:
+    """One view in a `nerf_data/<t>` folder."""
+    path = folder / "poses" / f"{number}.txt"
+    with reading(path, "the camera pose", ValueError):
+        numbers = np.array(path.read_text(encoding="utf-8-sig").split(), dtype=float)
+    if len(numbers) != 25:
+        raise InputError(
+            f"{path}: expected a 4x4 pose and 3x3 intrinsics, not {len(numbers)} numbers"
+        )
+    return StoredView(
+        rgb=folder / "images" / f"{number}.png",
+        depth=folder / "depths" / f"{number}.png",
+        intrinsics=numbers[16:].reshape(3, 3),
+        extrinsics=numbers[:16].reshape(4, 4),
+        near=_NERF_NEAR,
+        far=_NERF_FAR,
+    )()
+
+
+def numbered(folder: Path, suffix: str) -> set[int]:
+    """The n of every `<n><suffix>` in `folder`, which need not exist."""
+    stems = (path.name.removesuffix(suffix) for path in folder.glob(f"*{suffix}"))
+    return {int(stem) for stem in stems if re.fullmatch("0|[1-9][0-9]*", stem)}
+
+
+def _read_png(path: Path) -> Array:
+    faults = (SyntaxError, ValueError, Image.DecompressionBombError)
+    quiet = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
+    with reading(path, "the image", *faults), quiet, Image.open(path, formats=["PNG"]) as image:
+        check_limit(path, max(image.size), "pixels a side")
+        return np.array(image.convert("RGB"))
