@@ -1,0 +1,1 @@
+"""From a frame to Gaussians, and from Gaussians and an action to moved Gaussians."""

@@ -1,0 +1,78 @@
+"""Recorded views, prepared as targets for rendered ones."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import interpolate
+
+from maniegs.data.episode import Episode
+from maniegs.data.observation import Observation, View
+from maniegs.geometry.camera import Camera
+from maniegs.geometry.rigid import Pose
+from maniegs.records import TensorRecord
+from maniegs.world_model.config import SceneConfig
+from maniegs.world_model.frame import camera_in_base
+from maniegs.world_model.parts import Part, label_pixels
+
+_STILL_METRES, _STILL_QUATERNION = 0.005, 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class TargetView(TensorRecord):
+    """What the Gaussians should look like from one camera. Images are uint8, 0 to 255."""
+
+    camera: Camera  # in the base's frame
+    rgb: Tensor  # [..., H, W, 3], black where the Gaussians model nothing
+    modelled: Tensor  # [..., H, W], the pixels that they do model
+    known: Tensor  # [..., H, W], the pixels that neither the arm nor a hole in the depth hides
+    semantics: Tensor  # [..., F, h, w]; empty until a teacher has seen the view
+
+    def transformed(self, motion: Pose) -> "TargetView":
+        return replace(self, camera=self.camera.transformed(motion))
+
+
+def target_view(view: View, observation: Observation, config: SceneConfig, size: int) -> TargetView:
+    """`view` as a square of `size` pixels, so that any cameras can share a batch."""
+    parts = torch.from_numpy(label_pixels(view, observation, config))
+    modelled = parts >= (Part.SURROUNDINGS if config.background else Part.HAND)
+    known = modelled | (parts == Part.SURROUNDINGS)
+    colours = torch.tensor(np.array(view["rgb"])).movedim(-1, 0) * modelled
+    planes = torch.cat([colours, 255 * modelled[None], 255 * known[None]]).float()
+    planes = interpolate(planes[None], (size, size), mode="bilinear", antialias=True)[0]
+    planes = planes.round().byte()
+    return TargetView(
+        camera=camera_in_base(view, observation).resized(size, size).to(torch.float32),
+        rgb=planes[:3].movedim(0, -1),
+        modelled=planes[3],
+        known=planes[4],
+        semantics=torch.empty(0),
+    )
+
+
+def other_views(episode: Episode, frame: int, inputs: list[str], most: int) -> list[View]:
+    """Up to `most` views of `frame` from cameras that are no input, evenly spread over them.
+
+    A camera that missed the frame lends its image of the next one if the robot has not moved:
+    ManiGaussian's extra views begin at frame 1.
+    """
+    frames = [frame, frame + 1] if _still_after(episode, frame) else [frame]
+    loaders = []
+    for camera, shots in episode.views.items():
+        if camera not in inputs:
+            loaders += [shots[index] for index in frames if index in shots][:1]
+    count = max(0, min(most, len(loaders)))
+    return [loaders[int((pick + 0.5) * len(loaders) / count)]() for pick in range(count)]
+
+
+def _still_after(episode: Episode, frame: int) -> bool:
+    if frame + 1 == len(episode.gripper_pose):
+        return False
+    now, then = episode.gripper_pose[frame : frame + 2]
+    turned = min(np.linalg.norm(now[3:] - then[3:]), np.linalg.norm(now[3:] + then[3:]))
+    return bool(
+        np.linalg.norm(now[:3] - then[:3]) < _STILL_METRES
+        and turned < _STILL_QUATERNION
+        and episode.gripper_open[frame] == episode.gripper_open[frame + 1]
+    )
