@@ -1,0 +1,53 @@
+"""The agent that users run: observations in, actions out."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from agents.policy import Policy
+from maniegs.data.observation import Observation, check_observation
+from maniegs.evaluation.rollout import Contestant
+from maniegs.geometry.poses import Array, matrix_to_pose, pose_to_matrix, rigid_matrix
+from maniegs.training.checkpoint import read_checkpoint
+from maniegs.training.device import choose_device
+from maniegs.world_model.frame import prepare_frame
+
+
+class Agent:
+    """Made by `load_agent`. It counts its steps, so call `reset` before each episode."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._step = 0
+
+    @property
+    def cameras(self) -> list[str]:
+        """The cameras that an observation must hold."""
+        return list(self._policy.config.scene.cameras)
+
+    def reset(self) -> None:
+        self._step = 0
+
+    def act(self, observation: Observation) -> Array:
+        """x, y, z, qx, qy, qz, qw in the observation's world frame, open, ignore collisions."""
+        check_observation(observation, self.cameras)
+        frame = prepare_frame(observation, self._policy.config.scene)
+        action, _ = self._policy.decide(frame, observation["instruction"], self._step)
+        self._step += 1
+        in_base = rigid_matrix(action.pose.rotation.numpy(), action.pose.position.numpy())
+        pose = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ in_base)
+        return np.concatenate([pose, action.flags.numpy()])
+
+
+def load_agent(run: Path | str, device: str | None = None) -> Agent:
+    """The agent of a checkpoint file, or of the newest checkpoint in a training folder."""
+    return Agent(Policy.from_checkpoint(read_checkpoint(Path(run)), choose_device(device)))
+
+
+def load_contestant(run: Path, device: str | None) -> Contestant:
+    checkpoint = read_checkpoint(run)
+    sha256 = hashlib.sha256(checkpoint.path.read_bytes()).hexdigest()
+    agent = Agent(Policy.from_checkpoint(checkpoint, choose_device(device)))
+    trained_on = checkpoint.description["trained_on"]
+    return Contestant(agent, str(checkpoint.path), sha256, agent.cameras, trained_on)

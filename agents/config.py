@@ -1,0 +1,109 @@
+"""Every setting of an agent and its training. configs/cpu.yaml explains each one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import configs
+from maniegs.errors import InputError, unknown_name
+from maniegs.presets import load_settings
+from maniegs.settings import check_range
+from maniegs.training.config import TrainConfig
+from maniegs.world_model.config import EncoderConfig, SceneConfig, WorldConfig
+
+_HEADS = ("votes", "discrete")
+
+
+@dataclass(frozen=True)
+class TextConfig:
+    model: str
+    revision: str | None
+
+
+@dataclass(frozen=True)
+class PolicyConfig:
+    head: str
+    latents: int
+    latent_width: int
+    depth: int
+    heads: int
+    max_steps: int
+    samplings: int
+    clearance: float
+
+    def __post_init__(self) -> None:
+        if self.head not in _HEADS:
+            raise unknown_name("policy.head", self.head, _HEADS)
+        check_range(self, "policy.", "latents depth heads max_steps samplings", 1)
+        check_range(self, "policy.", "latent_width", self.heads)
+        check_range(self, "policy.", "clearance", -1, 1)
+
+
+@dataclass(frozen=True)
+class DataConfig:
+    start_every: int
+    task_balance: float
+
+    def __post_init__(self) -> None:
+        check_range(self, "data.", "start_every", 0)
+        check_range(self, "data.", "task_balance", 0, 1)
+
+
+@dataclass(frozen=True)
+class AugmentConfig:
+    yaw_deg: float
+    shift: list[float]
+    hide_step: float
+    rephrase: float
+    warp: float
+    gripper_noise: float
+    gripper_noise_deg: float
+    recolour: float
+
+    def __post_init__(self) -> None:
+        check_range(self, "augment.", "yaw_deg warp gripper_noise gripper_noise_deg", 0)
+        check_range(self, "augment.", "hide_step rephrase recolour", 0, 1)
+        if len(self.shift) != 3:
+            raise InputError(f"augment.shift must be x, y, z, not {self.shift}")
+
+
+@dataclass(frozen=True)
+class LossConfig:
+    current_view: float
+    future_view: float
+    chamfer: float
+    semantic: float
+    future_after: int
+    world_samples: int
+
+    def __post_init__(self) -> None:
+        check_range(self, "loss.", " ".join(vars(self)), 0)
+
+
+@dataclass(frozen=True)
+class AgentConfig:
+    seed: int
+    scene: SceneConfig
+    encoder: EncoderConfig
+    world: WorldConfig
+    text: TextConfig
+    policy: PolicyConfig
+    data: DataConfig
+    augment: AugmentConfig
+    loss: LossConfig
+    train: TrainConfig
+
+    def __post_init__(self) -> None:
+        check_range(self, "", "seed", 0, 2**63 - 1)
+
+    @property
+    def world_samples(self) -> int:
+        """How many samples of each batch, the first ones, train the world model."""
+        loss = self.loss
+        wanted = loss.current_view or loss.future_view or loss.chamfer or loss.semantic
+        return min(loss.world_samples, self.train.batch_size) if wanted else 0
+
+
+def load_config(name: str, overrides: Sequence[str] = ()) -> AgentConfig:
+    """A preset or a YAML file, with `key=value` overrides."""
+    return load_settings(AgentConfig, name, overrides, Path(configs.__file__).parent, base="cpu")

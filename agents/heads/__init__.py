@@ -1,0 +1,1 @@
+"""Two ways from the decoder's answers to an action: votes, and the paper's discrete cells."""

@@ -1,0 +1,1 @@
+"""How the agent learns from demonstrations, and how it is measured on them."""

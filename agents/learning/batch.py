@@ -1,0 +1,33 @@
+"""One step's training data."""
+
+from dataclasses import dataclass
+
+from agents.heads.prediction import Action
+from agents.network import Inputs
+from maniegs.geometry.rigid import Pose
+from maniegs.records import TensorRecord
+from maniegs.world_model.frame import Cloud
+from maniegs.world_model.targets import TargetView
+
+
+@dataclass(frozen=True, eq=False)
+class WorldBatch(TensorRecord):
+    """What the world model needs, for the first few samples of a batch."""
+
+    cloud: Cloud
+    view: TargetView
+    next_cloud: Cloud
+    next_view: TargetView
+
+    def __len__(self) -> int:
+        return len(self.cloud.parts)
+
+    def transformed(self, motion: Pose) -> "WorldBatch":
+        return WorldBatch(*(part.transformed(motion) for part in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Batch(TensorRecord):
+    inputs: Inputs
+    action: Action
+    world: WorldBatch | None

@@ -1,0 +1,41 @@
+"""The training loss (eq. 57): action, current view, semantics and future view."""
+
+from torch import Tensor
+
+from agents.config import LossConfig
+from agents.learning.batch import Batch
+from agents.network import Network
+from maniegs.rendering.render import render
+from maniegs.world_model.dynamics import Command
+from maniegs.world_model.losses import chamfer_loss, semantic_loss, view_loss
+
+
+def losses(network: Network, batch: Batch, weights: LossConfig, step: int) -> dict[str, Tensor]:
+    """Each active term, unweighted, and their weighted sum as "total"."""
+    prediction, tokens = network(batch.inputs)
+    action = prediction.loss(batch.action)
+    terms = {}
+    if (world := batch.world) is not None:
+        tokens = tokens.first(len(world))
+        cloud, features = network.regressor(world.cloud, tokens)
+        if weights.current_view or weights.semantic:
+            wanted = features if weights.semantic else None
+            image = render(cloud.gaussians, world.view.camera, features=wanted)
+            terms["current_view"] = view_loss(image.rgb, world.view)
+            if weights.semantic:
+                terms["semantic"] = semantic_loss(image.features, world.view)
+
+        if step >= weights.future_after and (weights.future_view or weights.chamfer):
+            command = Command(
+                batch.inputs.scene.gripper, batch.action.pose, batch.action.flags[:, 0]
+            )
+            # Detached, or fading a Gaussian would be the cheap way to hide its wrong motion.
+            moved = network.dynamics(cloud.map(Tensor.detach), tokens, command[: len(world)])
+            if weights.future_view:
+                image = render(moved.gaussians, world.next_view.camera)
+                terms["future_view"] = view_loss(image.rgb, world.next_view)
+            if weights.chamfer:
+                terms["chamfer"] = chamfer_loss(moved, world.next_cloud)
+
+    total = action + sum(getattr(weights, name) * term for name, term in terms.items())
+    return {"total": total, "action": action, **terms}

@@ -1,0 +1,95 @@
+"""Drawing each step's batch."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from agents.config import AgentConfig
+from agents.heads.prediction import Action
+from agents.language import TextEncoder
+from agents.learning.augmentation import augment
+from agents.learning.batch import Batch, WorldBatch
+from agents.learning.recolouring import UNCHANGED, recolourings
+from agents.learning.transitions import Moment, Transition
+from agents.network import UNKNOWN_STEP, Inputs
+from maniegs.world_model.frame import Cloud, Scene
+from maniegs.world_model.targets import TargetView
+
+Item = TypeVar("Item")
+
+
+class Sampler:
+    """A batch depends on the seed and the step alone, so resuming needs no stored random state."""
+
+    def __init__(
+        self, transitions: list[Transition], text: TextEncoder, config: AgentConfig
+    ) -> None:
+        self.transitions, self.text, self.config = transitions, text, config
+        sizes = Counter(sample.task for sample in transitions)
+        weights = (
+            np.array([sizes[sample.task] for sample in transitions]) ** -config.data.task_balance
+        )
+        self.chances = weights / weights.sum()
+
+    def batch(self, step: int) -> Batch:
+        config = self.config
+        rng = np.random.default_rng([config.seed, step])
+        drawn = rng.choice(len(self.transitions), config.train.batch_size, p=self.chances)
+        samples = [self.transitions[index] for index in drawn]
+        scenes, sentences = zip(
+            *(
+                self._look(sample, slot >= config.world_samples, rng)
+                for slot, sample in enumerate(samples)
+            ),
+            strict=True,
+        )
+        hidden = rng.random(len(samples)) < config.augment.hide_step
+        steps = np.where(hidden, UNKNOWN_STEP, [sample.step for sample in samples])
+        batch = Batch(
+            inputs=Inputs(Scene.stack(scenes), self.text(sentences), torch.from_numpy(steps)),
+            action=Action.stack([sample.action for sample in samples]),
+            world=self._world(samples[: config.world_samples], rng),
+        )
+        return augment(batch, torch.tensor([sample.start == 0 for sample in samples]), config, rng)
+
+    def _look(
+        self, sample: Transition, recolour: bool, rng: np.random.Generator
+    ) -> tuple[Scene, str]:
+        chances = self.config.augment
+        scene = sample.now.frame.scene(self.config.scene, rng)
+        rephrase = rng.random() < chances.rephrase
+        sentence = _pick(sample.instructions, rng) if rephrase else sample.instructions[0]
+        order = UNCHANGED
+        if recolour and rng.random() < chances.recolour:
+            order, sentence = _pick(recolourings(sentence), rng)
+        patches = replace(scene.patches, sh=scene.patches.sh[..., list(order)])
+        return replace(scene, patches=patches), sentence
+
+    def _world(self, samples: list[Transition], rng: np.random.Generator) -> WorldBatch | None:
+        if not samples:
+            return None
+        now, then = [sample.now for sample in samples], [sample.then for sample in samples]
+        views = [_pick(moment.views, rng) for moment in now]
+        # An episode's last frame has no semantics, and the future view needs none.
+        next_views = [
+            replace(_pick(moment.views, rng), semantics=torch.empty(0)) for moment in then
+        ]
+        return WorldBatch(
+            cloud=self._clouds(now, rng),
+            view=TargetView.stack(views),
+            next_cloud=self._clouds(then, rng),
+            next_view=TargetView.stack(next_views),
+        )
+
+    def _clouds(self, moments: list[Moment], rng: np.random.Generator) -> Cloud:
+        largest = max(len(moment.frame.cloud.parts) for moment in moments)
+        count = min(largest, self.config.scene.gaussians)
+        return Cloud.stack([moment.frame.resampled(count, rng) for moment in moments])
+
+
+def _pick(items: Sequence[Item], rng: np.random.Generator) -> Item:
+    return items[int(rng.integers(len(items)))]

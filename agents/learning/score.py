@@ -1,0 +1,97 @@
+"""The errors of a checkpoint's policy and world model on recorded episodes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from agents.learning.action_errors import ActionError, summarise
+from agents.learning.transitions import recorded_action
+from agents.policy import Policy
+from maniegs.console import track
+from maniegs.data.dataset import read_dataset
+from maniegs.data.episode import Episode
+from maniegs.equivariant.block import Tokens
+from maniegs.evaluation.leaks import warn_if_trained_on
+from maniegs.training.checkpoint import read_checkpoint
+from maniegs.world_model.dynamics import Command
+from maniegs.world_model.frame import Cloud, Frame, prepare_frame
+from maniegs.world_model.metrics import NextFrame
+
+_PREDICTIONS = ("predicted", "static", "shuffled")
+
+
+def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
+    """Judge every step from a keyframe, or an episode's start, to the next keyframe."""
+    checkpoint = read_checkpoint(run)
+    episodes = read_dataset(data)
+    fingerprints = [episode.fingerprint() for episode in episodes]
+    leaked = warn_if_trained_on(checkpoint.description["trained_on"], fingerprints)
+    policy = Policy.from_checkpoint(checkpoint, device)
+    rng = np.random.default_rng(0)
+    others = _other_steps(episodes, rng)
+
+    errors: dict[str, list[ActionError]] = defaultdict(list)
+    figures: dict[str, list[dict[str, float]]] = {name: [] for name in _PREDICTIONS}
+    scene = policy.config.scene
+    for episode in track(episodes, "Scoring"):
+        observations = [episode.observation(frame, scene.cameras) for frame in episode.stops]
+        for step, (now, then) in enumerate(pairwise(observations)):
+            frame = prepare_frame(now, scene)
+            chosen, tokens = policy.decide(frame, now["instruction"], step)
+            recorded = recorded_action(episode, episode.keyframes[step])
+            errors[episode.task].append(ActionError.between(chosen, recorded))
+
+            actions = [recorded, recorded_action(*next(others[episode.task]))]
+            commands = [Command(frame.gripper, action.pose, action.flags[0]) for action in actions]
+            truth = NextFrame.between(now, then, scene)
+            for name, cloud in _imagine(policy, frame, tokens, commands, rng).items():
+                if compared := truth.compare(cloud):
+                    figures[name].append(compared)
+
+    return {
+        **summarise([error for of_task in errors.values() for error in of_task]),
+        "episodes": len(episodes),
+        "episodes_trained_on": leaked,
+        "tasks": {task: summarise(of_task) for task, of_task in errors.items()},
+        "world_model": {name: _means(rows) for name, rows in figures.items()},
+    }
+
+
+def _other_steps(
+    episodes: Sequence[Episode], rng: np.random.Generator
+) -> dict[str, Iterator[tuple[Episode, int]]]:
+    """For each task's keyframes in turn, another keyframe of that task."""
+    steps = defaultdict(list)
+    for episode in episodes:
+        steps[episode.task] += [(episode, keyframe) for keyframe in episode.keyframes]
+    others = {}
+    for task, own in steps.items():
+        distances = rng.integers(1, max(2, len(own)), len(own))
+        others[task] = iter([own[(index + far) % len(own)] for index, far in enumerate(distances)])
+    return others
+
+
+@torch.no_grad()
+def _imagine(
+    policy: Policy, frame: Frame, tokens: Tokens, commands: list[Command], rng: np.random.Generator
+) -> dict[str, Cloud]:
+    """The frame's Gaussians after the true command, after none, and after the shuffled one."""
+    seeds = frame.resampled(min(len(frame.cloud.parts), policy.config.scene.gaussians), rng)
+    static, _ = policy.network.regressor(seeds[None].to(policy.device), tokens)
+    true, shuffled = (
+        policy.network.dynamics(static, tokens, command[None].to(policy.device))[0]
+        for command in commands
+    )
+    return dict(zip(_PREDICTIONS, (true, static[0], shuffled), strict=True))
+
+
+def _means(rows: list[dict[str, float]]) -> dict[str, float | None]:
+    return {
+        name: float(np.mean([row[name] for row in rows])) if rows else None
+        for name in ("psnr", "chamfer_m")
+    }

@@ -1,0 +1,109 @@
+"""Episodes cut into samples: from one frame to the next keyframe."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from agents.config import AgentConfig
+from agents.heads.prediction import Action
+from maniegs.console import track
+from maniegs.data.episode import Episode
+from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
+from maniegs.world_model.frame import Frame, pose_in_base, prepare_frame
+from maniegs.world_model.semantics import semantic_maps
+from maniegs.world_model.targets import TargetView, other_views, target_view
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """A recorded frame: the policy's input, and the views that supervise the world model."""
+
+    frame: Frame
+    views: list[TargetView]
+
+
+@dataclass(frozen=True, eq=False)
+class Transition:
+    task: str  # for balancing batches and grouping scores; the policy never sees it
+    instructions: list[str]
+    start: int  # the frame's number in its episode
+    step: int  # keyframes passed by then
+    now: Moment
+    then: Moment
+    action: Action
+
+
+def recorded_action(episode: Episode, keyframe: int) -> Action:
+    values = episode.action(keyframe)
+    flags = torch.tensor(values[ACTION_OPEN:] > 0.5).float()
+    return Action(pose_in_base(values[ACTION_POSE], episode.base_pose), flags)
+
+
+def training_transitions(
+    episodes: Sequence[Episode], config: AgentConfig, device: torch.device
+) -> list[Transition]:
+    """Every sample of the episodes, with the targets that the config's losses need."""
+    views = config.world.views if config.world_samples else 0
+    transitions: list[Transition] = []
+    photos: dict[Moment, list[Tensor]] = {}
+    for episode in track(episodes, "Preparing frames"):
+        transitions += _cut(episode, config, config.data.start_every, views, photos)
+    if views and config.loss.semantic:
+        _add_semantics({sample.now: photos[sample.now] for sample in transitions}, config, device)
+    return transitions
+
+
+def keyframe_transitions(episode: Episode, config: AgentConfig) -> list[Transition]:
+    """The steps that an agent would take, without views."""
+    return _cut(episode, config, start_every=0, views=0, photos={})
+
+
+def _cut(
+    episode: Episode,
+    config: AgentConfig,
+    start_every: int,
+    views: int,
+    photos: dict[Moment, list[Tensor]],
+) -> list[Transition]:
+    """Each moment's images, before any masking, are left in `photos`."""
+    cameras = config.scene.cameras
+    starts = set(episode.stops[:-1])
+    if start_every:
+        between = range(0, episode.keyframes[-1], start_every)
+        starts.update(frame for frame in between if set(cameras) <= set(episode.cameras_at(frame)))
+
+    moments = {}
+    for frame in sorted({*starts, *episode.keyframes}):
+        observation = episode.observation(frame, cameras)
+        shown = list(observation["cameras"].values())[:views]
+        shown += other_views(episode, frame, cameras, views - len(shown))
+        targets = [
+            target_view(v, observation, config.scene, config.world.image_size) for v in shown
+        ]
+        moments[frame] = Moment(prepare_frame(observation, config.scene), targets)
+        photos[moments[frame]] = [torch.from_numpy(np.array(view["rgb"])) for view in shown]
+
+    transitions = []
+    for start in sorted(starts):
+        step = bisect_right(episode.keyframes, start)
+        keyframe = episode.keyframes[step]
+        action = recorded_action(episode, keyframe)
+        now, then = moments[start], moments[keyframe]
+        transitions.append(
+            Transition(episode.task, episode.instructions, start, step, now, then, action)
+        )
+    return transitions
+
+
+def _add_semantics(
+    photos: dict[Moment, list[Tensor]], config: AgentConfig, device: torch.device
+) -> None:
+    images = [image for shown in photos.values() for image in shown]
+    modelled = [view.modelled for moment in photos for view in moment.views]
+    maps = iter(semantic_maps(images, modelled, config.world, device))
+    for moment in photos:
+        moment.views[:] = [replace(view, semantics=next(maps)) for view in moment.views]

@@ -1,0 +1,56 @@
+"""A network with its text model and settings: from a prepared frame to an action."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from agents.config import AgentConfig
+from agents.heads.prediction import Action
+from agents.language import TextEncoder
+from agents.network import Inputs, Network
+from maniegs.equivariant.block import Tokens
+from maniegs.presets import settings_from
+from maniegs.training.checkpoint import Checkpoint
+from maniegs.world_model.frame import Frame, Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    config: AgentConfig
+    text: TextEncoder
+    network: Network
+    device: torch.device
+
+    @classmethod
+    def untrained(cls, config: AgentConfig, device: torch.device) -> "Policy":
+        text = TextEncoder(config.text)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(config.seed)
+            network = Network(config, text.width)
+        return cls(config, text, network.to(device), device)
+
+    @classmethod
+    def from_checkpoint(cls, checkpoint: Checkpoint, device: torch.device) -> "Policy":
+        config = settings_from(AgentConfig, checkpoint.description["config"], checkpoint.path)
+        policy = cls.untrained(config, device)
+        checkpoint.load_into(policy.network)
+        return policy
+
+    @torch.no_grad()
+    def decide(self, frame: Frame, instruction: str, step: int) -> tuple[Action, Tokens]:
+        """The action, on the CPU and with no batch axis, and the tokens of one sampling."""
+        scene, samplings = self.config.scene, self.config.policy.samplings
+        rng = np.random.default_rng(step)  # a policy stuck on one frame looks at it afresh
+        inputs = Inputs(
+            scene=Scene.stack([frame.scene(scene, rng) for _ in range(samplings)]),
+            words=self.text([instruction] * samplings),
+            steps=torch.full((samplings,), step),
+        )
+        prediction, tokens = self.network(inputs.to(self.device))
+        action = prediction.pooled(samplings).best()[0].to("cpu")
+
+        low, high = torch.tensor(scene.workspace_low), torch.tensor(scene.workspace_high)
+        low[2] = max(scene.workspace_low[2], scene.table_height + self.config.policy.clearance)
+        pose = replace(action.pose, position=action.pose.position.clamp(low, high))
+        return replace(action, pose=pose), tokens.first(1)

@@ -1,0 +1,1 @@
+"""Closed-loop episodes, their results and the statistics on them."""

@@ -1,0 +1,78 @@
+"""An evaluation's folder: `run.json`, and a line of `episodes.jsonl` for each episode."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from maniegs.errors import InputError, reading
+from maniegs.files import check_format, check_unchanged, write_json
+
+FORMAT, FORMAT_VERSION = "maniegs-results", 1
+_RUN, _EPISODES = "run.json", "episodes.jsonl"
+_REQUIRED = {"task": str, "episode": int, "success": bool}
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Path
+    run: dict[str, Any]  # empty if the folder has no run.json
+    episodes: list[dict[str, Any]]
+
+
+def read_results(path: Path) -> Results:
+    """Read an evaluation's folder, or its episodes file."""
+    if not path.exists():
+        raise InputError(f"{path}: no such folder")
+    folder, lines = (path, path / _EPISODES) if path.is_dir() else (path.parent, path)
+    run = {}
+    if (folder / _RUN).exists():
+        with reading(folder / _RUN, "the run", ValueError, KeyError, AttributeError):
+            run = json.loads((folder / _RUN).read_text(encoding="utf-8-sig"))
+            check_format(folder / _RUN, run, FORMAT, FORMAT_VERSION)
+    return Results(folder, run, _read_episodes(lines))
+
+
+def begin_results(folder: Path, run: dict[str, Any]) -> Results:
+    """Start an evaluation in `folder`, or take up the same one where it stopped."""
+    run = {"format": FORMAT, "format_version": FORMAT_VERSION, **run}
+    lines = folder / _EPISODES
+    if lines.exists() and lines.stat().st_size:
+        # The checkpoint is known by its hash: it may have been moved.
+        check_unchanged(
+            folder, read_results(folder).run, {k: v for k, v in run.items() if k != "policy"}
+        )
+        os.truncate(lines, lines.read_bytes().rfind(b"\n") + 1)
+    else:
+        write_json(folder / _RUN, run)
+        lines.touch()
+    return read_results(folder)
+
+
+def append_episode(folder: Path, episode: dict[str, Any]) -> None:
+    with (folder / _EPISODES).open("a", encoding="utf-8") as file:
+        file.write(json.dumps(episode) + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _read_episodes(path: Path) -> list[dict[str, Any]]:
+    with reading(path, "the results", ValueError):
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    episodes: dict[tuple[str, int], dict[str, Any]] = {}
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            episode = json.loads(line)
+        except ValueError:
+            if number == len(lines) and line.startswith("{"):
+                break  # cut short by a kill: that episode has not been counted
+            raise InputError(f"{path}, line {number}: is not JSON") from None
+        for key, kind in _REQUIRED.items():
+            if not isinstance(episode, dict) or not isinstance(episode.get(key), kind):
+                raise InputError(f"{path}, line {number}: needs '{key}', as {kind.__name__}")
+        if episodes.setdefault((episode["task"], episode["episode"]), episode) is not episode:
+            raise InputError(f"{path}, line {number}: repeats an earlier episode")
+    return list(episodes.values())

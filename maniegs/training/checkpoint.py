@@ -1,0 +1,80 @@
+"""Checkpoints: one safetensors file with the weights and all that is needed to use them."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from maniegs.errors import InputError, reading
+from maniegs.files import check_format, written_whole
+
+FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 1
+_KEPT = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    path: Path
+    step: int
+    description: dict[str, Any]  # the resolved config, and what the run was trained on
+    weights: dict[str, Tensor]
+    optimizer: dict[str, Tensor]  # empty once the run is complete
+
+    def load_into(self, model: nn.Module) -> None:
+        try:
+            model.load_state_dict(self.weights)
+        except RuntimeError as mismatch:
+            detail = str(mismatch).splitlines()[1].strip()[:160]
+            raise InputError(f"{self.path}: the weights do not fit the config: {detail}") from None
+
+
+def checkpoints_in(folder: Path) -> list[Path]:
+    """A run's checkpoints, the oldest first."""
+    matches = (re.fullmatch(r"step-([0-9]+)\.safetensors", path.name) for path in folder.glob("*"))
+    return [folder / match[0] for match in sorted(filter(None, matches), key=lambda m: int(m[1]))]
+
+
+def write_checkpoint(
+    folder: Path,
+    step: int,
+    description: dict[str, Any],
+    weights: dict[str, Tensor],
+    optimizer: dict[str, Tensor],
+) -> Path:
+    """Add a checkpoint to a run, and drop all but the newest few."""
+    tensors = {
+        f"{group}.{name}": tensor.detach().cpu().contiguous()
+        for group, named in (("weights", weights), ("optimizer", optimizer))
+        for name, tensor in named.items()
+    }
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "step": step}
+    metadata = {key: str(value) for key, value in header.items()}
+    path = folder / f"step-{step:06}.safetensors"
+    with written_whole(path) as partial:
+        partial.write_bytes(save(tensors, metadata | {"description": json.dumps(description)}))
+    for old in checkpoints_in(folder)[:-_KEPT]:
+        old.unlink()
+    return path
+
+
+def read_checkpoint(run: Path) -> Checkpoint:
+    """Read a checkpoint file, or the newest one in a training folder."""
+    if not run.exists():
+        raise InputError(f"{run}: no such training folder or checkpoint")
+    if not (paths := checkpoints_in(run) if run.is_dir() else [run]):
+        raise InputError(f"{run}: holds no checkpoint (step-*.safetensors)")
+    path = paths[-1]
+    faults = (SafetensorError, KeyError, ValueError)
+    with reading(path, "the checkpoint", *faults), safe_open(path, "pt") as file:
+        header = file.metadata() or {}
+        check_format(path, header, FORMAT, FORMAT_VERSION)
+        groups: dict[str, dict[str, Tensor]] = {"weights": {}, "optimizer": {}}
+        for key in file.keys():  # noqa: SIM118 (a safetensors file is no mapping)
+            group, name = key.split(".", 1)
+            groups[group][name] = file.get_tensor(key).clone()
+        return Checkpoint(path, int(header["step"]), json.loads(header["description"]), **groups)

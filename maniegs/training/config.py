@@ -1,0 +1,30 @@
+"""Settings of the training loop. configs/cpu.yaml explains each one."""
+
+from dataclasses import dataclass
+
+from maniegs.errors import unknown_name
+from maniegs.settings import check_range
+
+_CHOICES = {"optimizer": ("muon", "lamb", "adamw"), "schedule": ("trapezoid", "cosine")}
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    steps: int
+    batch_size: int
+    optimizer: str
+    learning_rate: float
+    weight_decay: float
+    schedule: str
+    warmup_steps: int
+    max_gradient_norm: float
+    log_every: int
+    checkpoint_every: int
+    validate_every: int
+
+    def __post_init__(self) -> None:
+        check_range(self, "train.", "steps batch_size log_every checkpoint_every validate_every", 1)
+        check_range(self, "train.", "learning_rate weight_decay warmup_steps max_gradient_norm", 0)
+        for name, known in _CHOICES.items():
+            if getattr(self, name) not in known:
+                raise unknown_name(f"train.{name}", getattr(self, name), known)

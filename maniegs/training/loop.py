@@ -1,0 +1,92 @@
+"""The training loop: schedule, logging, checkpoints and resuming."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.utils.tensorboard import SummaryWriter
+
+from maniegs.console import say, track
+from maniegs.errors import InputError
+from maniegs.training.checkpoint import Checkpoint, write_checkpoint
+from maniegs.training.config import TrainConfig
+from maniegs.training.optimizers import Optimizers, learning_rate
+
+
+def fit(
+    model: nn.Module,
+    losses: Callable[[int], dict[str, Tensor]],
+    config: TrainConfig,
+    folder: Path,
+    description: dict[str, Any],
+    *,
+    validate: Callable[[], dict[str, float]] | None = None,
+    resume: Checkpoint | None = None,
+) -> None:
+    """Minimise `losses(step)["total"]`, logging every entry.
+
+    `losses` must draw its randomness from the step alone. Then the weights and the optimisers are
+    the whole state, and a resumed run ends exactly where an unbroken one would.
+    """
+    optimizers = Optimizers(model, config)
+    start = 0
+    if resume is not None:
+        resume.load_into(model)
+        optimizers.restore(resume.optimizer, start := resume.step)
+        say(f"Resuming {folder} at step {start}")
+
+    with SummaryWriter(str(folder / "tensorboard"), purge_step=start + 1, flush_secs=20) as writer:
+        log = _Log(writer)
+        for step in track(range(start, config.steps), "Training", lambda: log.status):
+            model.zero_grad()
+            terms = losses(step)
+            terms["total"].backward()
+            norm = nn.utils.clip_grad_norm_(
+                model.parameters(), config.max_gradient_norm or torch.inf
+            )
+            if not norm.isfinite():
+                raise InputError(
+                    f"{folder}: the gradient of step {step + 1} is not finite. Earlier checkpoints "
+                    "are intact; try a lower train.learning_rate"
+                )
+            optimizers.step(step)
+            log.gather(terms)
+
+            done = step + 1
+            last = done == config.steps
+            if last or done % config.log_every == 0:
+                log.write_losses(done)
+                log.write("train", {"learning_rate": learning_rate(step, config)}, done)
+            if validate is not None and (last or done % config.validate_every == 0):
+                log.write("validation", figures := validate(), done)
+                say(f"step {done}: " + ", ".join(f"{k} {v:.3g}" for k, v in figures.items()))
+            if last or done % config.checkpoint_every == 0:
+                writer.flush()
+                state = {} if last else optimizers.state()
+                write_checkpoint(folder, done, description, model.state_dict(), state)
+
+
+class _Log:
+    """TensorBoard curves of the losses, each averaged since its last point."""
+
+    def __init__(self, writer: SummaryWriter) -> None:
+        self.writer = writer
+        self.recent: dict[str, list[Tensor]] = defaultdict(list)
+        self.status = ""
+
+    def gather(self, terms: dict[str, Tensor]) -> None:
+        for name, value in terms.items():
+            self.recent[name].append(value.detach())
+
+    def write_losses(self, step: int) -> None:
+        means = {name: float(torch.stack(values).mean()) for name, values in self.recent.items()}
+        self.write("loss", means, step)
+        self.status = f"loss {means['total']:.3f}"
+        self.recent.clear()
+
+    def write(self, group: str, figures: dict[str, float], step: int) -> None:
+        for name, value in figures.items():
+            self.writer.add_scalar(f"{group}/{name}", value, step)
