@@ -1,0 +1,1 @@
+"""A MuJoCo tabletop that needs no display and no other set-up."""

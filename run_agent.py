@@ -1,0 +1,194 @@
+"""The command line. Each command imports what it needs, so that it starts quickly."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from maniegs.console import say
+from maniegs.errors import InputError
+
+app = typer.Typer(
+    help="Teach a robot arm many tasks from a few demonstrations and a sentence.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+_DATA_HELP = "A folder of episode files, or an RLBench dataset."
+_RUN_HELP = "A training folder, or one checkpoint in it."
+_DEMOS = 20
+_DEMOS_IN_DEMO = 50
+
+Env = Annotated[str, Option(help="The simulator: tabletop.")]
+Tasks = Annotated[str | None, Option(help="Comma-separated names.  [default: all]")]
+Episodes = Annotated[int, Option(min=1, help="Episodes a task.")]
+Seed = Annotated[int, Option(min=0, help="Chooses the scenes within the split.")]
+Split = Annotated[str, Option(help="train, val or test. No two splits share a scene.")]
+Device = Annotated[str | None, Option(help="A torch device.  [default: a GPU if there is one]")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Overrides = Annotated[
+    list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Settings, such as train.steps=500.")
+]
+
+
+@app.command()
+def demo(
+    overrides: Overrides = None,
+    out: Annotated[Path, Option(help="Where everything goes.")] = Path("runs/demo"),
+    demos: Annotated[int, Option(min=1, help="Demonstrations a task.")] = _DEMOS_IN_DEMO,
+    episodes: Episodes = 25,
+) -> None:
+    """Collect, train, evaluate and report on the tabletop, in minutes."""
+    collect(out=out / "data", episodes=demos)
+    train(overrides, config="demo", data=out / "data", out=out / "train")
+    evaluate(str(out / "train"), out=out / "eval", episodes=episodes)
+
+
+@app.command()
+def collect(
+    out: Annotated[Path, Option(help="The folder for the episode files.")],
+    env: Env = "tabletop",
+    tasks: Tasks = None,
+    episodes: Episodes = _DEMOS,
+    seed: Seed = 0,
+    split: Split = "train",
+) -> None:
+    """Record the expert. Run again, it resumes."""
+    from envs.collect import collect
+    from envs.simulators import find_simulator
+
+    simulator = find_simulator(env)
+    chosen = simulator.choose_tasks(tasks)
+    collect(simulator, chosen, episodes, out, seed, split)
+    say(f"{out} holds {episodes} episodes each of {', '.join(chosen)}")
+
+
+@app.command()
+def inspect(
+    data: Annotated[Path, Argument(help=_DATA_HELP)],
+    as_json: AsJson = False,
+    plot: Annotated[Path | None, Option(help="Draw each task's first episode here.")] = None,
+) -> None:
+    """Count and check a dataset's episodes."""
+    from maniegs.data.dataset import read_dataset
+    from maniegs.data.summary import summarise_dataset, summary_table
+
+    episodes = read_dataset(data, quiet=True)
+    summary = summarise_dataset(episodes)
+    if plot is not None:
+        from maniegs.data.pictures import plot_dataset
+
+        for path in plot_dataset(episodes, plot):
+            say(f"Drew {path}")
+    print(_json(summary) if as_json else summary_table(summary))
+
+
+@app.command()
+def train(
+    overrides: Overrides = None,
+    config: Annotated[
+        str | None,
+        Option(help="tiny, demo, cpu, gpu, paper, or a YAML file.  [default: cpu, or gpu on one]"),
+    ] = None,
+    data: Annotated[
+        Path | None, Option(help=f"{_DATA_HELP}  [default: new tabletop demos]")
+    ] = None,
+    val: Annotated[Path | None, Option(help="A second dataset, to validate on.")] = None,
+    out: Annotated[Path | None, Option(help="The training folder.  [default: runs/CONFIG]")] = None,
+    device: Device = None,
+) -> None:
+    """Learn one policy for all tasks in the data. Run again, it resumes."""
+    from agents.config import load_config
+    from agents.learning.train import train
+    from maniegs.training.device import choose_device
+
+    chosen_device = choose_device(device)
+    config = config or ("cpu" if chosen_device.type == "cpu" else "gpu")
+    settings = load_config(config, overrides or ())
+    out = out or Path("runs") / Path(config).stem
+    if data is None:
+        collect(out=(data := out / "data"))
+    say(f"The checkpoint is {train(settings, data, out, val, chosen_device)}")
+
+
+@app.command()
+def score(
+    run: Annotated[Path, Argument(help=_RUN_HELP)],
+    data: Annotated[Path, Option(help=_DATA_HELP)],
+    as_json: AsJson = False,
+    device: Device = None,
+) -> None:
+    """Measure the policy and the world model on recorded episodes."""
+    from agents.learning.score import score
+    from agents.learning.score_table import score_table
+    from maniegs.training.device import choose_device
+
+    figures = score(run, data, choose_device(device))
+    print(_json(figures) if as_json else score_table(figures))
+
+
+@app.command("eval")
+def evaluate(
+    run: Annotated[str, Argument(help=f"{_RUN_HELP} Or: expert.")],
+    out: Annotated[Path, Option(help="The folder for the results.")],
+    env: Env = "tabletop",
+    tasks: Tasks = None,
+    episodes: Episodes = 25,
+    data: Annotated[Path | None, Option(help="Use the scenes of these episodes.")] = None,
+    seed: Seed = 0,
+    split: Split = "test",
+    device: Device = None,
+) -> None:
+    """Run a policy in closed loop, and report. Run again, it resumes."""
+    from envs.evaluate import evaluate_in
+    from envs.simulators import find_simulator
+
+    simulator = find_simulator(env)
+    scenes = simulator.choose_scenes(tasks, episodes, data, seed, split)
+    if run == "expert":
+        evaluate_in(simulator, scenes, None, out)
+    else:
+        from agents.agent import load_contestant
+
+        evaluate_in(simulator, scenes, load_contestant(Path(run), device), out)
+    report([out])
+
+
+@app.command()
+def report(
+    results: Annotated[list[Path], Argument(help="Folders that eval wrote.")],
+    form: Annotated[Literal["table", "json"], Option("--format")] = "table",
+    out: Annotated[Path | None, Option(help="Write to this file.")] = None,
+) -> None:
+    """Success rates, with 95 % intervals."""
+    from maniegs.evaluation.report import build_report, report_table
+    from maniegs.files import write_text
+
+    figures = build_report(results)
+    text = _json(figures) if form == "json" else report_table(figures)
+    if out is None:
+        print(text)
+    else:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_text(out, text + "\n")
+
+
+def _json(content: dict[str, Any]) -> str:
+    return json.dumps(content, indent=2)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()
