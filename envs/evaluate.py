@@ -15,7 +15,7 @@ from maniegs.files import claimed
 def evaluate_in(
     simulator: Simulator, scenes: Sequence[SceneSeed], contestant: Contestant | None, out: Path
 ) -> None:
-    """Add each scene's outcome to `out`, unless it is there. With no contestant, the expert acts."""
+    """Add each scene's outcome to `out`, unless it is there. The expert acts for None."""
     seeds: dict[str, list[int]] = {}
     for scene in scenes:
         seeds.setdefault(scene.task, []).append(scene.seed)

@@ -21,11 +21,12 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
 @contextmanager
 def reading(source: Path | str, what: str, *faults: type[Exception]) -> Iterator[None]:
     """Turn `OSError` and a parser's own `faults` into an error that names the file."""
+    explained = (OSError, *faults)
     try:
         yield
     except InputError:
         raise
-    except (OSError, *faults) as fault:
+    except explained as fault:
         cause = f"{fault} is missing" if isinstance(fault, KeyError) else str(fault)
         cause = getattr(fault, "strerror", None) or cause or type(fault).__name__
         raise InputError(f"{source}: cannot read {what}: {cause.splitlines()[0]}") from fault

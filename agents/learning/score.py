@@ -66,7 +66,7 @@ def _other_steps(
     episodes: Sequence[Episode], rng: np.random.Generator
 ) -> dict[str, Iterator[tuple[Episode, int]]]:
     """For each task's keyframes in turn, another keyframe of that task."""
-    steps = defaultdict(list)
+    steps: dict[str, list[tuple[Episode, int]]] = defaultdict(list)
     for episode in episodes:
         steps[episode.task] += [(episode, keyframe) for keyframe in episode.keyframes]
     others = {}

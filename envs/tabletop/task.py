@@ -14,7 +14,7 @@ from maniegs.geometry.poses import Array
 
 POINTING_DOWN = Rotation.from_quat([0, 1, 0, 0])
 
-_REACHABLE = np.array([[0.05, -0.28], [0.45, 0.28]])  # and in the front camera's view
+_REACHABLE = (0.05, -0.28), (0.45, 0.28)  # and in the front camera's view
 
 
 class Task(ABC):

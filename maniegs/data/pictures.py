@@ -35,7 +35,7 @@ def _figure(episode: Episode) -> Figure:
     rows = -(-len(frames) // _COLUMNS)
     figure = Figure(figsize=(14, 4.6 + 2.4 * rows), layout="constrained")
     figure.suptitle(f"{episode.task}: “{episode.instructions[0]}”", parse_math=False)
-    top, bottom = figure.subfigures(2, height_ratios=[4.2, 2.4 * rows])
+    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[4.2, 2.4 * rows])[:, 0]
 
     depth_axes, above, side = top.subplots(1, 3)
     depth = shots[frames[0]]()["depth"]
@@ -72,7 +72,7 @@ def _draw_points(
     path = transform_points(to_base, episode.gripper_pose[episode.stops, :3])[:, order]
     near = ((points > path.min(0) - _MARGIN) & (points < path.max(0) + _MARGIN)).all(1)
     drawn = np.flatnonzero(near)[np.argsort(points[near, 2])]
-    axes.scatter(*points[drawn, :2].T, c=colours[drawn], s=5, linewidths=0)
+    axes.scatter(points[drawn, 0], points[drawn, 1], c=colours[drawn], s=5, linewidths=0)
     axes.plot(*path[:, :2].T, "o-", color="tab:red", markersize=4, linewidth=1)
     labels = [f"{'xyz'[axis]} from the base, m" for axis in order]
     axes.set(xlabel=labels[0], ylabel=labels[1], aspect="equal", facecolor="0.85")

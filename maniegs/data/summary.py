@@ -64,7 +64,7 @@ def _image_warnings(episode: Episode) -> Iterator[str]:
     if not any(set(episode.stops) <= set(frames) for frames in episode.views.values()):
         yield f"{episode.source}: no camera shows the first frame and every keyframe"
     for camera, frames in episode.views.items():
-        problems = {}
+        problems: dict[str, int] = {}
         for frame in filter(frames.__contains__, episode.stops):
             view = frames[frame]()
             readings = view["depth"][has_reading(view["depth"])]

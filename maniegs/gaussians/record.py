@@ -40,7 +40,7 @@ class Gaussians(TensorRecord):
         return wxyz_to_matrix(self.quats)
 
     def transformed(self, rotation: Tensor | Array, translation: Tensor | Array) -> "Gaussians":
-        """Turn by `rotation` [..., 3, 3], colours included, then shift by `translation` [..., 3]."""
+        """Turn by `rotation` [..., 3, 3], colours included, then add `translation` [..., 3]."""
         turn, shift = (
             torch.as_tensor(part, dtype=self.means.dtype, device=self.means.device)
             for part in (rotation, translation)

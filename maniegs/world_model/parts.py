@@ -52,7 +52,7 @@ def label_pixels(view: View, observation: Observation, config: SceneConfig) -> A
 
 
 def _in_box(points: Array, low: list[float], high: list[float]) -> Array:
-    return ((points >= low) & (points <= high)).all(-1)
+    return np.all((points >= low) & (points <= high), axis=-1)
 
 
 def _stands_out(colours: Array, contrast: float) -> Array:

@@ -11,14 +11,14 @@ _PAUSE = 4  # frames after a stop in which no other counts
 def find_keyframes(gripper_open: Array, joint_velocities: Array) -> list[int]:
     """The frames where the gripper changes or the arm stops, and the last one."""
     last = len(gripper_open) - 1
-    slow = (np.abs(joint_velocities) <= _STOPPED_SPEED).all(1)
+    speeds = np.abs(joint_velocities).max(1)
     keyframes: list[int] = []
     latest_stop = -_PAUSE - 1
     for frame in range(last + 1):
         # Frames 0 and 1 look back at the demo's end, as in the published protocol.
         nearby = np.take(gripper_open, range(frame - 2, frame + 2), mode="wrap")
         steady = frame < last - 1 and (nearby == gripper_open[frame]).all()
-        stopped = steady and slow[frame] and frame - latest_stop > _PAUSE
+        stopped = steady and speeds[frame] <= _STOPPED_SPEED and frame - latest_stop > _PAUSE
         if stopped:
             latest_stop = frame
         if frame and (stopped or frame == last or gripper_open[frame] != gripper_open[frame - 1]):

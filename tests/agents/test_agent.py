@@ -1,0 +1,82 @@
+from copy import deepcopy
+
+import gymnasium
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+import envs  # noqa: F401 (registers the environments)
+from agents import load_agent
+from maniegs import InputError
+from maniegs.data.dataset import read_dataset
+from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix, rigid_matrix
+
+
+@pytest.fixture(scope="module")
+def agent(tiny_run):
+    return load_agent(tiny_run, "cpu")
+
+
+@pytest.fixture
+def observation():
+    return gymnasium.make("maniegs/Tabletop-v0", task="close_jar").reset(seed=0)[0]
+
+
+def first_action(agent, observation):
+    agent.reset()
+    return agent.act(observation)
+
+
+def in_another_world(observation, motion):
+    moved = deepcopy(observation)
+    for name in ("gripper_pose", "base_pose"):
+        moved[name] = matrix_to_pose(motion @ pose_to_matrix(observation[name]))
+    for view in moved["cameras"].values():
+        view["camera_to_world"] = motion @ view["camera_to_world"]
+    return moved
+
+
+@pytest.mark.parametrize("source", ["demos", "recordings"])
+def test_a_rigid_change_of_world_frame_moves_the_action_with_it(agent, request, source):
+    root = request.getfixturevalue(source)
+    episodes = read_dataset(root / "train")[::20] if source == "recordings" else read_dataset(root)
+    rng = np.random.default_rng(0)
+    for episode in episodes:
+        for frame in episode.stops[:3]:
+            observation = episode.observation(frame, ["front"])
+            motion = rigid_matrix(Rotation.random(rng=rng).as_matrix(), rng.normal(0, 3, 3))
+            action = first_action(agent, observation)
+            moved = first_action(agent, in_another_world(observation, motion))
+            error = np.linalg.inv(motion @ pose_to_matrix(action[:7])) @ pose_to_matrix(moved[:7])
+            assert np.linalg.norm(error[:3, 3]) < 1e-3
+            assert Rotation.from_matrix(error[:3, :3]).magnitude() < np.radians(0.5)
+            assert (moved[7:] == action[7:]).all()
+
+
+def test_the_action_depends_on_the_sentence_and_repeats_after_a_reset(agent, observation):
+    action = first_action(agent, observation)
+    other = first_action(agent, observation | {"instruction": "open the top drawer"})
+    assert not np.allclose(other, action)
+    np.testing.assert_array_equal(first_action(agent, observation), action)
+
+
+@pytest.mark.parametrize("depth", [0, np.nan, np.inf, 50.0])
+def test_a_frame_with_nothing_in_the_workspace_still_gives_a_valid_action(
+    agent, observation, depth
+):
+    observation["cameras"]["front"]["depth"][:] = depth
+    space = gymnasium.make("maniegs/Tabletop-v0", task="close_jar").action_space
+    assert first_action(agent, observation) in space
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"cameras": {}}, "camera 'front'"),
+        ({"gripper_pose": np.zeros(3)}, r"gripper_pose has shape \[3\]"),
+        ({"instruction": " "}, "must be a sentence"),
+    ],
+)
+def test_a_wrong_observation_is_explained(agent, observation, change, message):
+    with pytest.raises(InputError, match=message):
+        agent.act(observation | change)

@@ -1,0 +1,79 @@
+import pytest
+import torch
+
+from agents.config import load_config
+from agents.learning.objective import losses
+from agents.learning.recolouring import recolourings
+from agents.learning.sampler import Sampler
+from agents.learning.transitions import training_transitions
+from agents.policy import Policy
+from maniegs import render
+from maniegs.data.dataset import read_dataset
+from maniegs.world_model.parts import Part
+
+CPU = torch.device("cpu")
+
+
+def sampler_and_policy(data, *overrides):
+    config = load_config("tiny", overrides)
+    policy = Policy.untrained(config, CPU)
+    return Sampler(
+        training_transitions(read_dataset(data), config, CPU), policy.text, config
+    ), policy
+
+
+def test_augmentation_moves_scene_cameras_and_action_together(demos):
+    settings = ["loss.semantic=0", "loss.world_samples=4", "scene.gaussians=4096", "world.views=1"]
+    moving, still = (
+        sampler_and_policy(demos / "close_jar", *settings, *more)[0].batch(0)
+        for more in ([], ["augment.yaw_deg=0", "augment.shift=[0,0,0]"])
+    )
+    assert (moving.action.pose.position - still.action.pose.position).norm(dim=-1).min() > 0.01
+
+    def unchanged_by_a_rigid_motion(batch):
+        world, scene, target = batch.world, batch.inputs.scene, batch.action.pose
+        hand = world.next_cloud.parts == Part.HAND
+        points = [scene.patches.means[:, :, 0], scene.gripper.position[:, None]]
+        points += [world.cloud.gaussians.means, world.next_cloud.gaussians.means]
+        assert hand.any()
+        return (
+            (torch.cat(points, 1) - target.position[:, None]) @ target.rotation,
+            render(world.cloud.gaussians, world.view.camera).alpha.mean(1),
+            render(world.next_cloud.gaussians, world.next_view.camera).alpha.mean(1),
+        )
+
+    torch.testing.assert_close(
+        *map(unchanged_by_a_rigid_motion, (moving, still)), atol=1e-3, rtol=0
+    )
+
+
+def test_colour_words_follow_the_channels():
+    choices = dict(recolourings("push the red button, then push the Navy button"))
+    assert choices[(2, 0, 1)] == "push the lime button, then push the maroon button"
+    # Two orders turn orange into greens that have no name.
+    oranges = {sentence for _, sentence in recolourings("orange")}
+    assert oranges == {"orange", "rose", "violet", "azure"}
+    assert recolourings("slide the block to pink target") == [
+        ((0, 1, 2), "slide the block to pink target")
+    ]
+
+
+def test_every_loss_reaches_the_shared_encoder(demos):
+    sampler, policy = sampler_and_policy(demos / "open_drawer")
+    with torch.no_grad():
+        for weights in policy.network.parameters():
+            weights += 0.01 * torch.randn_like(weights)  # opens the gates that start closed
+    terms = losses(policy.network, sampler.batch(0), policy.config.loss, step=0)
+    assert set(terms) == {"total", "action", "current_view", "semantic", "future_view", "chamfer"}
+    first_layer = policy.network.encoder.embedding.from_patch.weight
+    for name, term in terms.items():
+        assert torch.autograd.grad(term, first_layer, retain_graph=True)[0].abs().sum() > 0, name
+
+
+@pytest.mark.parametrize(
+    ("data", "views"), [("nerf_sample", 6), ("train/open_drawer", 2), ("val/open_drawer", 1)]
+)
+def test_the_world_model_uses_whatever_views_an_episode_has(recordings, data, views):
+    config = load_config("tiny", ["world.views=6", "loss.semantic=0"])
+    samples = training_transitions(read_dataset(recordings / data)[:1], config, CPU)
+    assert {len(moment.views) for s in samples for moment in (s.now, s.then)} == {views}

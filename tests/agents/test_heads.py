@@ -1,0 +1,53 @@
+import pytest
+import roma
+import torch
+
+from agents.heads.discrete import CellScores, Grid
+from agents.heads.prediction import Action
+from agents.heads.votes import Votes
+from maniegs.geometry.rigid import Pose
+from tests.support.symmetry import rotations
+
+
+def test_votes_choose_the_stronger_goal_and_not_the_average_of_two():
+    goals, turns = torch.tensor([[0.2, 0, 0], [0.6, 0, 0]]), rotations(2).float()
+    goal_of_token = torch.tensor([0, 1, 1, 1])
+    positions = goals[goal_of_token][None]
+    votes = Votes(
+        log_weights=torch.tensor([[0.4, 0.2, 0.2, 0.2]]).log(),  # the lone vote is the surest
+        flag_logits=(8.0 * goal_of_token - 4)[None, :, None].expand(1, 4, 2),
+        voters=positions,
+        positions=positions,
+        spreads=torch.full((1, 4), 0.01),
+        rotations=turns[goal_of_token][None, :, None],
+        rotation_log_weights=torch.zeros(1, 4, 1),
+    )
+    action = votes.best()[0]
+    torch.testing.assert_close(action.pose.position, goals[1])
+    torch.testing.assert_close(action.pose.rotation, turns[1])
+    assert action.flags.tolist() == [1, 1]
+
+
+def cell_scores(axis_logits, angle_logits):
+    tokens = axis_logits.shape[1]
+    grid = Grid(low=(0.0, -0.02, 0.1), shape=(5, 5, 5))
+    weights, flags = torch.randn(1, tokens), torch.zeros(1, tokens, 2)
+    return CellScores(weights, flags, axis_logits.log_softmax(-1), angle_logits, grid)
+
+
+def test_cell_probabilities_sum_to_one():
+    scores = cell_scores(torch.randn(1, 4, 3, 5), torch.zeros(1, 4, 3, 72))
+    cells = torch.cartesian_prod(*[torch.arange(5)] * 3)
+    assert float(scores.log_probability(cells[None]).exp().sum()) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("degrees", [(180, 0, 33), (-91, 12, -179), (3, -44, 0)])
+def test_a_fitted_discrete_head_answers_with_the_targets_cell_and_bins(degrees):
+    rotation = roma.euler_to_rotmat("xyz", torch.tensor([degrees]).float(), degrees=True)
+    truth = Action(Pose(rotation, torch.tensor([[0.032, -0.011, 0.149]])), torch.ones(1, 2))
+    logits = [torch.zeros(1, 2, 3, size, requires_grad=True) for size in (5, 72)]
+    gradients = torch.autograd.grad(cell_scores(*logits).loss(truth), logits)
+    pose = cell_scores(*(-100 * gradient for gradient in gradients)).best().pose
+    torch.testing.assert_close(pose.position, torch.tensor([[0.035, -0.015, 0.145]]))
+    binned = 5 * (torch.tensor([degrees]) / 5).round()
+    torch.testing.assert_close(pose.rotation, roma.euler_to_rotmat("xyz", binned, degrees=True))

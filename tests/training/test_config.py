@@ -1,0 +1,41 @@
+import pytest
+
+from agents.config import load_config
+from maniegs import InputError
+
+
+def test_the_paper_preset_is_appendix_h():
+    paper = load_config("paper")
+    train = paper.train
+    assert (train.steps, train.batch_size, train.learning_rate) == (100_000, 1, 5e-4)
+    assert (train.optimizer, train.schedule, paper.policy.head) == ("lamb", "cosine", "discrete")
+    assert paper.scene.gaussians == 16_384
+    assert "clip" in paper.text.model
+
+
+def test_overrides_beat_a_file_which_beats_its_preset(tmp_path):
+    path = tmp_path / "mine.yaml"
+    text = "extends: tiny\r\nseed: 3\r\ntrain: {steps: 7, learning_rate: 5e-4}\r\n"
+    path.write_bytes(text.encode("utf-8-sig"))
+    config = load_config(str(path), ["train.steps=9"])
+    assert (config.seed, config.train.steps, config.train.learning_rate) == (3, 9, 5e-4)
+    assert config.encoder == load_config("tiny").encoder
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("train: {step: 3}", "Did you mean 'train.steps'"),
+        ("train: {steps: many}", "train.steps"),
+        ("train: {steps: 0}", "train.steps must be at least 1"),
+        ("train: 3", "train is a section"),
+        ("train: [", "cannot read the config"),
+        ("- 1", "must be a mapping"),
+        ("extends: mine.yaml", "extends itself"),
+        ("scene: {workspace_low: [9, 9, 9]}", "low below high"),
+    ],
+)
+def test_a_wrong_file_is_named_with_its_fault(tmp_path, text, message):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=rf"mine\.yaml: .*{message}"):
+        load_config(str(tmp_path / "mine.yaml"))

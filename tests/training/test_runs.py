@@ -1,0 +1,74 @@
+"""`train` as users run it."""
+
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import run_agent
+from agents.config import load_config
+from agents.policy import Policy
+from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
+from tests.support.rlbench_folders import write_rlbench_episode
+
+LOSSES = {f"loss/{name}" for name in ("action", "current_view", "future_view", "semantic")}
+
+
+def curves(run):
+    return set(EventAccumulator(str(run / "tensorboard")).Reload().Tags()["scalars"])
+
+
+def test_a_killed_run_resumes_to_the_same_weights(cli, demos, tiny_run, tmp_path):
+    run = tmp_path / "run"
+    arguments = ["train", "--config", "tiny", "--device", "cpu", "--data", demos, "--out", run]
+    with subprocess.Popen([sys.executable, run_agent.__file__, *arguments]) as process:
+        while not checkpoints_in(run) and process.poll() is None:
+            time.sleep(0.005)
+        process.kill()
+    assert read_checkpoint(run).step < 20
+
+    assert "Resuming" in cli(*arguments).err
+    weights = (read_checkpoint(folder).weights for folder in (run, tiny_run))
+    torch.testing.assert_close(*weights, atol=0, rtol=0)
+
+
+def test_a_finished_run_is_never_overwritten(cli, demos, tiny_run, tmp_path):
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    before = {path: path.read_bytes() for path in checkpoints_in(run)}
+    train = ["train", "--config", "tiny", "--out", run, "--data"]
+    assert "already trained" in cli(*train, demos).err
+    assert "seed was 0, now 1" in cli(*train, demos, "seed=1").err
+    assert "data digest was" in cli(*train, demos / "close_jar").err
+    assert {path: path.read_bytes() for path in checkpoints_in(run)} == before
+
+
+def test_rlbench_folders_train_with_validation_and_curves(cli, tmp_path):
+    for split in ("train", "val"):
+        write_rlbench_episode(tmp_path / split / "task/all_variations/episodes/episode0")
+    outcome = cli("train", "--config", "tiny", "--data", "train", "--val", "val", "train.steps=3")
+    assert outcome.code == 0
+    assert "step 3: position_within_2cm" in outcome.err
+    assert curves(tmp_path / "runs/tiny") >= LOSSES | {"validation/position_within_2cm"}
+
+
+@pytest.mark.parametrize("preset", ["paper", "gpu"])
+def test_the_large_presets_take_real_steps_on_the_cpu(cli, demos, tmp_path, preset):
+    settings = [f"text.model={load_config('cpu').text.model}", "loss.future_after=0"]
+    settings += ["train.steps=2", "train.warmup_steps=0"]
+    episode = demos / "open_drawer" / "episode_0000.h5"
+    assert (
+        cli("train", "--config", preset, "--data", episode, "--device", "cpu", *settings).code == 0
+    )
+    assert curves(tmp_path / "runs" / preset) >= LOSSES
+
+    trained = read_checkpoint(tmp_path / "runs" / preset).weights
+    start = Policy.untrained(load_config(preset, settings), torch.device("cpu")).network
+    changes = {
+        name: (trained[name] - weights).abs().max() for name, weights in start.state_dict().items()
+    }
+    learned = {name.split(".")[0] for name, change in changes.items() if change > 1e-5}
+    assert learned == {name for name, _ in start.named_children()}
