@@ -44,6 +44,9 @@ def demo(
     episodes: Episodes = 25,
 ) -> None:
     """Collect, train, evaluate and report on the tabletop, in minutes."""
+    from agents.config import load_config
+
+    load_config("demo", overrides or ())  # a mistyped setting should not wait for the recording
     collect(out=out / "data", episodes=demos)
     train(overrides, config="demo", data=out / "data", out=out / "train")
     evaluate(str(out / "train"), out=out / "eval", episodes=episodes)

@@ -111,7 +111,7 @@ def test_real_keyframes_are_the_frames_that_the_recorder_kept(recordings):
 @pytest.mark.parametrize(("name", "cameras"), [("official", 2), ("nerf_sample", 22)])
 def test_every_real_camera_sees_the_table_at_its_height(recordings, name, cameras):
     (episode,) = read_dataset(recordings / name)
-    frame = episode.keyframes[0]
+    frame = 1
     assert len(episode.cameras_at(frame)) >= cameras
     for camera in episode.cameras_at(frame):
         heights = points_of(episode.views[camera][frame]())[..., 2]

@@ -1,0 +1,55 @@
+"""Files as releases wrote them. They are never regenerated: a new version adds its own."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from agents import load_agent
+from agents.policy import Policy
+from maniegs.data.episode import SceneSeed
+from maniegs.data.episode_file import read_episode
+from maniegs.training.checkpoint import read_checkpoint
+from maniegs.training.optimizers import Optimizers
+
+HERE = Path(__file__).parent
+
+
+def test_episode_v1_opens_whole():
+    episode = read_episode(HERE / "episode-v1.h5")
+    assert episode.scene == SceneSeed("tabletop", "open_drawer", 612656613227312)
+    assert (episode.variation, episode.keyframes) == (1, [1, 2, 3])
+    assert episode.instructions[:2] == ["open the middle drawer", "pull out the middle drawer"]
+    expected = [0.1344, -0.0964, 0.99, -0.7047, 0.0584, 0.0584, -0.7047, 0, 1]
+    np.testing.assert_allclose(episode.action(2), expected, atol=1e-4)
+    assert [len(episode.cameras_at(frame)) for frame in episode.stops] == [1, 2, 1, 1]
+    view = episode.views["left_shoulder"][1]()
+    assert (view["rgb"].sum(), view["depth"].sum()) == (439986, pytest.approx(1668.222))
+
+
+@pytest.mark.parametrize("head", ["votes", "discrete"])
+def test_checkpoint_v1_gives_the_same_actions(head, monkeypatch):
+    monkeypatch.chdir(HERE / "checkpoint-v1")  # its text model is the folder beside it
+    agent, episode = load_agent(f"{head}.safetensors", "cpu"), read_episode(HERE / "episode-v1.h5")
+    actions = [agent.act(episode.observation(frame, ["front"])) for frame in range(3)]
+    np.testing.assert_allclose(actions, json.loads(Path("actions.json").read_text())[head], atol=1e-4)
+
+
+def test_checkpoint_v1_restores_its_optimisers(monkeypatch):
+    monkeypatch.chdir(HERE / "checkpoint-v1")
+    checkpoint = read_checkpoint(Path("votes.safetensors"))
+    policy = Policy.from_checkpoint(checkpoint, torch.device("cpu"))
+    optimizers = Optimizers(policy.network, policy.config.train)
+    optimizers.restore(checkpoint.optimizer, checkpoint.step)
+    states = [pair for member in optimizers.members for pair in member.state.items()]
+    assert len(states) > 100
+    assert all(state["exp_avg"].shape == weights.shape for weights, state in states)
+
+
+def test_results_v1_give_the_same_report(cli):
+    (run,) = json.loads(cli("report", HERE / "results-v1", "--format", "json").out)["runs"]
+    assert run == json.loads((HERE / "results-v1" / "report.json").read_text())["runs"][0] | {
+        key: run[key] for key in run.keys() - {"name", "mean", "interval", "tasks"}
+    }
