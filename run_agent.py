@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -24,13 +25,21 @@ _RUN_HELP = "A training folder, or one checkpoint in it."
 _DEMOS = 20
 _DEMOS_IN_DEMO = 50
 
-Env = Annotated[str, Option(help="The simulator: tabletop.")]
+Env = Annotated[str, Option(help="The simulator: tabletop or rlbench.")]
 Tasks = Annotated[str | None, Option(help="Comma-separated names.  [default: all]")]
 Episodes = Annotated[int, Option(min=1, help="Episodes a task.")]
 Seed = Annotated[int, Option(min=0, help="Chooses the scenes within the split.")]
 Split = Annotated[str, Option(help="train, val or test. No two splits share a scene.")]
 Device = Annotated[str | None, Option(help="A torch device.  [default: a GPU if there is one]")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Workers = Annotated[int, Option(min=1, help="Simulators that run side by side.")]
+ImageSize = Annotated[
+    int | None, Option(min=16, max=4096, help="RLBench: pixels a side.  [default: 128]")
+]
+Timeout = Annotated[
+    float | None,
+    Option(min=1, help="RLBench: seconds of silence that count as a hang.  [default: 300]"),
+]
 Overrides = Annotated[
     list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Settings, such as train.steps=500.")
 ]
@@ -60,14 +69,25 @@ def collect(
     episodes: Episodes = _DEMOS,
     seed: Seed = 0,
     split: Split = "train",
+    cameras: Annotated[
+        str | None, Option(help="Comma-separated.  [default: both; RLBench: front]")
+    ] = None,
+    extra_views: Annotated[
+        int | None, Option(min=0, max=99, help="RLBench: views for the world model.  [default: 3]")
+    ] = None,
+    image_size: ImageSize = None,
+    workers: Workers = 1,
+    timeout: Timeout = None,
 ) -> None:
     """Record the expert. Run again, it resumes."""
     from envs.collect import collect
     from envs.simulators import find_simulator
 
-    simulator = find_simulator(env)
-    chosen = simulator.choose_tasks(tasks)
-    collect(simulator, chosen, episodes, out, seed, split)
+    simulator = find_simulator(env, extra_views=extra_views, image_size=image_size, timeout=timeout)
+    chosen, shown = simulator.choose_tasks(tasks), simulator.choose_cameras(cameras)
+    collect(
+        simulator, chosen, episodes, out, seed=seed, split=split, cameras=shown, workers=workers
+    )
     say(f"{out} holds {episodes} episodes each of {', '.join(chosen)}")
 
 
@@ -145,20 +165,32 @@ def evaluate(
     data: Annotated[Path | None, Option(help="Use the scenes of these episodes.")] = None,
     seed: Seed = 0,
     split: Split = "test",
+    workers: Workers = 1,
+    video: Annotated[bool, Option("--video", help="Save a GIF of each episode.")] = False,
+    release_fix: Annotated[
+        bool | None, Option("--release-fix", help="RLBench: let go on every command to open.")
+    ] = None,
+    max_steps: Annotated[
+        int | None, Option(min=1, help="RLBench: actions an episode.  [default: 25]")
+    ] = None,
+    image_size: ImageSize = None,
+    timeout: Timeout = None,
     device: Device = None,
 ) -> None:
     """Run a policy in closed loop, and report. Run again, it resumes."""
     from envs.evaluate import evaluate_in
     from envs.simulators import find_simulator
 
-    simulator = find_simulator(env)
-    scenes = simulator.choose_scenes(tasks, episodes, data, seed, split)
-    if run == "expert":
-        evaluate_in(simulator, scenes, None, out)
-    else:
+    simulator = find_simulator(
+        env, release_fix=release_fix, max_steps=max_steps, image_size=image_size, timeout=timeout
+    )
+    trials = simulator.choose_trials(tasks, episodes, data, seed, split)
+    contestant = None
+    if run != "expert":
         from agents.agent import load_contestant
 
-        evaluate_in(simulator, scenes, load_contestant(Path(run), device), out)
+        contestant = load_contestant(Path(run), device)
+    evaluate_in(simulator, trials, contestant, out, workers=workers, video=video)
     report([out])
 
 
@@ -179,6 +211,16 @@ def report(
     else:
         out.parent.mkdir(parents=True, exist_ok=True)
         write_text(out, text + "\n")
+
+
+@app.command()
+def doctor(env: Env = "tabletop") -> None:
+    """Say what is installed, what is wrong, and how to mend it."""
+    import agents.doctor
+    import envs.doctor
+    from maniegs.diagnosis import report_findings
+
+    report_findings(chain(envs.doctor.findings(env), agents.doctor.findings()))
 
 
 def _json(content: dict[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """The agent that users run: observations in, actions out."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,6 @@ def load_agent(run: Path | str, device: str | None = None) -> Agent:
 def load_contestant(run: Path, device: str | None) -> Contestant:
     checkpoint = read_checkpoint(run)
     sha256 = hashlib.sha256(checkpoint.path.read_bytes()).hexdigest()
-    agent = Agent(Policy.from_checkpoint(checkpoint, choose_device(device)))
-    trained_on = checkpoint.description["trained_on"]
-    return Contestant(agent, str(checkpoint.path), sha256, agent.cameras, trained_on)
+    policy = Policy.from_checkpoint(checkpoint, choose_device(device))
+    cameras, trained_on = policy.config.scene.cameras, checkpoint.description["trained_on"]
+    return Contestant(partial(Agent, policy), str(checkpoint.path), sha256, cameras, trained_on)

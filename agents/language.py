@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from threading import Lock
 
 import torch
 from torch import Tensor
@@ -30,10 +31,12 @@ class TextEncoder:
         self._model = getattr(model, "text_model", model)  # CLIP holds an image tower too
         self._tokenizer = load_tokenizer(config.model, config.revision)
         self._features = lru_cache(_SENTENCES_CACHED)(self._encode)
+        self._lock = Lock()  # a tokenizer cannot serve two threads at once
         self.width: int = self._model.config.hidden_size
 
     def __call__(self, sentences: Sequence[str]) -> Words:
-        features = [self._features(sentence) for sentence in sentences]
+        with self._lock:
+            features = [self._features(sentence) for sentence in sentences]
         lengths = torch.tensor([len(words) for words in features])
         padded = pad_sequence(features, batch_first=True)
         return Words(padded, torch.arange(padded.shape[1]) < lengths[:, None])

@@ -80,7 +80,7 @@ loss:                                   # weights beside the action loss; 0 swit
   world_samples: 3                      # how many samples of a batch these terms use
 
 train:
-  steps: 6000
+  steps: 4000
   batch_size: 24
   optimizer: muon                       # Muon for matrices with AdamW for the rest; lamb; adamw
   learning_rate: 3.0e-3

@@ -2,4 +2,6 @@
 
 import gymnasium
 
-gymnasium.register("maniegs/Tabletop-v0", entry_point="envs.tabletop.env:TabletopEnv")
+gymnasium.register("maniegs/Tabletop-v0", "envs.tabletop.env:TabletopEnv")
+# Its motion planner is randomised, and bounded by time.
+gymnasium.register("maniegs/RLBench-v0", "envs.rlbench.env:RLBenchEnv", nondeterministic=True)

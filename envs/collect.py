@@ -1,82 +1,82 @@
 """Recording a simulator's expert into episode files."""
 
-from functools import partial
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from envs.simulators import Expert, Simulator
-from maniegs.console import track
-from maniegs.data.episode import Episode, SceneSeed
+from envs.simulator import Simulator, SimulatorError
+from envs.workers import run_jobs
+from maniegs.console import warn
+from maniegs.data.episode import SceneSeed
 from maniegs.data.episode_file import read_episode, write_episode
-from maniegs.data.observation import ACTION_IGNORE_COLLISIONS
 from maniegs.errors import InputError
-from maniegs.evaluation.rollout import Rollout, roll_out
+from maniegs.evaluation.rollout import Env
 from maniegs.evaluation.scenes import check_split, scene_seed
-from maniegs.files import claimed
+from maniegs.files import check_unchanged, claimed
 
-_ATTEMPTS = 5
+_ATTEMPTS = 10
 
 
 def collect(
     simulator: Simulator,
-    tasks: list[str],
+    tasks: Sequence[str],
     episodes: int,
     out: Path,
+    *,
     seed: int = 0,
     split: str = "train",
+    cameras: Sequence[str] = (),
+    workers: int = 1,
 ) -> None:
     """Write `out/<task>/episode_<n>.h5`, keeping the ones that the same request left there."""
     check_split(split)
-    with claimed(out):
-        for task, index in track(list(product(tasks, range(episodes))), "Recording"):
-            path = out / task / f"episode_{index:04}.h5"
-            scenes = [
-                SceneSeed(simulator.name, task, scene_seed(split, seed, task, index, attempt))
-                for attempt in range(_ATTEMPTS)
-            ]
-            if not path.exists():
+    cameras = cameras or simulator.cameras
+
+    def path_of(task: str, index: int) -> Path:
+        return out / task / f"episode_{index:04}.h5"
+
+    def scenes_of(task: str, index: int) -> list[SceneSeed]:
+        seeds = (scene_seed(split, seed, task, index, attempt) for attempt in range(_ATTEMPTS))
+        return [SceneSeed(simulator.name, task, each) for each in seeds]
+
+    def record(env: Env, task: str, index: int) -> None:
+        path = path_of(task, index)
+        for scene in scenes_of(task, index):
+            try:
+                episode = simulator.demonstrate(env, scene)
+            except SimulatorError as fault:
+                warn(f"{path}: {fault}")
+                continue
+            if episode is not None:
                 path.parent.mkdir(exist_ok=True)
-                write_episode(path, _first_success(simulator, scenes, path))
-            elif read_episode(path).scene not in scenes:
-                raise InputError(f"{path}: comes from another seed or split; choose another --out")
+                write_episode(path, episode)
+                return
+
+    with claimed(out):
+        wanted = list(product(tasks, range(episodes)))
+        for job in wanted:
+            if (path := path_of(*job)).exists():
+                _check_same_request(path, scenes_of(*job), simulator.recorded_sizes(cameras))
+        run_jobs(
+            [job for job in wanted if not path_of(*job).exists()],
+            lambda task: simulator.make(task, cameras),
+            record,
+            lambda _: None,
+            workers=workers,
+            title="Recording",
+        )
+    if missing := [path_of(*job) for job in wanted if not path_of(*job).exists()]:
+        raise InputError(
+            f"{out}: {len(missing)} of {len(wanted)} episodes are missing, first {missing[0]}: "
+            f"the expert failed in {_ATTEMPTS} scenes in a row. Run the command again to retry them"
+        )
 
 
-def _first_success(simulator: Simulator, scenes: list[SceneSeed], path: Path) -> Episode:
-    with simulator.make(scenes[0].task, simulator.cameras) as env:
-        for scene in scenes:
-            if (rollout := roll_out(env, Expert(env), scene.seed)).success:
-                return _as_episode(rollout, scene, path)
-    raise RuntimeError(f"{path}: the expert failed in {len(scenes)} scenes in a row")
-
-
-def _as_episode(rollout: Rollout, scene: SceneSeed, path: Path) -> Episode:
-    """Every frame after the first is a keyframe."""
-    seen = rollout.observations
-
-    def series(name: str) -> Any:
-        return np.array([observation[name] for observation in seen]) if name in seen[0] else None
-
-    def view(frame: int, camera: str) -> Any:
-        return seen[frame]["cameras"][camera]
-
-    return Episode(
-        source=str(path),
-        task=scene.task,
-        variation=rollout.variation,
-        instructions=rollout.instructions,
-        keyframes=list(range(1, len(seen))),
-        base_pose=seen[0]["base_pose"],
-        gripper_pose=series("gripper_pose"),
-        gripper_open=series("gripper_open"),
-        finger_positions=series("finger_positions"),
-        ignore_collisions=np.array([0, *(a[ACTION_IGNORE_COLLISIONS] for a in rollout.actions)]),
-        joint_positions=series("joint_positions"),
-        views={
-            camera: {frame: partial(view, frame, camera) for frame in range(len(seen))}
-            for camera in seen[0]["cameras"]
-        },
-        scene=scene,
+def _check_same_request(path: Path, scenes: list[SceneSeed], sizes: dict[str, int]) -> None:
+    episode = read_episode(path)
+    if episode.scene not in scenes:
+        raise InputError(f"{path}: comes from another seed, split or --env; choose another --out")
+    stored = {camera: len(frames[0]()["depth"]) for camera, frames in episode.views.items()}
+    check_unchanged(
+        path.parent, {"cameras": sorted(stored.items())}, {"cameras": sorted(sizes.items())}
     )

@@ -2,51 +2,92 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from envs.simulators import Expert, Simulator
-from maniegs.console import track
-from maniegs.data.episode import SceneSeed
+from envs.expert import Expert
+from envs.simulator import Simulator, SimulatorError
+from envs.workers import run_jobs
+from maniegs.console import warn
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.evaluation.results import append_episode, begin_results
-from maniegs.evaluation.rollout import Contestant, roll_out
+from maniegs.evaluation.rollout import Actor, Contestant, Env, roll_out
+from maniegs.evaluation.scenes import Trial
+from maniegs.evaluation.video import write_video
 from maniegs.files import claimed
 
 
 def evaluate_in(
-    simulator: Simulator, scenes: Sequence[SceneSeed], contestant: Contestant | None, out: Path
+    simulator: Simulator,
+    trials: Sequence[Trial],
+    contestant: Contestant | None,
+    out: Path,
+    *,
+    workers: int = 1,
+    video: bool = False,
 ) -> None:
-    """Add each scene's outcome to `out`, unless it is there. The expert acts for None."""
-    seeds: dict[str, list[int]] = {}
-    for scene in scenes:
-        seeds.setdefault(scene.task, []).append(scene.seed)
+    """Add each trial's outcome to `out`, unless it is there. The expert acts for None."""
+    by_task: dict[str, list[Trial]] = {}
+    for trial in trials:
+        by_task.setdefault(trial.task, []).append(trial)
     cameras = contestant.cameras if contestant else list(simulator.cameras[:1])
+    simulator.check(list(by_task), cameras)
+    counts = {task: len(of_task) for task, of_task in by_task.items()}
     trained_on = contestant.trained_on if contestant else []
     run = {
         "policy": contestant.name if contestant else "expert",
         "checkpoint_sha256": contestant.sha256 if contestant else None,
-        **simulator.describe(),
+        **simulator.describe(cameras, counts),
         "cameras": cameras,
-        "tasks": list(seeds),
-        "episodes": {task: len(of_task) for task, of_task in seeds.items()},
-        "episodes_trained_on": warn_if_trained_on(trained_on, [s.fingerprint() for s in scenes]),
-        "seeds": seeds,
+        "tasks": list(by_task),
+        "episodes": counts,
+        "episodes_trained_on": warn_if_trained_on(trained_on, [t.fingerprint() for t in trials]),
+        "scenes": "stored" if trials[0].demo else "drawn",
+        "seeds": {task: [t.scene.seed for t in of_task] for task, of_task in by_task.items()},
     }
+
+    def play(env: Env, task: str, index: int) -> dict[str, Any]:
+        trial = by_task[task][index]
+        actor = contestant.new_actor() if contestant else Expert(env, trial.demo)
+        line = {"task": task, "episode": index, **_outcome(env, actor, trial)}
+        frames: Any = env.render() if video and line["steps"] else []
+        if frames:
+            write_video(out / "videos" / f"{task}_{index:04}.gif", frames)
+        return line
+
+    def finished(line: dict[str, Any]) -> None:
+        append_episode(out, line)
+        if line["end"] == "simulator_fault":
+            warn(f"{line['task']}, episode {line['episode']} counts as failed: {line['detail']}")
+
     with claimed(out):
         done = {(line["task"], line["episode"]) for line in begin_results(out, run).episodes}
-        for task, of_task in seeds.items():
-            remaining = [index for index in range(len(of_task)) if (task, index) not in done]
-            with simulator.make(task, cameras) as env:
-                actor = contestant.actor if contestant else Expert(env)
-                for index in track(remaining, f"Evaluating {task}"):
-                    rollout = roll_out(env, actor, of_task[index])
-                    line = {
-                        "task": task,
-                        "episode": index,
-                        "variation": rollout.variation,
-                        "instruction": rollout.instructions[0],
-                        "success": rollout.success,
-                        "steps": len(rollout.actions),
-                        "end": rollout.end,
-                        "seed": of_task[index],
-                    }
-                    append_episode(out, line)
+        jobs = [(task, index) for task, count in counts.items() for index in range(count)]
+        run_jobs(
+            [job for job in jobs if job not in done],
+            lambda task: simulator.make(task, cameras, video),
+            play,
+            finished,
+            workers=workers,
+            title="Evaluating",
+        )
+
+
+def _outcome(env: Env, actor: Actor, trial: Trial) -> dict[str, Any]:
+    try:
+        rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options())
+        info, steps, first = rollout.info, len(rollout.actions), rollout.observations[0]
+    except SimulatorError as fault:  # before the first action, and in spite of its retries
+        info = {"end": "simulator_fault", "detail": str(fault), "retries": fault.retries}
+        steps, first = 0, {"instruction": None, "cameras": {}}
+    return {
+        "variation": info.get("variation"),
+        "instruction": first["instruction"],
+        "success": info["end"] == "success",
+        "steps": steps,
+        "end": info["end"],
+        "detail": info.get("detail"),
+        "retries": info.get("retries", 0),
+        "seed": trial.scene.seed,
+        "layout": info.get("layout"),
+        "scene_differs": trial.differs_from_demo(first["cameras"]),
+    }

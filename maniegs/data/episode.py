@@ -47,6 +47,7 @@ class Episode:
     joint_positions: Array | None  # [T, J]
     views: Mapping[str, Mapping[int, ViewLoader]]  # by camera, then frame; read when called
     scene: SceneSeed | None = None
+    random_state: Array | None = None  # [627]: NumPy's generator as RLBench laid the scene out
     warnings: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -59,6 +60,8 @@ class Episode:
         check_numbers(self.source, "finger_positions", self.finger_positions, (frames, 2))
         if (joints := self.joint_positions) is not None:
             check_numbers(self.source, "joint_positions", joints, (frames, *joints.shape[-1:]))
+        if self.random_state is not None:
+            check_numbers(self.source, "random_state", self.random_state, (627,))
         for instruction in self.instructions or [""]:
             check_instruction(self.source, instruction)
         if not self.keyframes or (np.diff([0, *self.keyframes, frames]) <= 0).any():
@@ -105,6 +108,13 @@ class Episode:
         if self.scene is not None:
             return self.scene.fingerprint()
         return _digest(self.gripper_pose.astype("<f8").tobytes())
+
+
+def loaders_of(seen: Mapping[int, Mapping[str, View]]) -> dict[str, dict[int, ViewLoader]]:
+    """An episode's `views`, from images in memory that are listed by frame and then by camera."""
+    return {
+        camera: {frame: views[camera].copy for frame, views in seen.items()} for camera in seen[0]
+    }
 
 
 def _digest(content: bytes) -> str:

@@ -17,6 +17,7 @@ FORMAT, FORMAT_VERSION = "maniegs-episode", 1
 SUFFIXES = (".h5", ".hdf5")
 
 _STATE = ("base_pose", "gripper_pose", "gripper_open", "finger_positions", "ignore_collisions")
+_OPTIONAL = ("joint_positions", "random_state")
 _VIEW = ("rgb", "depth", "intrinsics", "camera_to_world")
 _FAULTS = (KeyError, TypeError, ValueError, IndexError, AttributeError, RuntimeError)
 
@@ -33,7 +34,7 @@ def write_episode(path: Path, episode: Episode) -> None:
             file.attrs.update(env=episode.scene.env, seed=episode.scene.seed)
         file["instructions"] = episode.instructions
         file["keyframes"] = episode.keyframes
-        for name in (*_STATE, "joint_positions"):
+        for name in (*_STATE, *_OPTIONAL):
             if (values := getattr(episode, name)) is not None:
                 file[name] = values
         for camera, loaders in episode.views.items():
@@ -61,17 +62,16 @@ def read_episode(path: Path) -> Episode:
             }
             for camera, group in file["cameras"].items()
         }
-        arm = "joint_positions" in file
         return Episode(
             source=str(path),
             task=task,
             variation=int(header.get("variation", 0)),
             instructions=list(_dataset(path, file, "instructions").asstr("utf-8")[()]),
             keyframes=[int(frame) for frame in _dataset(path, file, "keyframes")[()]],
-            joint_positions=_dataset(path, file, "joint_positions")[()] if arm else None,
             views=views,
             scene=SceneSeed(header["env"], task, int(header["seed"])) if "env" in header else None,
             **{name: _dataset(path, file, name)[()] for name in _STATE},
+            **{n: _dataset(path, file, n)[()] if n in file else None for n in _OPTIONAL},
         )
 
 

@@ -6,6 +6,7 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from maniegs.errors import InputError, unknown_name
+from maniegs.geometry.depth import has_reading
 from maniegs.geometry.poses import Array
 from maniegs.limits import check_limit
 
@@ -73,6 +74,16 @@ def check_view(source: Path | str, view: View) -> None:
     rotation = np.asarray(view["camera_to_world"])[:3, :3]
     if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-2) or np.linalg.det(rotation) < 0:
         raise InputError(f"{source}: camera_to_world is not a rigid motion")
+
+
+def image_faults(view: View) -> list[str]:
+    """The marks of a renderer or sensor that has failed in silence."""
+    readings = view["depth"][has_reading(view["depth"])]
+    faults = {
+        "has a blank image": not np.ptp(view["rgb"], axis=(0, 1)).any(),
+        "has flat or empty depth": not readings.size or not np.ptp(readings),
+    }
+    return [fault for fault, found in faults.items() if found]
 
 
 def check_observation(observation: Observation, cameras: list[str]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from maniegs.console import track
 from maniegs.data.dataset import warnings_of
 from maniegs.data.episode import Episode
+from maniegs.data.observation import image_faults
 from maniegs.geometry.depth import has_reading
 from maniegs.tables import format_table
 
@@ -68,11 +69,9 @@ def _image_warnings(episode: Episode) -> Iterator[str]:
         for frame in filter(frames.__contains__, episode.stops):
             view = frames[frame]()
             readings = view["depth"][has_reading(view["depth"])]
-            if not readings.size or np.ptp(readings) == 0:
-                problems.setdefault("has flat or empty depth", frame)
-            elif np.median(readings) > _PLAUSIBLE_DEPTH:
+            if readings.size and np.median(readings) > _PLAUSIBLE_DEPTH:
                 problems.setdefault("has depth that seems not to be in metres", frame)
-            if np.ptp(view["rgb"]) == 0:
-                problems.setdefault("has a blank image", frame)
+            for fault in image_faults(view):
+                problems.setdefault(fault, frame)
         for problem, frame in problems.items():
             yield f"{episode.source}: camera '{camera}' {problem}, first at frame {frame}"

@@ -1,8 +1,8 @@
 """Success rates of evaluations, with their intervals."""
 
 import os
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -40,8 +40,24 @@ def report_table(report: dict[str, Any]) -> str:
             for name, row in [*run["tasks"].items(), ("mean", mean)]
         ]
         title = f"{run['name']} ({run['simulator']})" if run["simulator"] else run["name"]
-        tables.append(format_table([title, "success %", "95 % interval", "episodes"], rows))
+        table = format_table([title, "success %", "95 % interval", "episodes"], rows)
+        tables.append("\n".join([table, *_remarks(run)]))
     return "\n\n".join(tables)
+
+
+def _remarks(run: dict[str, Any]) -> Iterator[str]:
+    if run["ends"]:
+        yield "endings: " + ", ".join(f"{count} {end}" for end, count in run["ends"].items())
+    if run["simulator"] == "rlbench":
+        yield (
+            f"simulator faults: {run['retries']} retried before a first action, "
+            f"{run['ends'].get('simulator_fault', 0)} counted as failed episodes"
+        )
+        yield f"departures from the protocol: {', '.join(run['departures']) or 'none'}"
+    if run["scenes_differing"]:
+        yield f"scenes that differ from their stored demo: {run['scenes_differing']}"
+    if run["episodes_trained_on"]:
+        yield f"episodes that the checkpoint trained on: {run['episodes_trained_on']}"
 
 
 def _summarise(results: Results, name: str) -> dict[str, Any]:
@@ -50,9 +66,12 @@ def _summarise(results: Results, name: str) -> dict[str, Any]:
     planned = sum(results.run.get("episodes", {}).values())
     if len(results.episodes) < planned:
         warn(f"{results.folder}: only {len(results.episodes)} of {planned} episodes have run")
+    # Workers finish in any order.
+    order = {task: place for place, task in enumerate(results.run.get("tasks", []))}
+    lines = sorted(results.episodes, key=lambda line: order.get(line["task"], len(order)))
     outcomes = defaultdict(list)
-    for episode in results.episodes:
-        outcomes[episode["task"]].append(episode["success"])
+    for line in lines:
+        outcomes[line["task"]].append(line["success"])
     rates = {task: fmean(successes) for task, successes in outcomes.items()}
     counts = {task: len(successes) for task, successes in outcomes.items()}
     return {
@@ -68,6 +87,11 @@ def _summarise(results: Results, name: str) -> dict[str, Any]:
             }
             for task, rate in rates.items()
         },
+        "ends": dict(Counter(line["end"] for line in lines if "end" in line).most_common()),
+        "retries": sum(line.get("retries", 0) for line in lines),
+        "departures": results.run.get("departures", []),
+        "scenes_differing": sum(bool(line.get("scene_differs")) for line in lines),
+        "episodes_trained_on": results.run.get("episodes_trained_on", 0),
     }
 
 

@@ -1,11 +1,14 @@
 """One closed-loop episode."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import gymnasium
 
 from maniegs.geometry.poses import Array
+
+Env = gymnasium.Env[Any, Array]
 
 
 class Actor(Protocol):
@@ -18,7 +21,7 @@ class Actor(Protocol):
 class Contestant:
     """A trained policy, with what an evaluation must know about it."""
 
-    actor: Actor
+    new_actor: Callable[[], Actor]  # actors count their steps, so workers cannot share one
     name: str
     sha256: str  # of its checkpoint
     cameras: list[str]
@@ -27,19 +30,17 @@ class Contestant:
 
 @dataclass(frozen=True, eq=False)
 class Rollout:
-    variation: int
-    instructions: list[str]
     observations: list[dict[str, Any]]  # one more than there are actions
     actions: list[Array]
-    end: str
+    info: dict[str, Any]  # of the reset, joined with that of the last step
 
     @property
     def success(self) -> bool:
-        return self.end == "success"
+        return bool(self.info["end"] == "success")
 
 
-def roll_out(env: gymnasium.Env[Any, Array], actor: Actor, seed: int) -> Rollout:
-    observation, start = env.reset(seed=seed)
+def roll_out(env: Env, actor: Actor, seed: int, options: dict[str, Any] | None = None) -> Rollout:
+    observation, start = env.reset(seed=seed, options=options)
     actor.reset()
     observations, actions = [observation], []
     while True:
@@ -47,6 +48,4 @@ def roll_out(env: gymnasium.Env[Any, Array], actor: Actor, seed: int) -> Rollout
         observation, _, terminated, truncated, info = env.step(actions[-1])
         observations.append(observation)
         if terminated or truncated:
-            return Rollout(
-                start["variation"], start["instructions"], observations, actions, info["end"]
-            )
+            return Rollout(observations, actions, start | info)

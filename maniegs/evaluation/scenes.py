@@ -3,12 +3,51 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from maniegs.data.episode import Episode, SceneSeed
+from maniegs.data.observation import View
 from maniegs.errors import InputError, unknown_name
 
 _SPLITS = ("train", "val", "test")
 _RESIDUES = 4
+_SAME_DEPTH, _SAME_COLOUR = 0.01, 40  # metres, and levels of 255
+_SAME_SCENE = 0.001  # the share of pixels that may differ: edges flicker as the arm settles
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A scene to evaluate in, and the demonstration that was recorded in it, if any."""
+
+    scene: SceneSeed
+    demo: Episode | None = None
+
+    @property
+    def task(self) -> str:
+        return self.scene.task
+
+    def reset_options(self) -> dict[str, Any]:
+        if self.demo is None or self.demo.random_state is None:
+            return {}
+        return {"variation": self.demo.variation, "random_state": self.demo.random_state}
+
+    def fingerprint(self) -> str:
+        return (self.demo or self.scene).fingerprint()
+
+    def differs_from_demo(self, first_views: dict[str, View]) -> bool | None:
+        """Whether the scene looked unlike its demo's first frame; None if nothing compares."""
+        for camera, seen in first_views.items():
+            if self.demo is None or camera not in self.demo.cameras_at(0):
+                continue
+            stored = self.demo.views[camera][0]()
+            if stored["depth"].shape == seen["depth"].shape:
+                moved = np.abs(stored["depth"] - seen["depth"]) > _SAME_DEPTH
+                recoloured = np.abs(stored["rgb"].astype(int) - seen["rgb"]).max(-1) > _SAME_COLOUR
+                return bool(np.mean(moved | recoloured) > _SAME_SCENE)
+        return None
 
 
 def check_split(split: str) -> None:
@@ -23,27 +62,33 @@ def scene_seed(split: str, seed: int, task: str, index: int, attempt: int = 0) -
     return int.from_bytes(digest[:6], "big") * _RESIDUES + _SPLITS.index(split)
 
 
-def drawn_scenes(
-    env: str, tasks: Sequence[str], count: int, seed: int, split: str
-) -> list[SceneSeed]:
+def drawn_trials(env: str, tasks: Sequence[str], count: int, seed: int, split: str) -> list[Trial]:
     return [
-        SceneSeed(env, task, scene_seed(split, seed, task, index))
+        Trial(SceneSeed(env, task, scene_seed(split, seed, task, index)))
         for task in tasks
         for index in range(count)
     ]
 
 
-def recorded_scenes(
+def recorded_trials(
     env: str, episodes: Sequence[Episode], tasks: Sequence[str] | None, most: int
-) -> list[SceneSeed]:
+) -> list[Trial]:
     """The scenes of the first `most` episodes of each task; of every task there is, for None."""
-    scenes, taken = [], Counter[str]()
+    trials, taken = [], Counter[str]()
     for episode in episodes:
         if (tasks is None or episode.task in tasks) and taken[episode.task] < most:
-            if episode.scene is None or episode.scene.env != env:
-                raise InputError(f"{episode.source}: was not recorded in the environment '{env}'")
-            scenes.append(episode.scene)
+            if (scene := _scene_of(episode)) is None or scene.env != env:
+                known = f"comes from --env {scene.env}" if scene else "does not store its scene"
+                raise InputError(f"{episode.source}: {known}, so {env} cannot set it up")
+            trials.append(Trial(scene, episode))
             taken[episode.task] += 1
     if missing := [task for task in tasks or () if task not in taken]:
         raise InputError(f"the data holds no episode of {', '.join(missing)}")
-    return scenes
+    return trials
+
+
+def _scene_of(episode: Episode) -> SceneSeed | None:
+    if episode.scene is not None or episode.random_state is None:
+        return episode.scene
+    # The stored state lays the scene out. This seed names the demo, and starts the planner.
+    return SceneSeed("rlbench", episode.task, int(episode.fingerprint()[:12], 16))

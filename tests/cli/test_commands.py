@@ -27,7 +27,7 @@ def lines_of(folder):
 def test_demo_chains_collect_train_eval_and_report(cli):
     outcome = cli("demo", "--demos", 1, "--episodes", 1, "train.steps=2")
     assert outcome.code == 0
-    assert outcome.out.splitlines()[-1].startswith("mean")
+    assert "\nmean " in outcome.out
     assert "trained on" not in outcome.err
     assert len(lines_of("runs/demo/eval")) == 3
 

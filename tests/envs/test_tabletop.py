@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from envs.simulators import Expert
+from envs.expert import Expert
 from envs.tabletop.tasks import TASKS
 from maniegs.evaluation.rollout import roll_out
 from maniegs.geometry.depth import unproject

@@ -34,7 +34,9 @@ def test_checkpoint_v1_gives_the_same_actions(head, monkeypatch):
     monkeypatch.chdir(HERE / "checkpoint-v1")  # its text model is the folder beside it
     agent, episode = load_agent(f"{head}.safetensors", "cpu"), read_episode(HERE / "episode-v1.h5")
     actions = [agent.act(episode.observation(frame, ["front"])) for frame in range(3)]
-    np.testing.assert_allclose(actions, json.loads(Path("actions.json").read_text())[head], atol=1e-4)
+    np.testing.assert_allclose(
+        actions, json.loads(Path("actions.json").read_text())[head], atol=1e-4
+    )
 
 
 def test_checkpoint_v1_restores_its_optimisers(monkeypatch):

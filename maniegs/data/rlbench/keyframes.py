@@ -1,5 +1,7 @@
 """The keyframe rule of PerAct and ManiGaussian."""
 
+from itertools import product
+
 import numpy as np
 
 from maniegs.geometry.poses import Array
@@ -26,3 +28,13 @@ def find_keyframes(gripper_open: Array, joint_velocities: Array) -> list[int]:
     if keyframes[-2:-1] == [last - 1]:
         del keyframes[-2]
     return keyframes
+
+
+def may_become_keyframe(gripper_open: Array, joint_velocities: Array) -> bool:
+    """Whether the newest frame of a demo under way can be a keyframe without being its last."""
+    frame, current = len(gripper_open) - 1, gripper_open[-1]
+    if current == gripper_open[-2] and np.abs(joint_velocities[-1]).max() > _STOPPED_SPEED:
+        return False
+    velocities = np.pad(joint_velocities, ((0, 5), (0, 0)), constant_values=1)
+    endings = ([current] * 3 + list(last_two) for last_two in product((0, 1), repeat=2))
+    return any(frame in find_keyframes(np.append(gripper_open, end), velocities) for end in endings)

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from maniegs.data.episode import Episode, ViewLoader
-from maniegs.data.rlbench.keyframes import find_keyframes
 from maniegs.data.rlbench.pickles import read_pickle
+from maniegs.data.rlbench.state import robot_state
 from maniegs.data.rlbench.views import StoredView, numbered, read_nerf_view
-from maniegs.errors import InputError, reading
+from maniegs.errors import reading
 from maniegs.limits import check_limit
 
 STATE_FILE = "low_dim_obs.pkl"
-BASE_POSE = (-0.269, -0.008, 0.752, 0.0, 0.0, 0.0, 1.0)  # RLBench does not store it
 
 _Views = dict[str, dict[int, ViewLoader]]
 
@@ -28,32 +27,18 @@ def read_rlbench_episode(folder: Path) -> Episode:
     warnings: list[str] = []
     task, variation_folder = _place_in_dataset(folder)
     with reading(path, "an RLBench demo", AttributeError, KeyError, TypeError, ValueError):
-        frames = read_pickle(path)._observations
+        demo = read_pickle(path)
+        frames = demo._observations
         check_limit(path, len(frames), "frames")
-        if len(frames) < 2:
-            raise InputError(f"{path}: a demo needs at least two frames, not {len(frames)}")
-
-        def series(name: str) -> Any:
-            if any(getattr(frame, name, None) is None for frame in frames):
-                raise InputError(f"{path}: was recorded without {name}")
-            return np.array([getattr(frame, name) for frame in frames], dtype=np.float64)
-
-        # A frame's flag belongs to the motion under way, and frame 0's to the previous demo.
-        flags = np.array([float(getattr(frame, "ignore_collisions", 0)) for frame in frames])
-        gripper_open = series("gripper_open")
+        generator = getattr(demo, "random_seed", None)
         return Episode(
             source=str(folder),
             task=task,
             variation=_variation(folder, variation_folder),
             instructions=_instructions(folder, variation_folder, task, warnings),
-            keyframes=find_keyframes(gripper_open, series("joint_velocities")),
-            base_pose=np.array(BASE_POSE),
-            gripper_pose=series("gripper_pose"),
-            gripper_open=gripper_open,
-            finger_positions=series("gripper_joint_positions"),
-            ignore_collisions=flags[np.maximum(np.arange(len(frames)) - 1, 1)],
-            joint_positions=series("joint_positions"),
+            **robot_state(frames),
             views=_camera_views(folder, frames, warnings) | _nerf_views(folder, frames, warnings),
+            random_state=None if generator is None else np.hstack(generator[1:]),
             warnings=tuple(warnings),
         )
 

@@ -16,6 +16,18 @@ from maniegs.limits import check_limit
 _NERF_NEAR, _NERF_FAR = 0.01, 10.0  # ManiGaussian stores these nowhere
 
 
+def converted_view(
+    rgb: Array, share: Array, intrinsics: Array, extrinsics: Array, near: float, far: float
+) -> View:
+    """RLBench's camera has +x left, +y up, negative focal lengths, and depth from 0 to 1."""
+    return View(
+        rgb=rgb,
+        depth=np.where(share < 1, near + share * (far - near), 0).astype(np.float32),
+        intrinsics=intrinsics * np.array([-1, -1, 1]),
+        camera_to_world=extrinsics * np.array([-1, -1, 1, 1]),
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class StoredView:
     """A pair of PNG files with their camera, in RLBench's conventions. Call it to read them."""
@@ -30,13 +42,7 @@ class StoredView:
     def __call__(self) -> View:
         rgb, encoded = _read_png(self.rgb), _read_png(self.depth)
         share = encoded @ np.array([65536, 256, 1]) / (2**24 - 1)
-        # RLBench's camera has +x left, +y up and negative focal lengths.
-        view = View(
-            rgb=rgb,
-            depth=np.where(share < 1, self.near + share * (self.far - self.near), 0).astype("f4"),
-            intrinsics=self.intrinsics * np.array([-1, -1, 1]),
-            camera_to_world=self.extrinsics * np.array([-1, -1, 1, 1]),
-        )
+        view = converted_view(rgb, share, self.intrinsics, self.extrinsics, self.near, self.far)
         check_view(self.depth, view)
         width, height = 2 * self.intrinsics[:2, 2]
         if not np.allclose(share.shape, (height, width), atol=1):

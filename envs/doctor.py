@@ -1,0 +1,25 @@
+"""What `doctor` finds about a simulator."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from envs.simulators import NAMES, find_simulator
+from maniegs.diagnosis import Finding, attempt
+from maniegs.errors import unknown_name
+
+
+def findings(name: str) -> Iterator[Finding]:
+    if name not in NAMES:
+        raise unknown_name("environment", name, NAMES)
+    if name == "rlbench":
+        from envs.rlbench import doctor
+
+        yield from doctor.findings()
+    else:
+        yield attempt("tabletop", _tabletop)
+
+
+def _tabletop() -> str:
+    tabletop = find_simulator("tabletop")
+    tabletop.make(tabletop.tasks[0], tabletop.cameras).reset(seed=0)
+    return f"runs on MuJoCo {version('mujoco')}"

@@ -1,0 +1,1 @@
+"""RLBench, with CoppeliaSim kept in a child process."""

@@ -1,0 +1,1 @@
+"""What runs in the simulator's process. Nothing else imports RLBench or PyRep."""

@@ -1,0 +1,139 @@
+"""One RLBench task, running in this process."""
+
+import ctypes
+import hashlib
+import sys
+from collections.abc import Sequence
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+from pyrep.backend import sim
+from pyrep.const import ObjectType
+from pyrep.errors import ConfigurationPathError, IKError
+from rlbench.action_modes.action_mode import MoveArmThenGripper
+from rlbench.action_modes.arm_action_modes import EndEffectorPoseViaPlanning
+from rlbench.action_modes.gripper_action_modes import Discrete
+from rlbench.backend.exceptions import InvalidActionError
+from rlbench.backend.utils import task_file_to_task_class
+from rlbench.environment import Environment
+
+from envs.rlbench.child.cameras import Cameras, observation_config
+from envs.rlbench.child.demonstration import record_demo
+from envs.rlbench.installation import wrong_version
+from maniegs.data.observation import ACTION_OPEN
+from maniegs.data.rlbench.state import BASE_POSE
+from maniegs.errors import InputError
+from maniegs.geometry.poses import Array
+
+Answer = tuple[dict[str, Any], list[Array], dict[str, Any]]  # observation, video frames, info
+
+_PHYSICS_STEPS_A_FRAME = 4
+
+
+class _ReleasingGripper(Discrete):
+    """Lets go on every command to open, however wide the fingers are already."""
+
+    def action(self, scene: Any, action: Array) -> None:
+        if action[0] > 0.5:
+            scene.robot.gripper.release()
+        super().action(scene, action)
+
+
+class Stage:
+    def __init__(
+        self, task: str, cameras: Sequence[str], image_size: int, release_fix: bool, video: bool
+    ) -> None:
+        gripper = _ReleasingGripper() if release_fix else Discrete()
+        actions = MoveArmThenGripper(EndEffectorPoseViaPlanning(), gripper)
+        rlbench = Environment(actions, obs_config=observation_config(image_size), headless=True)
+        rlbench.launch()
+        if problem := wrong_version(_running_version()):
+            raise InputError(problem)
+        self._cameras = Cameras(cameras, image_size)
+        self._task = rlbench.get_task(_task_class(task))
+        self._scene = rlbench._scene
+        shapes = self._scene.pyrep.get_objects_in_tree(object_type=ObjectType.SHAPE)
+        self._collidable = [shape for shape in shapes if shape.is_collidable()]
+        self._video = video
+        self._frames: list[Array] = []
+        self._physics_steps = 0
+        if video:
+            # The action mode has a callback too, but setting it stops success from ending a path.
+            self._scene.register_step_callback(self._film)
+
+    def reset(
+        self, seed: int, variation: int | None, random_state: Array | None, attempt: int
+    ) -> Answer:
+        count = int(self._task.variation_count())
+        self._variation = seed % count if variation is None else variation
+        if self._variation not in range(count):
+            raise InputError(f"variation must be from 0 to {count - 1}, not {variation}")
+        # The planner switches off what the arm touches, and would leave it so for later episodes.
+        for shape in self._collidable:
+            if shape.still_exists():
+                shape.set_collidable(True)
+        np.random.seed(seed)
+        if random_state is not None:
+            *keys, position, has_spare, spare = random_state
+            state = np.array(keys, np.uint32), int(position), int(has_spare), spare
+            np.random.set_state(("MT19937", *state))
+        # Inverse kinematics draw on C's generator, and decide whether a placement is kept.
+        ctypes.CDLL(None).srand(ctypes.c_uint(seed + attempt))
+
+        self._task.set_variation(self._variation)
+        self._frames = []
+        self._instructions, first = self._task.reset()
+        # Two scenes of one variation are the same if laying them out used the same draws.
+        layout = hashlib.sha256(np.hstack([self._variation, *np.random.get_state()[1:3]]).tobytes())
+        info = {"variation": self._variation, "instructions": self._instructions}
+        return self._answer(first, info | {"layout": layout.hexdigest()[:16]})
+
+    def step(self, action: Array) -> Answer:
+        action[ACTION_OPEN:] = action[ACTION_OPEN:] > 0.5
+        try:
+            state, _, over = self._task.step(action)
+        except (IKError, ConfigurationPathError, InvalidActionError) as refusal:
+            info = {"end": "invalid_action", "detail": str(refusal)}
+            return self._answer(self._task.get_observation(), info)
+        if not over:
+            return self._answer(state, {})
+        # Some tasks shape their reward, and some can fail for good.
+        succeeded, _ = self._scene.task.success()
+        return self._answer(state, {"end": "success" if succeeded else "task_failed"})
+
+    def demonstrate(self, extra_views: int) -> dict[str, Any] | None:
+        demo = record_demo(self._scene, lambda: self._cameras.views(extra_views))
+        return demo and demo | {"variation": self._variation, "instructions": self._instructions}
+
+    def _answer(self, state: Any, info: dict[str, Any]) -> Answer:
+        observation = {
+            "cameras": self._cameras.views(),
+            "gripper_pose": np.array(state.gripper_pose, dtype=np.float64),
+            "base_pose": np.array(BASE_POSE),
+            "gripper_open": np.array(state.gripper_open, dtype=np.float64),
+            "finger_positions": state.gripper_joint_positions,
+            "joint_positions": state.joint_positions,
+            "instruction": self._instructions[0],
+        }
+        frames, self._frames = self._frames, []
+        return observation, [*frames, self._cameras.video_frame()] if self._video else [], info
+
+    def _film(self) -> None:
+        self._physics_steps += 1
+        if self._physics_steps % _PHYSICS_STEPS_A_FRAME == 0:
+            self._frames.append(self._cameras.video_frame())
+
+
+def _running_version() -> int:
+    version = sim.ffi.new("int *")  # PyRep's own wrapper forgets this argument
+    sim.lib.simGetInt32Parameter(sim.sim_intparam_program_version, version)
+    return int(version[0])
+
+
+def _task_class(name: str) -> Any:
+    task_class = task_file_to_task_class(name)
+    if name == "push_buttons":  # ManiGaussian's copy shuffles its colours on import, unseeded
+        module: Any = sys.modules[task_class.__module__]
+        module.color_permutations = list(permutations(module.colors, 3))
+    return task_class

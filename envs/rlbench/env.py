@@ -1,0 +1,180 @@
+"""RLBench behind Gymnasium's interface."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from envs import spaces
+from envs.rlbench.installation import GUIDE, check_installation, check_names
+from envs.rlbench.process import SimulatorProcess
+from envs.rlbench.protocol import CAMERAS, Protocol
+from envs.simulator import SimulatorError
+from maniegs.data.episode import Episode, loaders_of
+from maniegs.data.observation import image_faults
+from maniegs.errors import InputError
+from maniegs.evaluation.video import FRAMES_A_SECOND
+from maniegs.geometry.poses import Array
+from maniegs.limits import check_limit
+
+TIMEOUT = 300.0  # seconds
+RETRIES = 3
+
+
+class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
+    """Each step plans the arm's way to a pose, then opens or closes the gripper.
+
+    `reset(seed=...)` fixes the variation and the layout. Its `options` may hold a "variation", and
+    a stored demo's "random_state". A fault during `reset` restarts the simulator and is retried; a
+    later one ends the episode. The last step's `info["end"]` says why it was the last.
+    """
+
+    metadata = {"render_modes": ["rgb_array_list"], "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
+
+    def __init__(
+        self,
+        task: str,
+        cameras: Sequence[str] = CAMERAS,
+        *,
+        max_steps: int = Protocol.max_steps,
+        image_size: int = Protocol.image_size,
+        release_fix: bool = Protocol.release_fix,
+        timeout: float = TIMEOUT,
+        render_mode: str | None = None,
+    ) -> None:
+        check_installation()
+        check_names([task], cameras)
+        check_limit("image_size", image_size, "pixels a side")
+        self.action_space = spaces.action_space()
+        self.observation_space = spaces.observation_space(cameras, image_size, joints=7)
+        self.render_mode = render_mode
+        self._task, self._max_steps, self._timeout = task, max_steps, timeout
+        self._launch = {
+            "task": task,
+            "cameras": list(cameras),
+            "image_size": image_size,
+            "release_fix": release_fix,
+            "video": render_mode is not None,
+        }
+        self._process: SimulatorProcess | None = None
+        self._closed = self._under_way = False
+        self._frames: list[Array] = []
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        super().reset(seed=seed)
+        chosen = {name: (options or {}).get(name) for name in ("variation", "random_state")}
+        self._scene = {"seed": int(self.np_random.integers(2**32)), **chosen}
+        return self._set_up_scene()
+
+    def step(self, action: Array) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
+        if not self._under_way:
+            raise gymnasium.error.ResetNeeded("the episode is over: call reset")
+        action = np.array(action, dtype=np.float64)
+        self._steps += 1
+        info = {"end": "invalid_action", "detail": "an action is nine finite numbers"}
+        if spaces.is_nine_numbers(action):
+            try:
+                info = self._observe("step", action=action)
+            except SimulatorError as fault:
+                info = {"end": "simulator_fault", "detail": str(fault)}
+        if "end" not in info and self._steps >= self._max_steps:
+            info["end"] = "step_limit"
+        end = info.get("end")
+        self._under_way = end is None
+        observation = deepcopy(self._observation)  # it is the previous one, if the step failed
+        truncated = end in ("step_limit", "simulator_fault")
+        return (
+            observation,
+            float(end == "success"),
+            bool(end) and not truncated,
+            truncated,
+            info,
+        )
+
+    def render(self) -> Any:
+        """The frames since the last `reset` or `render`."""
+        frames, self._frames = self._frames, []
+        return frames if self.render_mode else None
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+
+    def demonstrate(self, extra_views: int = 0) -> Episode | None:
+        """Record RLBench's expert in the scene that `reset` left; None if it fails."""
+        self._under_way = False
+        if (fields := self._call("demonstrate", extra_views=extra_views)) is None:
+            return None
+        for views in fields["views"].values():
+            self._check_images(views)
+        fields["views"] = loaders_of(fields["views"])
+        return Episode(source=f"a demo of {self._task}", task=self._task, **fields)
+
+    def expert_actions(self) -> list[Array]:
+        """The keyframes of a demo in the scene that `reset` left, which is then set up again."""
+        for _ in range(1 + RETRIES):
+            demo = self.demonstrate()
+            self._set_up_scene()
+            if demo is not None:
+                return [demo.action(keyframe) for keyframe in demo.keyframes]
+        raise SimulatorError("RLBench's expert cannot solve this scene")
+
+    def _set_up_scene(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        self._frames, self._steps, self._under_way = [], 0, False
+        for retries in range(1 + RETRIES):
+            launched = False
+            try:
+                if self._process is None:
+                    self._call("launch", **self._launch)
+                launched = True
+                info = self._observe("reset", attempt=retries, **self._scene)
+            except SimulatorError as fault:
+                fault.retries, last_fault = retries, fault
+            else:
+                self._under_way = True
+                return self._observation, info | {"retries": retries}
+        # These two would fail every episode alike, which is no result.
+        if not launched or isinstance(last_fault, _BlankImageError):
+            raise InputError(f"RLBench cannot run: {last_fault}. See {GUIDE}")
+        raise last_fault
+
+    def _observe(self, method: str, **arguments: Any) -> dict[str, Any]:
+        observation, frames, info = self._call(method, **arguments)
+        self._check_images(observation["cameras"])
+        self._observation: dict[str, Any] = observation
+        self._frames += frames
+        return dict(info)
+
+    def _check_images(self, views: dict[str, Any]) -> None:
+        for camera, view in views.items():
+            # The wrist's camera can fairly see nothing, when it is inside an object.
+            if (faults := image_faults(view)) and not (camera == "wrist" and self._steps):
+                self._stop()
+                raise _BlankImageError(f"camera '{camera}' {' and '.join(faults)}")
+
+    def _call(self, method: str, **arguments: Any) -> Any:
+        """Any interruption ends the process, whose next answer could belong to this call."""
+        try:
+            fresh = self._process is None
+            process = self._process = self._process or SimulatorProcess(self._timeout)
+            if self._closed:  # checked last, as another thread may be closing us
+                raise gymnasium.error.ClosedEnvironmentError("the environment is closed")
+            if fresh:
+                process.start()
+            return process.call(method, **arguments)
+        except BaseException:
+            self._stop()
+            raise
+
+    def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            process.kill()
+
+
+class _BlankImageError(SimulatorError):
+    pass

@@ -1,0 +1,62 @@
+"""ManiGaussian's evaluation protocol, and how a run departs from it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+TASKS = (
+    "close_jar",
+    "open_drawer",
+    "sweep_to_dustpan_of_size",
+    "meat_off_grill",
+    "turn_tap",
+    "slide_block_to_color_target",
+    "put_item_in_drawer",
+    "reach_and_drag",
+    "push_buttons",
+    "stack_blocks",
+)
+CAMERAS = ("front",)
+EPISODES = 25
+
+SENSORS = {
+    "front": "cam_front",
+    "left_shoulder": "cam_over_shoulder_left",
+    "right_shoulder": "cam_over_shoulder_right",
+    "overhead": "cam_overhead",
+    "wrist": "cam_wrist",
+}
+_WIDEST_SWING = 60  # degrees to either side of the front camera, as in ManiGaussian's extra views
+
+
+def extra_cameras(count: int) -> dict[str, float]:
+    """Names and angles of views spread around the front camera, which takes the middle place."""
+    angles = (
+        [_WIDEST_SWING * (2 * place / count - 1) for place in range(count + 1)] if count else [0]
+    )
+    del angles[count // 2]
+    return {f"extra_{number:02}": angle for number, angle in enumerate(angles)}
+
+
+@dataclass(frozen=True)
+class Protocol:
+    max_steps: int = 25
+    image_size: int = 128
+    # The stock gripper takes its width on the jar's lid for open, and so never lets go of it.
+    release_fix: bool = False
+
+    def departures(self, cameras: Sequence[str], episodes: dict[str, int]) -> list[str]:
+        stock = asdict(Protocol())
+        found = [
+            name if value is True else f"{name}={value}"
+            for name, value in asdict(self).items()
+            if value != stock[name]
+        ]
+        if tuple(cameras) != CAMERAS:
+            found.append(f"cameras={','.join(cameras)}")
+        if (counts := set(episodes.values())) != {EPISODES}:
+            found.append(f"episodes={','.join(map(str, sorted(counts)))}")
+        if others := episodes.keys() - set(TASKS):
+            found.append(f"other_tasks={','.join(sorted(others))}")
+        if present := len(episodes.keys() & set(TASKS)) % len(TASKS):
+            found.append(f"tasks={present}/{len(TASKS)}")
+        return found

@@ -1,0 +1,208 @@
+"""A stand-in for PyRep and RLBench, with just the calls that the child process makes.
+
+Its one task is to grasp a block, lift it and let go. The variable STAND_IN_FAULT names a fault to
+show. `install` lays it out as the two packages.
+"""
+
+import os
+import sys
+from itertools import permutations
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+TASKS = ("open_drawer", "close_jar", "push_buttons", "sweep_to_dustpan_of_size")
+_MODULES = (
+    "pyrep.backend pyrep.const pyrep.errors pyrep.objects rlbench.action_modes.action_mode "
+    "rlbench.action_modes.arm_action_modes rlbench.action_modes.gripper_action_modes "
+    "rlbench.backend.exceptions rlbench.backend.utils rlbench.environment rlbench.observation_config"
+)
+
+
+def install(folder):
+    """Write the packages and a CoppeliaSim folder into `folder`, and return the latter."""
+    files = {
+        f"{name.replace('.', '/')}/__init__.py": f"from {__name__} import *"
+        for name in _MODULES.split()
+    }
+    files |= dict.fromkeys(["pyrep/__init__.py", "rlbench/__init__.py"], "__version__ = '0.0'")
+    files |= {
+        f"rlbench/{name}": ""
+        for task in TASKS
+        for name in (f"tasks/{task}.py", f"task_ttms/{task}.ttm")
+    }
+    files |= {
+        f"coppeliasim/{name}": "" for name in ("libcoppeliaSim.so", "simAddOnScript_PyRep.lua")
+    }
+    for name, text in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(text)
+    return Path(folder, "coppeliasim")
+
+
+def _shows(fault):
+    """`name` is shown always; `name:file` as often as that file has characters."""
+    name, _, counter = os.environ.get("STAND_IN_FAULT", "").partition(":")
+    if name != fault or (counter and not (left := os.path.getsize(counter))):
+        return False
+    if counter:
+        os.truncate(counter, left - 1)
+    return True
+
+
+colors = ["maroon", "green", "blue"]
+color_permutations = list(permutations(colors))[::-1]  # as if shuffled on import
+
+sim = SimpleNamespace(
+    sim_intparam_program_version=1,
+    ffi=SimpleNamespace(new=lambda kind: []),
+    lib=SimpleNamespace(
+        simGetInt32Parameter=lambda _, out: out.append(40600 if _shows("version") else 40100)
+    ),
+)
+RenderMode, ObjectType = SimpleNamespace(OPENGL=0), SimpleNamespace(SHAPE=0)
+CameraConfig = ObservationConfig = EndEffectorPoseViaPlanning = dict
+IKError, ConfigurationPathError, InvalidActionError, DemoError = (
+    type(name, (Exception,), {}) for name in ("IK", "Path", "InvalidAction", "Demo")
+)
+
+
+def task_file_to_task_class(name):
+    return type(name, (), {})
+
+
+class Discrete:
+    def action(self, scene, action):
+        # Like the real one on the jar's lid, it takes that grasp for an open hand.
+        if action[0] > 0.5 and scene.name != "close_jar":
+            scene.release()
+        scene.held |= action[0] <= 0.5 and np.linalg.norm(scene.pose[:3] - scene.block) < 0.02
+        scene.opened = float(action[0] > 0.5)
+
+
+def MoveArmThenGripper(arm, gripper):  # noqa: N802
+    return gripper
+
+
+class Environment:
+    """It plays RLBench's environment, task, scene and gripper all at once."""
+
+    def __init__(self, gripper, obs_config, headless):
+        self._gripper, self._callback = gripper, lambda: None
+        self._scene = self.task = VisionSensor.scene = self
+        self.robot = SimpleNamespace(gripper=self)
+        self.pyrep = SimpleNamespace(step=lambda: None, get_objects_in_tree=lambda object_type: [])
+        VisionSensor.side = obs_config["front_camera"]["image_size"][0]
+
+    def launch(self):
+        if _shows("launch"):
+            sys.exit("could not load the Qt platform plugin")
+
+    def get_task(self, task_class):
+        self.name = task_class.__name__
+        return self
+
+    def variation_count(self):
+        return 3
+
+    def set_variation(self, variation):
+        self._variation = variation
+
+    def register_step_callback(self, callback):
+        self._callback = callback
+
+    def reset(self):
+        if _shows("placement"):
+            raise RuntimeError("Could not place the task")
+        self.block = np.array([*np.random.uniform((0.1, -0.2), (0.4, 0.2)), 0.8])
+        self.pose, self.opened, self.held = np.array([0.28, 0, 1.4, 0, 1, 0, 0]), 1.0, False
+        return [f"lift the {color_permutations[self._variation][0]} block"], self.get_observation()
+
+    def release(self):
+        self.held = False
+
+    def success(self):
+        return (self.block[2] > 0.95 and not self.held,) * 2
+
+    def step(self, action):
+        if action[2] < 0.752:
+            raise InvalidActionError("the target is outside of workspace")
+        for _ in range(8):
+            self._move(self.pose + (action[:7] - self.pose) / 2)
+            self._callback()
+        self._move(action[:7])
+        self._gripper.action(self, action[7:8])
+        return self.get_observation(), 0.0, self.success()[1]
+
+    def get_demo(self, record, callable_each_step):
+        if _shows("demo"):
+            raise DemoError
+        for height, opened in ((0.8, 0.0), (1.0, 1.0)):
+            for pose in np.linspace(self.pose, [*self.block[:2], height, 0, 1, 0, 0], 10):
+                self._move(pose)
+                callable_each_step(scene=self, obs=self.get_observation(speed=1))
+            self.opened, self.held = opened, not opened
+            callable_each_step(self.get_observation())
+
+    def get_observation(self, speed=0):
+        return SimpleNamespace(
+            gripper_pose=self.pose,
+            gripper_open=self.opened,
+            gripper_joint_positions=np.full(2, 0.04 * self.opened),
+            joint_positions=np.array([0, 0.175, 0, -0.873, 0, 1.222, 0.785]),
+            joint_velocities=np.full(7, speed),
+        )
+
+    def _move(self, pose):
+        self.pose = pose
+        self.block = pose[:3] if self.held else self.block
+
+
+class VisionSensor:
+    """Looks straight down at the table, with the block as a raised red square."""
+
+    def __init__(self, name, side=None):
+        self.side = side or self.side
+        self.matrix = np.array([[-1, 0, 0, 0.25], [0, 1, 0, 0], [0, 0, -1, 1.75], [0, 0, 0, 1]])
+
+    @classmethod
+    def create(cls, resolution, **_):
+        return cls("spare", resolution[0])
+
+    def handle_explicitly(self):
+        point = np.linalg.solve(self.matrix, [*self.scene.block, 1])[:3]
+        column, row, _ = self.get_intrinsic_matrix() @ point / point[2]
+        rows, columns = np.indices((self.side, self.side))
+        self._block = np.maximum(abs(rows - row), abs(columns - column)) < self.side / 24
+        self._depth = np.where(self._block, point[2], 1.0)
+
+    def capture_rgb(self):
+        return np.where(self._block[..., None], [1, 0, 0], 0.5) * (not _shows("blank"))
+
+    def capture_depth(self):
+        return np.full_like(self._depth, 0.5) if _shows("flat") else self._depth / 4
+
+    def get_intrinsic_matrix(self):
+        return np.array([[-1, 0, 0.5], [0, -1, 0.5], [0, 0, 1 / self.side]]) * self.side
+
+    def get_matrix(self):
+        return self.matrix
+
+    def set_matrix(self, matrix):
+        self.matrix = matrix
+
+    def get_resolution(self):
+        return [self.side, self.side]
+
+    def set_resolution(self, resolution):
+        self.side = resolution[0]
+
+    def get_near_clipping_plane(self):
+        return 0.0
+
+    def get_far_clipping_plane(self):
+        return 4.0
+
+    def get_perspective_angle(self):
+        return 53.0
