@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
-from envs.simulator import Simulator, SimulatorError
+from envs.simulator import Simulator
 from envs.workers import run_jobs
 from maniegs.console import warn
 from maniegs.data.episode import SceneSeed
 from maniegs.data.episode_file import read_episode, write_episode
-from maniegs.errors import InputError
+from maniegs.errors import InputError, SimulatorError
 from maniegs.evaluation.rollout import Env
 from maniegs.evaluation.scenes import check_split, scene_seed
 from maniegs.files import check_unchanged, claimed

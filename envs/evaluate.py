@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from envs.expert import Expert
-from envs.simulator import Simulator, SimulatorError
+from envs.simulator import Simulator
 from envs.workers import run_jobs
 from maniegs.console import warn
+from maniegs.errors import SimulatorError
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.evaluation.results import append_episode, begin_results
 from maniegs.evaluation.rollout import Actor, Contestant, Env, roll_out

@@ -11,12 +11,6 @@ from maniegs.evaluation.rollout import Env
 from maniegs.evaluation.scenes import Trial, drawn_trials, recorded_trials
 
 
-class SimulatorError(RuntimeError):
-    """The simulator crashed, hung or could not plan, through no fault of the policy."""
-
-    retries = 0
-
-
 class Simulator(ABC):
     name: ClassVar[str]
     tasks: ClassVar[tuple[str, ...]]  # those that run when none is named

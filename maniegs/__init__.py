@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from maniegs.equivariant.lift import lift
-    from maniegs.errors import InputError
+    from maniegs.errors import InputError, SimulatorError
     from maniegs.gaussians.ply import read_ply, write_ply
     from maniegs.gaussians.record import Gaussians
     from maniegs.gaussians.rgbd import gaussians_from_rgbd
@@ -17,6 +17,7 @@ __all__ = [
     "Camera",
     "Gaussians",
     "InputError",
+    "SimulatorError",
     "gaussians_from_rgbd",
     "lift",
     "read_ply",
@@ -29,6 +30,7 @@ _MODULES = {
     "Camera": "geometry.camera",
     "Gaussians": "gaussians.record",
     "InputError": "errors",
+    "SimulatorError": "errors",
     "gaussians_from_rgbd": "gaussians.rgbd",
     "lift": "equivariant.lift",
     "read_ply": "gaussians.ply",

@@ -1,4 +1,4 @@
-"""The one exception for mistakes that a user can mend."""
+"""The exceptions: for mistakes that a user can mend, and for a simulator's faults."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,6 +8,12 @@ from pathlib import Path
 
 class InputError(ValueError):
     """A file, setting or argument is wrong. The command line prints it and exits with 2."""
+
+
+class SimulatorError(RuntimeError):
+    """The simulator crashed, hung or could not plan, through no fault of the policy."""
+
+    retries = 0
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
@@ -21,7 +27,7 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
 @contextmanager
 def reading(source: Path | str, what: str, *faults: type[Exception]) -> Iterator[None]:
     """Turn `OSError` and a parser's own `faults` into an error that names the file."""
-    explained = (OSError, *faults)
+    explained: tuple[type[Exception], ...] = (OSError, *faults)
     try:
         yield
     except InputError:

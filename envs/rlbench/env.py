@@ -1,6 +1,7 @@
 """RLBench behind Gymnasium's interface."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -11,10 +12,9 @@ from envs import spaces
 from envs.rlbench.installation import GUIDE, check_installation, check_names
 from envs.rlbench.process import SimulatorProcess
 from envs.rlbench.protocol import CAMERAS, Protocol
-from envs.simulator import SimulatorError
 from maniegs.data.episode import Episode, loaders_of
 from maniegs.data.observation import image_faults
-from maniegs.errors import InputError
+from maniegs.errors import InputError, SimulatorError
 from maniegs.evaluation.video import FRAMES_A_SECOND
 from maniegs.geometry.poses import Array
 from maniegs.limits import check_limit
@@ -87,13 +87,7 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
         self._under_way = end is None
         observation = deepcopy(self._observation)  # it is the previous one, if the step failed
         truncated = end in ("step_limit", "simulator_fault")
-        return (
-            observation,
-            float(end == "success"),
-            bool(end) and not truncated,
-            truncated,
-            info,
-        )
+        return observation, float(end == "success"), bool(end) and not truncated, truncated, info
 
     def render(self) -> Any:
         """The frames since the last `reset` or `render`."""
@@ -117,7 +111,9 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
     def expert_actions(self) -> list[Array]:
         """The keyframes of a demo in the scene that `reset` left, which is then set up again."""
         for _ in range(1 + RETRIES):
-            demo = self.demonstrate()
+            demo = None
+            with suppress(SimulatorError):
+                demo = self.demonstrate()
             self._set_up_scene()
             if demo is not None:
                 return [demo.action(keyframe) for keyframe in demo.keyframes]
@@ -158,8 +154,8 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
 
     def _call(self, method: str, **arguments: Any) -> Any:
         """Any interruption ends the process, whose next answer could belong to this call."""
+        fresh = self._process is None
         try:
-            fresh = self._process is None
             process = self._process = self._process or SimulatorProcess(self._timeout)
             if self._closed:  # checked last, as another thread may be closing us
                 raise gymnasium.error.ClosedEnvironmentError("the environment is closed")

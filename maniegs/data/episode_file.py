@@ -62,6 +62,9 @@ def read_episode(path: Path) -> Episode:
             }
             for camera, group in file["cameras"].items()
         }
+        names = [*_STATE, *(name for name in _OPTIONAL if name in file)]
+        arrays: dict[str, Any] = dict.fromkeys(_OPTIONAL)
+        arrays |= {name: _dataset(path, file, name)[()] for name in names}
         return Episode(
             source=str(path),
             task=task,
@@ -70,8 +73,7 @@ def read_episode(path: Path) -> Episode:
             keyframes=[int(frame) for frame in _dataset(path, file, "keyframes")[()]],
             views=views,
             scene=SceneSeed(header["env"], task, int(header["seed"])) if "env" in header else None,
-            **{name: _dataset(path, file, name)[()] for name in _STATE},
-            **{n: _dataset(path, file, n)[()] if n in file else None for n in _OPTIONAL},
+            **arrays,
         )
 
 

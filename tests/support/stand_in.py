@@ -16,7 +16,8 @@ TASKS = ("open_drawer", "close_jar", "push_buttons", "sweep_to_dustpan_of_size")
 _MODULES = (
     "pyrep.backend pyrep.const pyrep.errors pyrep.objects rlbench.action_modes.action_mode "
     "rlbench.action_modes.arm_action_modes rlbench.action_modes.gripper_action_modes "
-    "rlbench.backend.exceptions rlbench.backend.utils rlbench.environment rlbench.observation_config"
+    "rlbench.backend.exceptions rlbench.backend.utils rlbench.environment "
+    "rlbench.observation_config"
 )
 
 

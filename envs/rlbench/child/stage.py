@@ -85,7 +85,8 @@ class Stage:
         self._frames = []
         self._instructions, first = self._task.reset()
         # Two scenes of one variation are the same if laying them out used the same draws.
-        layout = hashlib.sha256(np.hstack([self._variation, *np.random.get_state()[1:3]]).tobytes())
+        drawn: Any = np.random.get_state()
+        layout = hashlib.sha256(np.append(self._variation, np.append(*drawn[1:3])).tobytes())
         info = {"variation": self._variation, "instructions": self._instructions}
         return self._answer(first, info | {"layout": layout.hexdigest()[:16]})
 

@@ -57,12 +57,15 @@ def test_stored_rlbench_demos_give_their_scenes(rlbench, request, recordings, cl
     assert [line["variation"] for line in lines_of("out")] == [demo.variation for demo in demos]
 
 
-def test_workers_and_videos_change_neither_scenes_nor_outcomes(rlbench, cli):
+def test_workers_and_videos_change_neither_scenes_nor_outcomes(rlbench, cli, request):
     evaluate = ["eval", "expert", *DRAWER, "--episodes", 3, "--release-fix", "--out"]
     assert "departures from the protocol: release_fix" in cli(*evaluate, "one").out
     assert json.loads(Path("one/run.json").read_text())["protocol"]["release_fix"]
     cli(*evaluate, "two", "--workers", 2, "--video")
-    assert lines_of("two") == lines_of("one")
+    for one, two in zip(lines_of("one"), lines_of("two"), strict=True):
+        assert (one["layout"], one["instruction"]) == (two["layout"], two["instruction"])
+        if "stand_in" in request.fixturenames:  # the real planner is randomised
+            assert one == two
     assert len({line["layout"] for line in lines_of("one")}) == 3
     with Image.open("two/videos/open_drawer_0002.gif") as video:
         assert video.n_frames > 1
@@ -71,22 +74,11 @@ def test_workers_and_videos_change_neither_scenes_nor_outcomes(rlbench, cli):
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_evaluation_loses_nothing_and_counts_nothing_twice(rlbench, cli, request, blow):
     episodes = 200 if "stand_in" in request.fixturenames else 4
-    evaluate = [
-        "eval",
-        "expert",
-        *DRAWER,
-        "--episodes",
-        str(episodes),
-        "--workers",
-        "2",
-        "--out",
-        "out",
-    ]
+    evaluate = ["eval", "expert", *DRAWER, *f"--episodes {episodes} --workers 2 --out out".split()]
     with subprocess.Popen(
         [sys.executable, run_agent.__file__, *evaluate],
-        preexec_fn=lambda: signal.signal(
-            signal.SIGINT, signal.SIG_DFL
-        ),  # a background job ignores it
+        # Tests that run as a background job would pass on their deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         processes.wait_until(lambda: lines_of("out"))
         for simulator in processes.simulators():

@@ -8,8 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from envs.expert import Expert
-from envs.simulator import SimulatorError
-from maniegs import InputError
+from maniegs import InputError, SimulatorError
 from maniegs.evaluation.rollout import roll_out
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
