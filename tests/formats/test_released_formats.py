@@ -50,8 +50,8 @@ def test_checkpoint_v1_restores_its_optimisers(monkeypatch):
     assert all(state["exp_avg"].shape == weights.shape for weights, state in states)
 
 
-def test_results_v1_give_the_same_report(cli):
-    (run,) = json.loads(cli("report", HERE / "results-v1", "--format", "json").out)["runs"]
-    assert run == json.loads((HERE / "results-v1" / "report.json").read_text())["runs"][0] | {
-        key: run[key] for key in run.keys() - {"name", "mean", "interval", "tasks"}
-    }
+@pytest.mark.parametrize("folder", sorted(HERE.glob("results-v1/*")), ids=lambda path: path.name)
+def test_results_v1_give_the_same_report(cli, folder):
+    (run,) = json.loads(cli("report", folder, "--format", "json").out)["runs"]
+    (released,) = json.loads((folder / "report.json").read_text())["runs"]
+    assert run.items() >= released.items()
