@@ -1,7 +1,6 @@
 """RLBench behind Gymnasium's interface."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -68,6 +67,7 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
         super().reset(seed=seed)
         chosen = {name: (options or {}).get(name) for name in ("variation", "random_state")}
         self._scene = {"seed": int(self.np_random.integers(2**32)), **chosen}
+        self._retries = 0
         return self._set_up_scene()
 
     def step(self, action: Array) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
@@ -85,6 +85,8 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
             info["end"] = "step_limit"
         end = info.get("end")
         self._under_way = end is None
+        if end and self._retries:  # `expert_actions` can add to those that `reset` reported
+            info["retries"] = self._retries
         observation = deepcopy(self._observation)  # it is the previous one, if the step failed
         truncated = end in ("step_limit", "simulator_fault")
         return observation, float(end == "success"), bool(end) and not truncated, truncated, info
@@ -110,33 +112,43 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
 
     def expert_actions(self) -> list[Array]:
         """The keyframes of a demo in the scene that `reset` left, which is then set up again."""
-        for _ in range(1 + RETRIES):
-            demo = None
-            with suppress(SimulatorError):
+        while True:
+            try:
                 demo = self.demonstrate()
-            self._set_up_scene()
-            if demo is not None:
+                if demo is None:
+                    raise SimulatorError("RLBench's expert cannot solve this scene")
+            except SimulatorError as fault:
+                self._spend_retry(fault)
+                self._set_up_scene()
+            else:
+                self._set_up_scene()
                 return [demo.action(keyframe) for keyframe in demo.keyframes]
-        raise SimulatorError("RLBench's expert cannot solve this scene")
 
     def _set_up_scene(self) -> tuple[dict[str, Any], dict[str, Any]]:
         self._frames, self._steps, self._under_way = [], 0, False
-        for retries in range(1 + RETRIES):
+        while True:
             launched = False
             try:
                 if self._process is None:
                     self._call("launch", **self._launch)
                 launched = True
-                info = self._observe("reset", attempt=retries, **self._scene)
+                info = self._observe("reset", attempt=self._retries, **self._scene)
             except SimulatorError as fault:
-                fault.retries, last_fault = retries, fault
+                # These two would fail every episode alike, which is no result.
+                broken = not launched or isinstance(fault, _BlankImageError)
+                if broken and self._retries == RETRIES:
+                    raise InputError(f"RLBench cannot run: {fault}. See {GUIDE}") from None
+                self._spend_retry(fault)
             else:
                 self._under_way = True
-                return self._observation, info | {"retries": retries}
-        # These two would fail every episode alike, which is no result.
-        if not launched or isinstance(last_fault, _BlankImageError):
-            raise InputError(f"RLBench cannot run: {last_fault}. See {GUIDE}")
-        raise last_fault
+                return self._observation, info | {"retries": self._retries}
+
+    def _spend_retry(self, fault: SimulatorError) -> None:
+        """Raises the fault if this episode has none left."""
+        if self._retries == RETRIES:
+            fault.retries = RETRIES
+            raise fault
+        self._retries += 1
 
     def _observe(self, method: str, **arguments: Any) -> dict[str, Any]:
         observation, frames, info = self._call(method, **arguments)

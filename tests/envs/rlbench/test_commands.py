@@ -95,8 +95,9 @@ def test_a_killed_evaluation_loses_nothing_and_counts_nothing_twice(rlbench, cli
     assert all(line["end"] != "simulator_fault" for line in after)
 
 
-def test_the_report_shows_retried_faults_and_counted_ones(fault, cli):
-    fault("placement", times=5)
+@pytest.mark.parametrize("name", ["placement", "demo"])
+def test_the_report_shows_retried_faults_and_counted_ones(fault, cli, name):
+    fault(name, times=5)
     outcome = cli("eval", "expert", *DRAWER, "--episodes", 2, "--out", "out")
     assert [(line["end"], line["retries"]) for line in lines_of("out")] == [
         ("simulator_fault", 3),
