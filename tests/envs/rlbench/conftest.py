@@ -1,11 +1,14 @@
 import os
 import sys
 import uuid
+from pathlib import Path
 
 import pytest
 
 from tests.support import processes
 from tests.support.stand_in import install
+
+REPOSITORY = Path(__file__).parents[3]
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +27,8 @@ def stand_in(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("COPPELIASIM_ROOT", str(install(folder)))
     monkeypatch.setenv("DISPLAY", "unused")
     monkeypatch.syspath_prepend(folder)
-    monkeypatch.setenv("PYTHONPATH", str(folder))
+    # The stand-in's packages import `tests`, which an installed `maniegs` command cannot find.
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, [folder, REPOSITORY])))
     return folder
 
 
