@@ -88,7 +88,7 @@ def collect(
     collect(
         simulator, chosen, episodes, out, seed=seed, split=split, cameras=shown, workers=workers
     )
-    say(f"{out} holds {episodes} episodes each of {', '.join(chosen)}")
+    say(f"{out} holds {', '.join(chosen)}. Episodes a task: {episodes}")
 
 
 @app.command()

@@ -75,6 +75,7 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
             raise gymnasium.error.ResetNeeded("the episode is over: call reset")
         action = np.array(action, dtype=np.float64)
         self._steps += 1
+        info: dict[str, Any]
         info = {"end": "invalid_action", "detail": "an action is nine finite numbers"}
         if spaces.is_nine_numbers(action):
             try:
