@@ -29,7 +29,8 @@ def plot_dataset(episodes: Sequence[Episode], folder: Path) -> list[Path]:
 
 
 def _figure(episode: Episode) -> Figure:
-    camera = max(episode.views, key=lambda name: len(episode.views[name].keys() & episode.stops))
+    shown_stops = {name: len(views.keys() & episode.stops) for name, views in episode.views.items()}
+    camera = max(shown_stops, key=lambda name: (shown_stops[name], name == "front"))
     shots = episode.views[camera]
     frames = [frame for frame in episode.stops if frame in shots] or sorted(shots)[:1]
     rows = -(-len(frames) // _COLUMNS)
