@@ -3,6 +3,7 @@
     xvfb-run -a python benchmarks/rlbench_overhead.py DATA [TASKS [EPISODES]]
 
 DATA is an RLBench dataset. The default tasks have short episodes, where our share is largest.
+The planner is randomised and takes a third of the time, so the two sides take turns.
 """
 
 import os
@@ -17,6 +18,7 @@ from envs.rlbench.installation import simulator_variables
 from maniegs.evaluation.results import read_results
 
 _BARE = "MANIEGS_BARE_RLBENCH"
+_ROUNDS = 3
 
 
 def replay_in_bare_rlbench(data: Path, tasks: list[str], episodes: int) -> None:
@@ -40,7 +42,7 @@ def replay_in_bare_rlbench(data: Path, tasks: list[str], episodes: int) -> None:
     rlbench, steps = Environment(actions, obs_config=config, headless=True), 0
     for name in tasks:
         task = rlbench.get_task(task_file_to_task_class(name))
-        for demo in read_dataset(data / name)[:episodes]:
+        for demo in read_dataset(data, tasks=[name])[:episodes]:
             keys, (position, *spare) = np.split(np.asarray(demo.random_state), [624])
             np.random.set_state(
                 ("MT19937", keys.astype("u4"), int(position), int(spare[0]), spare[1])
@@ -64,18 +66,25 @@ def timed(command: list[str], variables: dict[str, str]) -> tuple[float, str]:
     return time.perf_counter() - start, output
 
 
-def main(data: str, tasks: str = "open_drawer,reach_and_drag", episodes: str = "25") -> None:
-    if _BARE in os.environ:
-        replay_in_bare_rlbench(Path(data), tasks.split(","), int(episodes))
-    theirs, output = timed([sys.executable, *sys.argv], simulator_variables() | {_BARE: "1"})
+def time_ours(data: str, tasks: str, episodes: str) -> tuple[float, int]:
     with tempfile.TemporaryDirectory() as out:
         options = ["--data", data, "--tasks", tasks, "--episodes", episodes, "--out", out]
         command = [sys.executable, "-m", "run_agent", "eval", "expert", "--env", "rlbench"]
-        ours, _ = timed([*command, *options], {})
-        steps = sum(line["steps"] for line in read_results(Path(out)).episodes)
-    print(f"RLBench alone: {theirs:.1f} s, {output.split()[-1]} steps")
-    print(f"eval expert:   {ours:.1f} s, {steps} steps")
-    print(f"ratio:         {ours / theirs:.3f}")
+        seconds, _ = timed([*command, *options], {})
+        return seconds, sum(line["steps"] for line in read_results(Path(out)).episodes)
+
+
+def main(data: str, tasks: str = "open_drawer,reach_and_drag", episodes: str = "25") -> None:
+    if _BARE in os.environ:
+        replay_in_bare_rlbench(Path(data), tasks.split(","), int(episodes))
+    their_total = our_total = 0.0
+    for _ in range(_ROUNDS):
+        theirs, output = timed([sys.executable, *sys.argv], simulator_variables() | {_BARE: "1"})
+        ours, steps = time_ours(data, tasks, episodes)
+        print(f"RLBench alone: {theirs:.1f} s, {output.split()[-1]} steps")
+        print(f"eval expert:   {ours:.1f} s, {steps} steps", flush=True)
+        their_total, our_total = their_total + theirs, our_total + ours
+    print(f"ratio:         {our_total / their_total:.3f}")
 
 
 if __name__ == "__main__":

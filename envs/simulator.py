@@ -51,7 +51,7 @@ class Simulator(ABC):
         if data is None:
             return drawn_trials(self.name, self.choose_tasks(tasks), episodes, seed, split)
         chosen = None if tasks is None else self.choose_tasks(tasks)
-        return recorded_trials(self.name, read_dataset(data), chosen, episodes)
+        return recorded_trials(self.name, read_dataset(data, tasks=chosen), chosen, episodes)
 
 
 def _listed(names: str | None, default: Sequence[str]) -> list[str]:

@@ -1,20 +1,22 @@
 """Finding the episodes under a path, whichever kind they are."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from maniegs.console import track, warn
 from maniegs.data.episode import Episode
 from maniegs.data.episode_file import SUFFIXES, read_episode
-from maniegs.data.rlbench.reader import STATE_FILE, read_rlbench_episode
+from maniegs.data.rlbench.reader import STATE_FILE, place_in_dataset, read_rlbench_episode
 from maniegs.errors import InputError, reading
 
 _WARNINGS_SHOWN = 5
 
 
-def read_dataset(root: Path, *, quiet: bool = False) -> list[Episode]:
-    """Every episode file and RLBench episode at or below `root`, in natural order."""
+def read_dataset(
+    root: Path, *, tasks: Collection[str] | None = None, quiet: bool = False
+) -> list[Episode]:
+    """Every episode at or below `root`, or only those of `tasks`, in natural order."""
     if not root.exists():
         raise InputError(f"{root}: no such folder")
     with reading(root, "the folder"):
@@ -23,10 +25,13 @@ def read_dataset(root: Path, *, quiet: bool = False) -> list[Episode]:
         raise InputError(
             f"{root}: holds no episodes (*.h5 files, or RLBench folders with {STATE_FILE})"
         )
+    if tasks is not None:  # RLBench's pickles are slow to read, and its folders name the task
+        paths = [path for path in paths if not path.is_dir() or place_in_dataset(path)[0] in tasks]
     episodes = [
         read_rlbench_episode(path) if path.is_dir() else read_episode(path)
         for path in track(paths, "Reading")
     ]
+    episodes = [episode for episode in episodes if tasks is None or episode.task in tasks]
     if not quiet:
         warnings = warnings_of(episodes)
         for message in warnings[:_WARNINGS_SHOWN]:

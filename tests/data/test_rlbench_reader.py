@@ -33,6 +33,13 @@ def test_both_layouts_read_alike_from_any_level(tmp_path, layout, protocol):
         assert not episode.warnings
 
 
+def test_the_episodes_of_other_tasks_are_not_opened(folder, tmp_path):
+    other = write_rlbench_episode(tmp_path / "close_jar/all_variations/episodes/episode0")
+    (other / "low_dim_obs.pkl").write_text("damaged")
+    (episode,) = read_dataset(tmp_path, tasks=["open_drawer"])
+    assert episode.source == str(folder)
+
+
 def test_episodes_come_in_numeric_order_past_gaps_and_stray_files(folder):
     for number in (10, 2):
         write_rlbench_episode(folder.with_name(f"episode{number}"))
@@ -111,8 +118,8 @@ def test_real_keyframes_are_the_frames_that_the_recorder_kept(recordings):
 @pytest.mark.parametrize(("name", "cameras"), [("official", 2), ("nerf_sample", 22)])
 def test_every_real_camera_sees_the_table_at_its_height(recordings, name, cameras):
     (episode,) = read_dataset(recordings / name)
-    frame = 1
-    assert len(episode.cameras_at(frame)) >= cameras
+    frame = episode.keyframes[-1]
+    assert len(episode.cameras_at(frame)) == cameras
     for camera in episode.cameras_at(frame):
         heights = points_of(episode.views[camera][frame]())[..., 2]
         if (table := heights[np.abs(heights - made.TABLE_HEIGHT) < 0.02]).size:

@@ -25,7 +25,7 @@ def read_rlbench_episode(folder: Path) -> Episode:
     """Read an episode's state now, and its images when they are asked for."""
     path = folder / STATE_FILE
     warnings: list[str] = []
-    task, variation_folder = _place_in_dataset(folder)
+    task, variation_folder = place_in_dataset(folder)
     with reading(path, "an RLBench demo", AttributeError, KeyError, TypeError, ValueError):
         demo = read_pickle(path)
         frames = demo._observations
@@ -43,7 +43,7 @@ def read_rlbench_episode(folder: Path) -> Episode:
         )
 
 
-def _place_in_dataset(folder: Path) -> tuple[str, Path]:
+def place_in_dataset(folder: Path) -> tuple[str, Path]:
     """The task's name and the variation's folder, from `<task>/<variation>/episodes/<episode>`."""
     parent = Path(os.path.abspath(folder)).parent
     if parent.name == "episodes":
