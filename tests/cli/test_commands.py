@@ -86,7 +86,7 @@ def test_eval_resumes_after_a_torn_line_and_refuses_other_settings(cli):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--help"], ["report", Path(__file__).parents[1] / "formats/results-v1"]]
+    "arguments", [["--help"], ["report", Path(__file__).parents[1] / "formats/results-v1/rlbench"]]
 )
 def test_help_and_report_start_without_torch(arguments):
     command = [sys.executable, "-X", "importtime", run_agent.__file__, *arguments]

@@ -47,7 +47,9 @@ def test_checkpoint_v1_restores_its_optimisers(monkeypatch):
     optimizers.restore(checkpoint.optimizer, checkpoint.step)
     states = [pair for member in optimizers.members for pair in member.state.items()]
     assert len(states) > 100
-    assert all(state["exp_avg"].shape == weights.shape for weights, state in states)
+    for weights, state in states:
+        assert {value.shape for name, value in state.items() if name != "step"} == {weights.shape}
+    torch.testing.assert_close(optimizers.state(), checkpoint.optimizer, rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("folder", sorted(HERE.glob("results-v1/*")), ids=lambda path: path.name)
