@@ -36,6 +36,9 @@ def test_every_optimiser_learns_and_resumes_exactly(tmp_path, optimizer):
     broken = tmp_path / "broken"
     with pytest.raises(KeyboardInterrupt):
         regression(broken, optimizer, interrupt)
+    # TensorBoard reads its files by name, which orders them only if they are a second apart.
+    (events,) = (broken / "tensorboard").iterdir()
+    events.rename(events.with_name("events.out.tfevents.0"))
     resumed = regression(broken, optimizer, resume=read_checkpoint(broken))
     torch.testing.assert_close(resumed, expected, atol=0, rtol=0)
 
