@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.evaluation.rollout import Env
 from maniegs.evaluation.scenes import Trial, drawn_trials, recorded_trials
@@ -51,7 +50,7 @@ class Simulator(ABC):
         if data is None:
             return drawn_trials(self.name, self.choose_tasks(tasks), episodes, seed, split)
         chosen = None if tasks is None else self.choose_tasks(tasks)
-        return recorded_trials(self.name, read_dataset(data, tasks=chosen), chosen, episodes)
+        return recorded_trials(self.name, data, chosen, episodes)
 
 
 def _listed(names: str | None, default: Sequence[str]) -> list[str]:

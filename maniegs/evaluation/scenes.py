@@ -4,10 +4,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import View
 from maniegs.errors import InputError, unknown_name
@@ -70,13 +72,11 @@ def drawn_trials(env: str, tasks: Sequence[str], count: int, seed: int, split: s
     ]
 
 
-def recorded_trials(
-    env: str, episodes: Sequence[Episode], tasks: Sequence[str] | None, most: int
-) -> list[Trial]:
+def recorded_trials(env: str, data: Path, tasks: Sequence[str] | None, most: int) -> list[Trial]:
     """The scenes of the first `most` episodes of each task; of every task there is, for None."""
     trials, taken = [], Counter[str]()
-    for episode in episodes:
-        if (tasks is None or episode.task in tasks) and taken[episode.task] < most:
+    for episode in read_dataset(data, tasks=tasks):
+        if taken[episode.task] < most:
             if (scene := _scene_of(episode)) is None or scene.env != env:
                 known = f"comes from --env {scene.env}" if scene else "does not store its scene"
                 raise InputError(f"{episode.source}: {known}, so {env} cannot set it up")
