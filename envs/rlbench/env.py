@@ -113,17 +113,15 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
 
     def expert_actions(self) -> list[Array]:
         """The keyframes of a demo in the scene that `reset` left, which is then set up again."""
-        while True:
+        demo = None
+        while demo is None:
             try:
-                demo = self.demonstrate()
-                if demo is None:
+                if (demo := self.demonstrate()) is None:
                     raise SimulatorError("RLBench's expert cannot solve this scene")
             except SimulatorError as fault:
                 self._spend_retry(fault)
-                self._set_up_scene()
-            else:
-                self._set_up_scene()
-                return [demo.action(keyframe) for keyframe in demo.keyframes]
+            self._set_up_scene()
+        return [demo.action(keyframe) for keyframe in demo.keyframes]
 
     def _set_up_scene(self) -> tuple[dict[str, Any], dict[str, Any]]:
         self._frames, self._steps, self._under_way = [], 0, False
