@@ -167,6 +167,9 @@ def evaluate(
     split: Split = "test",
     workers: Workers = 1,
     video: Annotated[bool, Option("--video", help="Save a GIF of each episode.")] = False,
+    rephrase: Annotated[
+        bool, Option("--rephrase", help="Give each instruction in one of its other phrasings.")
+    ] = False,
     release_fix: Annotated[
         bool | None, Option("--release-fix", help="RLBench: let go on every command to open.")
     ] = None,
@@ -190,7 +193,7 @@ def evaluate(
         from agents.agent import load_contestant
 
         contestant = load_contestant(Path(run), device)
-    evaluate_in(simulator, trials, contestant, out, workers=workers, video=video)
+    evaluate_in(simulator, trials, contestant, out, workers=workers, video=video, rephrase=rephrase)
     report([out])
 
 

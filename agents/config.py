@@ -18,6 +18,10 @@ _HEADS = ("votes", "discrete")
 class TextConfig:
     model: str
     revision: str | None
+    colour_words: int = 0
+
+    def __post_init__(self) -> None:
+        check_range(self, "text.", "colour_words", 0, 100)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class PolicyConfig:
 class DataConfig:
     start_every: int
     task_balance: float
+    skip_pauses: bool
 
     def __post_init__(self) -> None:
         check_range(self, "data.", "start_every", 0)
@@ -54,15 +59,21 @@ class AugmentConfig:
     yaw_deg: float
     shift: list[float]
     hide_step: float
+    delay_step: float
     rephrase: float
     warp: float
     gripper_noise: float
     gripper_noise_deg: float
+    stray: float
+    stray_deg: float
     recolour: float
+    decoy: float
 
     def __post_init__(self) -> None:
-        check_range(self, "augment.", "yaw_deg warp gripper_noise gripper_noise_deg", 0)
-        check_range(self, "augment.", "hide_step rephrase recolour", 0, 1)
+        check_range(
+            self, "augment.", "yaw_deg warp gripper_noise gripper_noise_deg stray stray_deg", 0
+        )
+        check_range(self, "augment.", "hide_step delay_step rephrase recolour decoy", 0, 1)
         if len(self.shift) != 3:
             raise InputError(f"augment.shift must be x, y, z, not {self.shift}")
 

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import layer_norm
 from torch.nn.utils.rnn import pad_sequence
 
+from agents.colour_words import take_colours
 from agents.config import TextConfig
 from maniegs.pretrained import load_frozen, load_tokenizer
 from maniegs.records import TensorRecord
@@ -21,6 +22,7 @@ _SENTENCES_CACHED = 8192
 class Words(TensorRecord):
     features: Tensor  # [B, L, width]
     present: Tensor  # [B, L], false on padding
+    colours: Tensor  # [B, text.colour_words, 3], those named, in their order
 
 
 class TextEncoder:
@@ -31,15 +33,19 @@ class TextEncoder:
         self._model = getattr(model, "text_model", model)  # CLIP holds an image tower too
         self._tokenizer = load_tokenizer(config.model, config.revision)
         self._features = lru_cache(_SENTENCES_CACHED)(self._encode)
+        self._colour_words = config.colour_words
         self._lock = Lock()  # a tokenizer cannot serve two threads at once
         self.width: int = self._model.config.hidden_size
 
     def __call__(self, sentences: Sequence[str]) -> Words:
+        neutral, colours = zip(
+            *(take_colours(sentence, self._colour_words) for sentence in sentences), strict=True
+        )
         with self._lock:
-            features = [self._features(sentence) for sentence in sentences]
+            features = [self._features(sentence) for sentence in neutral]
         lengths = torch.tensor([len(words) for words in features])
         padded = pad_sequence(features, batch_first=True)
-        return Words(padded, torch.arange(padded.shape[1]) < lengths[:, None])
+        return Words(padded, torch.arange(padded.shape[1]) < lengths[:, None], torch.stack(colours))
 
     @torch.no_grad()
     def _encode(self, sentence: str) -> Tensor:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
+from agents.colour_words import ColourMatch
 from agents.config import AgentConfig
 from agents.decoder import Decoder
 from agents.heads.discrete import DiscreteHead
@@ -46,12 +48,18 @@ class Network(nn.Module):
         )
         self.regressor = GaussianRegressor(config.encoder, config.world)
         self.dynamics = Dynamics(config.encoder, config.world)
+        slots = config.text.colour_words
+        self.colour_match = ColourMatch(slots, width) if slots else None
 
     def forward(self, inputs: Inputs) -> tuple[Prediction, Tokens]:
         """The policy's prediction, and the tokens that the world model goes on from."""
         words, present = inputs.words.features, inputs.words.present
         mean_word = (words * present[..., None]).sum(1) / present.sum(1, keepdim=True)
         step = self.step(torch.clamp(inputs.steps + 1, max=self.step.num_embeddings - 1))
-        context = Context(self.sentence(mean_word) + step, self.word(words), present)
+        notes = (self.sentence(mean_word) + step)[:, None]
+        if self.colour_match is not None:
+            on_patches = self.colour_match(inputs.scene, inputs.words.colours)
+            notes = notes + pad(on_patches, (0, 0, 0, 1))  # the gripper's token has no colour
+        context = Context(notes, self.word(words), present)
         tokens = self.encoder(inputs.scene, context)
         return self.head(self.decoder(tokens, context), tokens, inputs.scene), tokens

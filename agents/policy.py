@@ -8,9 +8,9 @@ import torch
 from agents.config import AgentConfig
 from agents.heads.prediction import Action
 from agents.language import TextEncoder
+from agents.migration import stored_config
 from agents.network import Inputs, Network
 from maniegs.equivariant.block import Tokens
-from maniegs.presets import settings_from
 from maniegs.training.checkpoint import Checkpoint
 from maniegs.world_model.frame import Frame, Scene
 
@@ -32,8 +32,7 @@ class Policy:
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint, device: torch.device) -> "Policy":
-        config = settings_from(AgentConfig, checkpoint.description["config"], checkpoint.path)
-        policy = cls.untrained(config, device)
+        policy = cls.untrained(stored_config(checkpoint), device)
         checkpoint.load_into(policy.network)
         return policy
 

@@ -11,6 +11,8 @@ scene:
   table_contrast: 0.1                   # by this much, with colours from 0 to 1
   hand_low: [-0.04, -0.115, -0.2]       # a box around the hand without its fingers, in the
   hand_high: [0.04, 0.115, -0.04]       # gripper's frame
+  finger_low: [-0.015, -0.005, -0.045]  # a box around each finger, with y outwards from its
+  finger_high: [0.015, 0.03, 0.003]     # position; null makes the fingers objects
   arm:                                  # a Panda: modified Denavit-Hartenberg rows, with the radius
     - {a: 0, d: 0.333, alpha_deg: 0, radius: 0.17}              # to leave out around each link
     - {a: 0, d: 0, alpha_deg: -90, radius: 0.125}
@@ -22,6 +24,7 @@ scene:
     - {a: 0, d: 0.06, alpha_deg: 0, radius: 0.06}
   tokens: 80                            # patches of the objects; the gripper adds one
   neighbours: 16                        # Gaussians in a patch
+  focus: 3                              # patches lie 1 + this times as densely at the gripper
   gaussians: 1024                       # at most so many are rendered and moved
   background: false                     # give the table, the arm and the room Gaussians too
 
@@ -45,6 +48,7 @@ world:
 text:
   model: sentence-transformers/all-MiniLM-L6-v2   # a hub name or a folder: BERT's kind, or CLIP
   revision: null                        # the checkpoint stores the commit that this stood for
+  colour_words: 3                       # so many are matched with the scene by their RGB values
 
 policy:
   head: votes                           # or discrete: 1 cm cells and 5 degree Euler bins
@@ -59,17 +63,22 @@ policy:
 data:
   start_every: 0                        # also start from every n-th frame that has images
   task_balance: 0.5                     # 0 draws samples evenly, 1 draws tasks evenly
+  skip_pauses: true                     # leave out keyframes in which the gripper stays as it is
 
 augment:
   yaw_deg: 45                           # scene, cameras and action turn and shift together
   shift: [0.08, 0.08, 0.004]
-  hide_step: 0.1                        # chance that the step's index is withheld
-  rephrase: 0.2                         # chance of drawing among all of an episode's phrasings
-  # A recorded view cannot follow these four, so they spare the samples of the world model.
+  hide_step: 0.3                        # chance that the step's index is withheld
+  delay_step: 0.3                       # chance that it is otherwise up to 8 too high
+  rephrase: 0.6                         # chance of drawing among all of an episode's phrasings
+  # A recorded view cannot follow these, so they spare the samples of the world model.
   warp: 0.012                           # amplitude of each wave that bends the layout
   gripper_noise: 0.004
   gripper_noise_deg: 2
+  stray: 0.015                          # an open gripper gets up to so much more noise
+  stray_deg: 8
   recolour: 0.8                         # chance that RGB channels and colour words are permuted
+  decoy: 0.5                            # chance that an object gets a colour near the named one
 
 loss:                                   # weights beside the action loss; 0 switches a term off
   current_view: 20

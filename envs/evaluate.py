@@ -25,6 +25,7 @@ def evaluate_in(
     *,
     workers: int = 1,
     video: bool = False,
+    rephrase: bool = False,
 ) -> None:
     """Add each trial's outcome to `out`, unless it is there. The expert acts for None."""
     by_task: dict[str, list[Trial]] = {}
@@ -34,7 +35,7 @@ def evaluate_in(
     simulator.check(list(by_task), cameras)
     counts = {task: len(of_task) for task, of_task in by_task.items()}
     trained_on = contestant.trained_on if contestant else []
-    run = {
+    run: dict[str, Any] = {
         "policy": contestant.name if contestant else "expert",
         "checkpoint_sha256": contestant.sha256 if contestant else None,
         **simulator.describe(cameras, counts),
@@ -45,11 +46,13 @@ def evaluate_in(
         "scenes": "stored" if trials[0].demo else "drawn",
         "seeds": {task: [t.scene.seed for t in of_task] for task, of_task in by_task.items()},
     }
+    if rephrase:
+        run["departures"] = [*run["departures"], "other phrasings"]
 
     def play(env: Env, task: str, index: int) -> dict[str, Any]:
         trial = by_task[task][index]
         actor = contestant.new_actor() if contestant else Expert(env, trial.demo)
-        line = {"task": task, "episode": index, **_outcome(env, actor, trial)}
+        line = {"task": task, "episode": index, **_outcome(env, actor, trial, rephrase)}
         frames: Any = env.render() if video and line["steps"] else []
         if frames:
             write_video(out / "videos" / f"{task}_{index:04}.gif", frames)
@@ -73,9 +76,9 @@ def evaluate_in(
         )
 
 
-def _outcome(env: Env, actor: Actor, trial: Trial) -> dict[str, Any]:
+def _outcome(env: Env, actor: Actor, trial: Trial, rephrase: bool) -> dict[str, Any]:
     try:
-        rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options())
+        rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rephrase)
         info, steps, first = rollout.info, len(rollout.actions), rollout.observations[0]
     except SimulatorError as fault:  # before the first action, and in spite of its retries
         info = {"end": "simulator_fault", "detail": str(fault), "retries": fault.retries}

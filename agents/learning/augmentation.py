@@ -8,7 +8,7 @@ import roma
 import torch
 from torch import Tensor
 
-from agents.config import AgentConfig
+from agents.config import AgentConfig, AugmentConfig
 from agents.learning.batch import Batch
 from maniegs.geometry.rigid import Pose
 
@@ -34,11 +34,7 @@ def augment(batch: Batch, at_home: Tensor, config: AgentConfig, rng: np.random.G
     motion = _rigid_motions(target.position, config, rng)
     moved = warped.transformed(motion)
     gripper = _either(at_home & free, scene.gripper, moved.gripper)
-    noise = _normal(rng, 2, count, 3) * free[:, None]
-    gripper = gripper @ Pose(
-        roma.rotvec_to_rotmat(noise[0] * radians(config.augment.gripper_noise_deg)),
-        noise[1] * config.augment.gripper_noise,
-    )
+    gripper = gripper @ _disturbances(free, scene.grip[:, 0], config.augment, rng)
     return Batch(
         inputs=replace(batch.inputs, scene=replace(moved, base=scene.base, gripper=gripper)),
         action=replace(batch.action, pose=motion @ target),
@@ -75,6 +71,19 @@ def _rigid_motions(targets: Tensor, config: AgentConfig, rng: np.random.Generato
     reached = motion.move(targets)
     still = Pose(torch.eye(3).expand(count, 3, 3), torch.zeros(count, 3))
     return _either(((reached >= low) & (reached < high)).all(-1), motion, still)
+
+
+def _disturbances(
+    free: Tensor, opened: Tensor, config: AugmentConfig, rng: np.random.Generator
+) -> Pose:
+    """Motions in the gripper's frame. Only an open gripper strays: it leaves nothing behind."""
+    count = len(free)
+    strays = (opened * _uniform(rng, count).relu())[:, None]
+    turns, shifts = _normal(rng, 2, count, 3) * free[:, None]
+    turns *= radians(config.gripper_noise_deg) + strays * radians(config.stray_deg)
+    return Pose(
+        roma.rotvec_to_rotmat(turns), shifts * (config.gripper_noise + strays * config.stray)
+    )
 
 
 def _either(condition: Tensor, chosen: Pose, otherwise: Pose) -> Pose:

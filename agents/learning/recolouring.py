@@ -1,16 +1,15 @@
 """Permuting a scene's RGB channels together with the colour words of its sentence."""
 
-import re
 from functools import lru_cache
 from itertools import permutations
 
+from agents.colour_words import COLOUR_WORD, named_colours
 from maniegs.data.colours import COLOURS
 
 Order = tuple[int, ...]
 UNCHANGED: Order = (0, 1, 2)
 
 _NAMES = {rgb: name for name, rgb in COLOURS.items()}
-_COLOUR_WORD = re.compile(rf"\b({'|'.join(COLOURS)})\b", re.IGNORECASE)
 
 
 @lru_cache(maxsize=8192)
@@ -19,8 +18,8 @@ def recolourings(sentence: str) -> list[tuple[Order, str]]:
 
     A sentence that names no known colour is left alone: it may name one that we do not know.
     """
-    pieces = _COLOUR_WORD.split(sentence)
-    named = [COLOURS[word.lower()] for word in pieces[1::2]]
+    pieces = COLOUR_WORD.split(sentence)
+    named = named_colours(sentence)
     if not named:
         return [(UNCHANGED, sentence)]
     choices = []

@@ -8,16 +8,21 @@ from typing import TypeVar
 import numpy as np
 import torch
 
+from agents.colour_words import named_colours
 from agents.config import AgentConfig
 from agents.heads.prediction import Action
 from agents.language import TextEncoder
 from agents.learning.augmentation import augment
 from agents.learning.batch import Batch, WorldBatch
+from agents.learning.decoys import with_decoy
 from agents.learning.recolouring import UNCHANGED, recolourings
 from agents.learning.transitions import Moment, Transition
 from agents.network import UNKNOWN_STEP, Inputs
+from maniegs.gaussians import harmonics
 from maniegs.world_model.frame import Cloud, Scene
 from maniegs.world_model.targets import TargetView
+
+_LONGEST_DELAY = 8  # steps
 
 Item = TypeVar("Item")
 
@@ -47,14 +52,20 @@ class Sampler:
             ),
             strict=True,
         )
-        hidden = rng.random(len(samples)) < config.augment.hide_step
-        steps = np.where(hidden, UNKNOWN_STEP, [sample.step for sample in samples])
+        steps = [self._reported_step(sample.step, rng) for sample in samples]
         batch = Batch(
-            inputs=Inputs(Scene.stack(scenes), self.text(sentences), torch.from_numpy(steps)),
+            inputs=Inputs(Scene.stack(scenes), self.text(sentences), torch.tensor(steps)),
             action=Action.stack([sample.action for sample in samples]),
             world=self._world(samples[: config.world_samples], rng),
         )
         return augment(batch, torch.tensor([sample.start == 0 for sample in samples]), config, rng)
+
+    def _reported_step(self, step: int, rng: np.random.Generator) -> int:
+        """An agent that has retried something is behind its count, so the count is only a hint."""
+        if rng.random() < self.config.augment.hide_step:
+            return UNKNOWN_STEP
+        late = rng.random() < self.config.augment.delay_step
+        return step + late * int(rng.integers(1, _LONGEST_DELAY + 1))
 
     def _look(
         self, sample: Transition, recolour: bool, rng: np.random.Generator
@@ -66,8 +77,11 @@ class Sampler:
         order = UNCHANGED
         if recolour and rng.random() < chances.recolour:
             order, sentence = _pick(recolourings(sentence), rng)
-        patches = replace(scene.patches, sh=scene.patches.sh[..., list(order)])
-        return replace(scene, patches=patches), sentence
+        sh = scene.patches.sh[..., list(order)]
+        if recolour and (named := named_colours(sentence)) and rng.random() < chances.decoy:
+            rgb = with_decoy(harmonics.to_rgb(sh).flatten(0, 1).numpy(), np.array(named), rng)
+            sh = harmonics.from_rgb(torch.from_numpy(rgb)).view_as(sh)
+        return replace(scene, patches=replace(scene.patches, sh=sh)), sentence
 
     def _world(self, samples: list[Transition], rng: np.random.Generator) -> WorldBatch | None:
         if not samples:

@@ -20,7 +20,7 @@ from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.training.checkpoint import read_checkpoint
 from maniegs.world_model.dynamics import Command
 from maniegs.world_model.frame import Cloud, Frame, prepare_frame
-from maniegs.world_model.metrics import NextFrame
+from maniegs.world_model.metrics import FOREGROUND, OBJECTS, NextFrame, an_object_moves
 
 _PREDICTIONS = ("predicted", "static", "shuffled")
 
@@ -36,7 +36,7 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
     others = _other_steps(episodes, rng)
 
     errors: dict[str, list[ActionError]] = defaultdict(list)
-    figures: dict[str, list[dict[str, float]]] = {name: [] for name in _PREDICTIONS}
+    foreground, objects = _Tally(), _Tally()
     scene = policy.config.scene
     for episode in track(episodes, "Scoring"):
         observations = [episode.observation(frame, scene.cameras) for frame in episode.stops]
@@ -48,17 +48,19 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
 
             actions = [recorded, recorded_action(*next(others[episode.task]))]
             commands = [Command(frame.gripper, action.pose, action.flags[0]) for action in actions]
-            truth = NextFrame.between(now, then, scene)
-            for name, cloud in _imagine(policy, frame, tokens, commands, rng).items():
-                if compared := truth.compare(cloud):
-                    figures[name].append(compared)
+            imagined = _imagine(policy, frame, tokens, commands, rng)
+            foreground.add(imagined, NextFrame.between(now, then, scene, FOREGROUND))
+            if an_object_moves(now, then, scene):
+                objects.add(imagined, NextFrame.between(now, then, scene, OBJECTS))
 
     return {
         **summarise([error for of_task in errors.values() for error in of_task]),
         "episodes": len(episodes),
         "episodes_trained_on": leaked,
         "tasks": {task: summarise(of_task) for task, of_task in errors.items()},
-        "world_model": {name: _means(rows) for name, rows in figures.items()},
+        "world_model": foreground.means(),
+        "world_model_objects": objects.means(),
+        "samples_with_moving_objects": len(objects.rows["static"]),
     }
 
 
@@ -90,8 +92,22 @@ def _imagine(
     return dict(zip(_PREDICTIONS, (true, static[0], shuffled), strict=True))
 
 
-def _means(rows: list[dict[str, float]]) -> dict[str, float | None]:
-    return {
-        name: float(np.mean([row[name] for row in rows])) if rows else None
-        for name in ("psnr", "chamfer_m")
-    }
+class _Tally:
+    """The figures of each kind of prediction, step by step."""
+
+    def __init__(self) -> None:
+        self.rows: dict[str, list[dict[str, float]]] = {name: [] for name in _PREDICTIONS}
+
+    def add(self, imagined: dict[str, Cloud], truth: NextFrame) -> None:
+        for name, cloud in imagined.items():
+            if compared := truth.compare(cloud):
+                self.rows[name].append(compared)
+
+    def means(self) -> dict[str, dict[str, float | None]]:
+        return {
+            name: {
+                figure: float(np.mean([row[figure] for row in rows])) if rows else None
+                for figure in ("psnr", "chamfer_m")
+            }
+            for name, rows in self.rows.items()
+        }

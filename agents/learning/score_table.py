@@ -17,12 +17,20 @@ def score_table(score: dict[str, Any]) -> str:
         ]
         for task, row in [*score["tasks"].items(), ("all", score)]
     ]
-    world = [
+    header = ["task", "samples", "within 2 cm %", "median mm", "median deg", "gripper %"]
+    objects = f"objects alone, in {score['samples_with_moving_objects']} steps that move one"
+    tables = [
+        format_table(header, policy),
+        _world_table("next frame", score["world_model"]),
+        _world_table(objects, score["world_model_objects"]),
+    ]
+    return "\n\n".join(tables)
+
+
+def _world_table(title: str, figures: dict[str, Any]) -> str:
+    rows = [
         [name, f"{row['psnr']:.2f}", f"{1000 * row['chamfer_m']:.1f}"]
-        for name, row in score["world_model"].items()
+        for name, row in figures.items()
         if row["psnr"] is not None
     ]
-    header = ["task", "samples", "within 2 cm %", "median mm", "median deg", "gripper %"]
-    return "\n\n".join(
-        [format_table(header, policy), format_table(["next frame", "PSNR dB", "Chamfer mm"], world)]
-    )
+    return format_table([title, "PSNR dB", "Chamfer mm"], rows)

@@ -16,13 +16,13 @@ from agents.learning.action_errors import ActionError, summarise
 from agents.learning.objective import losses
 from agents.learning.sampler import Sampler
 from agents.learning.transitions import keyframe_transitions, training_transitions
+from agents.migration import config_as_of, stored_config
 from agents.policy import Policy
 from maniegs.console import say, track
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.files import check_unchanged, claimed, write_text
-from maniegs.presets import settings_from
 from maniegs.pretrained import pinned_revision
 from maniegs.training.checkpoint import Checkpoint, checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
@@ -39,13 +39,15 @@ def train(
     with claimed(run):
         resume = read_checkpoint(run) if checkpoints_in(run) else None
         config = _with_pinned_text(config, resume)
+        if resume is not None:
+            config = config_as_of(resume, asdict(config))
         description: dict[str, Any] = {
             "config": asdict(config),
             "data": _digest(episodes),
             "trained_on": [episode.fingerprint() for episode in episodes],
         }
         if resume is not None:
-            stored = asdict(_stored_config(resume)) | {"data digest": resume.description["data"]}
+            stored = asdict(stored_config(resume)) | {"data digest": resume.description["data"]}
             check_unchanged(run, stored, asdict(config) | {"data digest": description["data"]})
             if resume.step == config.train.steps:
                 say(f"{run} is already trained")
@@ -77,17 +79,13 @@ def train(
         return checkpoints_in(run)[-1]
 
 
-def _stored_config(checkpoint: Checkpoint) -> AgentConfig:
-    return settings_from(AgentConfig, checkpoint.description["config"], checkpoint.path)
-
-
 def _with_pinned_text(config: AgentConfig, resume: Checkpoint | None) -> AgentConfig:
     """Fix the text model: a run keeps its revision even if the hub has moved on since."""
     text = config.text
     if Path(text.model).is_dir():
         text = replace(text, model=str(Path(text.model).resolve()))
     if resume is not None and text.revision is None:
-        revision = _stored_config(resume).text.revision
+        revision = stored_config(resume).text.revision
     else:
         revision = pinned_revision(text.model, text.revision)
     return replace(config, text=replace(text, revision=revision))

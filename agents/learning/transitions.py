@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -71,13 +72,14 @@ def _cut(
 ) -> list[Transition]:
     """Each moment's images, before any masking, are left in `photos`."""
     cameras = config.scene.cameras
-    starts = set(episode.stops[:-1])
+    keyframes = _moves(episode) if config.data.skip_pauses else episode.keyframes
+    starts = {0, *keyframes[:-1]}
     if start_every:
-        between = range(0, episode.keyframes[-1], start_every)
+        between = range(0, keyframes[-1], start_every)
         starts.update(frame for frame in between if set(cameras) <= set(episode.cameras_at(frame)))
 
     moments = {}
-    for frame in sorted({*starts, *episode.keyframes}):
+    for frame in sorted({*starts, *keyframes}):
         observation = episode.observation(frame, cameras)
         shown = list(observation["cameras"].values())[:views]
         shown += other_views(episode, frame, cameras, views - len(shown))
@@ -89,14 +91,20 @@ def _cut(
 
     transitions = []
     for start in sorted(starts):
-        step = bisect_right(episode.keyframes, start)
-        keyframe = episode.keyframes[step]
+        step = bisect_right(keyframes, start)
+        keyframe = keyframes[step]
         action = recorded_action(episode, keyframe)
         now, then = moments[start], moments[keyframe]
         transitions.append(
             Transition(episode.task, episode.instructions, start, step, now, then, action)
         )
     return transitions
+
+
+def _moves(episode: Episode) -> list[int]:
+    """The keyframes without pauses: a policy that learns to stand still may never start again."""
+    moves = [then for now, then in pairwise(episode.stops) if not episode.still_between(now, then)]
+    return moves or episode.keyframes
 
 
 def _add_semantics(

@@ -19,6 +19,8 @@ from maniegs.limits import check_limit
 
 ViewLoader = Callable[[], View]
 
+_STILL_METRES, _STILL_QUATERNION = 0.005, 0.01
+
 
 @dataclass(frozen=True)
 class SceneSeed:
@@ -74,6 +76,16 @@ class Episode:
     def stops(self) -> list[int]:
         """The frames at which an agent would look: the first, and every keyframe."""
         return [0, *self.keyframes]
+
+    def still_between(self, first: int, second: int) -> bool:
+        """Whether the gripper has the same pose and state in both frames."""
+        now, then = self.gripper_pose[[first, second]]
+        turned = min(np.linalg.norm(now[3:] - then[3:]), np.linalg.norm(now[3:] + then[3:]))
+        return bool(
+            np.linalg.norm(now[:3] - then[:3]) < _STILL_METRES
+            and turned < _STILL_QUATERNION
+            and self.gripper_open[first] == self.gripper_open[second]
+        )
 
     def cameras_at(self, frame: int) -> list[str]:
         return [name for name, frames in self.views.items() if frame in frames]

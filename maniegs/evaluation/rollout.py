@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from random import Random
 from typing import Any, Protocol
 
 import gymnasium
@@ -39,13 +40,18 @@ class Rollout:
         return bool(self.info["end"] == "success")
 
 
-def roll_out(env: Env, actor: Actor, seed: int, options: dict[str, Any] | None = None) -> Rollout:
+def roll_out(
+    env: Env, actor: Actor, seed: int, options: dict[str, Any] | None = None, rephrase: bool = False
+) -> Rollout:
+    """With `rephrase`, the seed picks one of the task's other phrasings, if it has any."""
     observation, start = env.reset(seed=seed, options=options)
+    others = start["instructions"][1:] if rephrase else []
+    wording = {"instruction": Random(seed).choice(others)} if others else {}
     actor.reset()
-    observations, actions = [observation], []
+    observations, actions = [observation | wording], []
     while True:
         actions.append(actor.act(observations[-1]))
         observation, _, terminated, truncated, info = env.step(actions[-1])
-        observations.append(observation)
+        observations.append(observation | wording)
         if terminated or truncated:
             return Rollout(observations, actions, start | info)

@@ -52,6 +52,11 @@ def from_rgb(rgb: Tensor) -> Tensor:
     return ((rgb - 0.5) / _CONSTANT)[..., None, :]
 
 
+def to_rgb(sh: Tensor) -> Tensor:
+    """The colours [..., 3] of coefficients [..., K, 3], averaged over all directions."""
+    return 0.5 + _CONSTANT * sh[..., 0, :]
+
+
 def rotate(sh: Tensor, rotation: Tensor) -> Tensor:
     """Coefficients [..., N, K, 3] of the colour functions turned by `rotation` [..., 3, 3]."""
     degree = degree_of(sh)

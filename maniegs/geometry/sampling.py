@@ -7,11 +7,14 @@ from maniegs.geometry.poses import Array
 
 
 @numba.njit(cache=True)
-def farthest_point_groups(keys: Array, start: int, groups: int, size: int) -> Array:
+def farthest_point_groups(
+    keys: Array, densities: Array, start: int, groups: int, size: int
+) -> Array:
     """Indices [groups, size]: each row a centre, then its neighbours from near to far.
 
-    Centres spread over all columns of `keys` [N, 3 + extra], from row `start` on; neighbours are
-    nearest in the first three. With fewer than `size` points, a row repeats.
+    Centres spread over all columns of `keys` [N, 3 + extra], from row `start` on, with as many to
+    an area as `densities` [N] ask for. Neighbours are nearest in the first three columns. With
+    fewer than `size` points, a row repeats.
     """
     count = len(keys)
     found = min(size, count)
@@ -28,7 +31,7 @@ def farthest_point_groups(keys: Array, start: int, groups: int, size: int) -> Ar
                 in_space += (keys[point, column] - keys[centre, column]) ** 2
             for column in range(3, keys.shape[1]):
                 extra += (keys[point, column] - keys[centre, column]) ** 2
-            to_centres[point] = min(to_centres[point], in_space + extra)
+            to_centres[point] = min(to_centres[point], densities[point] * (in_space + extra))
             if in_space < nearest[found - 1]:
                 slot = found - 1
                 while slot > 0 and nearest[slot - 1] > in_space:

@@ -13,13 +13,14 @@ from torch import Tensor, nn
 from maniegs.errors import InputError, reading
 from maniegs.files import check_format, written_whole
 
-FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 1
+FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 2
 _KEPT = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     path: Path
+    version: int  # of the format
     step: int
     description: dict[str, Any]  # the resolved config, and what the run was trained on
     weights: dict[str, Tensor]
@@ -77,4 +78,5 @@ def read_checkpoint(run: Path) -> Checkpoint:
         for key in file.keys():  # noqa: SIM118 (a safetensors file is no mapping)
             group, name = key.split(".", 1)
             groups[group][name] = file.get_tensor(key).clone()
-        return Checkpoint(path, int(header["step"]), json.loads(header["description"]), **groups)
+        version, step = int(header["format_version"]), int(header["step"])
+        return Checkpoint(path, version, step, json.loads(header["description"]), **groups)

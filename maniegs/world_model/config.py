@@ -17,9 +17,12 @@ class SceneConfig:
     table_contrast: float
     hand_low: list[float]
     hand_high: list[float]
+    finger_low: list[float] | None
+    finger_high: list[float] | None
     arm: list[Link]
     tokens: int
     neighbours: int
+    focus: float
     gaussians: int
     background: bool
 
@@ -28,8 +31,10 @@ class SceneConfig:
             raise InputError("scene.cameras must name at least one camera")
         check_box("scene.workspace", self.workspace_low, self.workspace_high)
         check_box("scene.hand", self.hand_low, self.hand_high)
+        if self.finger_low is not None or self.finger_high is not None:
+            check_box("scene.finger", self.finger_low or [], self.finger_high or [])
         check_range(self, "scene.", "tokens neighbours gaussians", 1)
-        check_range(self, "scene.", "table_margin table_contrast", 0)
+        check_range(self, "scene.", "table_margin table_contrast focus", 0)
 
 
 @dataclass(frozen=True)

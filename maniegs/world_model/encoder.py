@@ -19,7 +19,7 @@ _CONTEXT_HEADS, _CONTEXT_WIDTH = 2, 64
 class Context(TensorRecord):
     """Invariant information from outside the scene, such as a sentence."""
 
-    summary: Tensor  # [B, S], added to every token
+    notes: Tensor  # [B, T or 1, S], added to the tokens
     items: Tensor  # [B, L, S], which tokens attend to
     present: Tensor  # [B, L], false on padding
 
@@ -35,7 +35,7 @@ class Encoder(nn.Module):
 
     def forward(self, scene: Scene, context: Context) -> Tokens:
         tokens = self.embedding(scene)
-        tokens = replace(tokens, scalars=tokens.scalars + context.summary[:, None])
+        tokens = replace(tokens, scalars=tokens.scalars + context.notes)
         for reader, block in zip(self.readers, self.blocks, strict=True):
             tokens = block(replace(tokens, scalars=reader(tokens.scalars, context)))
         return tokens

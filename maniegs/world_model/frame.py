@@ -20,6 +20,7 @@ from maniegs.world_model.config import SceneConfig
 from maniegs.world_model.parts import Part, label_pixels, world_to_base
 
 _COLOUR_METRES = 0.06  # the distance that a full colour channel counts as, when spreading tokens
+_FOCUS_REACH = 0.15  # metres around the gripper
 _STARTS = 32
 _GROWTH = 0.75  # more than the square root, as the renderer's blur does not grow along
 _NEIGHBOUR_POOL = 1.5  # a patch draws its members from this many times as many neighbours
@@ -63,6 +64,7 @@ class Frame:
 
     cloud: Cloud
     keys: Array  # [objects, 6], the position and colour by which tokens are spread
+    densities: Array  # [objects], how closely
     gripper: Pose
     grip: Tensor
 
@@ -71,7 +73,8 @@ class Frame:
         pool = int(config.neighbours * _NEIGHBOUR_POOL)
         start = int(rng.integers(_STARTS)) % len(self.keys)
         ranks = np.append(0, 1 + rng.permutation(pool - 1)[: config.neighbours - 1])
-        members = farthest_point_groups(self.keys, start, config.tokens, pool)[:, ranks]
+        groups = farthest_point_groups(self.keys, self.densities, start, config.tokens, pool)
+        members = groups[:, ranks]
         index = torch.from_numpy(members.ravel())
         patches = self.cloud.gaussians.map(
             lambda tensor: tensor.index_select(0, index).unflatten(0, members.shape)
@@ -124,9 +127,13 @@ def prepare_frame(observation: Observation, config: SceneConfig) -> Frame:
         keys.append(np.zeros((1, 6)))
     cloud = Cloud.concatenate(clouds)
     grip = [float(observation["gripper_open"]), float(np.mean(observation["finger_positions"]))]
+    spread = np.concatenate(keys)
+    tip = transform_points(world_to_first, np.asarray(observation["gripper_pose"])[None, :3])
+    nearness = np.exp(-np.square((spread[:, :3] - tip) / _FOCUS_REACH).sum(-1))
     return Frame(
         cloud=cloud[(cloud.parts != Part.OBJECT).argsort(stable=True)],
-        keys=np.concatenate(keys).astype(np.float32),
+        keys=spread.astype(np.float32),
+        densities=(1 + config.focus * nearness).astype(np.float32),
         gripper=gripper,
         grip=torch.tensor(grip),
     )

@@ -48,6 +48,9 @@ def label_pixels(view: View, observation: Observation, config: SceneConfig) -> A
     base_to_gripper = np.linalg.inv(to_base @ pose_to_matrix(observation["gripper_pose"]))
     in_gripper = transform_points(base_to_gripper, points)
     parts[raised & _in_box(in_gripper, config.hand_low, config.hand_high)] = Part.HAND
+    if config.finger_low and config.finger_high:
+        in_gripper[:, 1] = np.abs(in_gripper[:, 1]) - np.mean(observation["finger_positions"])
+        parts[raised & _in_box(in_gripper, config.finger_low, config.finger_high)] = Part.HAND
     return parts.reshape(view["depth"].shape)
 
 

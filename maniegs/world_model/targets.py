@@ -16,8 +16,6 @@ from maniegs.world_model.config import SceneConfig
 from maniegs.world_model.frame import camera_in_base
 from maniegs.world_model.parts import Part, label_pixels
 
-_STILL_METRES, _STILL_QUATERNION = 0.005, 0.01
-
 
 @dataclass(frozen=True, eq=False)
 class TargetView(TensorRecord):
@@ -57,22 +55,11 @@ def other_views(episode: Episode, frame: int, inputs: list[str], most: int) -> l
     A camera that missed the frame lends its image of the next one if the robot has not moved:
     ManiGaussian's extra views begin at frame 1.
     """
-    frames = [frame, frame + 1] if _still_after(episode, frame) else [frame]
+    still = frame + 1 < len(episode.gripper_pose) and episode.still_between(frame, frame + 1)
+    frames = [frame, frame + 1] if still else [frame]
     loaders = []
     for camera, shots in episode.views.items():
         if camera not in inputs:
             loaders += [shots[index] for index in frames if index in shots][:1]
     count = max(0, min(most, len(loaders)))
     return [loaders[int((pick + 0.5) * len(loaders) / count)]() for pick in range(count)]
-
-
-def _still_after(episode: Episode, frame: int) -> bool:
-    if frame + 1 == len(episode.gripper_pose):
-        return False
-    now, then = episode.gripper_pose[frame : frame + 2]
-    turned = min(np.linalg.norm(now[3:] - then[3:]), np.linalg.norm(now[3:] + then[3:]))
-    return bool(
-        np.linalg.norm(now[:3] - then[:3]) < _STILL_METRES
-        and turned < _STILL_QUATERNION
-        and episode.gripper_open[frame] == episode.gripper_open[frame + 1]
-    )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -45,6 +47,45 @@ def test_augmentation_moves_scene_cameras_and_action_together(demos):
     torch.testing.assert_close(
         *map(unchanged_by_a_rigid_motion, (moving, still)), atol=1e-3, rtol=0
     )
+
+
+def test_only_an_open_gripper_strays(demos):
+    settings = ["loss.world_samples=0", "train.batch_size=64", "augment.gripper_noise=0"]
+    astray, exact = (
+        sampler_and_policy(demos / "close_jar", *settings, f"augment.stray={stray}")[0].batch(0)
+        for stray in (0.05, 0)
+    )
+    assert torch.equal(astray.action.pose.position, exact.action.pose.position)
+    errors = (astray.inputs.scene.gripper.position - exact.inputs.scene.gripper.position).norm(
+        dim=1
+    )
+    opened = exact.inputs.scene.grip[:, 0] == 1
+    assert errors[opened].max() > 0.02
+    assert errors[~opened].max() == 0
+
+
+def test_a_delayed_step_is_never_early(demos):
+    settings = ["loss.world_samples=0", "train.batch_size=64", "augment.hide_step=0"]
+    late, timely = (
+        sampler_and_policy(demos / "close_jar", *settings, f"augment.delay_step={chance}")[0]
+        .batch(0)
+        .inputs.steps
+        for chance in (1, 0)
+    )
+    assert set((late - timely).tolist()) == set(range(1, 9))
+
+
+@pytest.mark.parametrize(("skip", "starts"), [(True, [0, 1]), (False, [0, 1, 2])])
+def test_a_pause_is_no_step(demos, skip, starts):
+    episode = read_dataset(demos / "open_drawer")[0]
+    stays = [0, 1, 1, 3]
+    paused = replace(
+        episode, gripper_pose=episode.gripper_pose[stays], gripper_open=episode.gripper_open[stays]
+    )
+    config = load_config("tiny", ["loss.world_samples=0", f"data.skip_pauses={skip}"])
+    samples = training_transitions([paused], config, CPU)
+    assert [sample.start for sample in samples] == [sample.step for sample in samples] == starts
+    assert not samples[-1].action.pose.position.equal(samples[-1].now.frame.gripper.position)
 
 
 def test_colour_words_follow_the_channels():

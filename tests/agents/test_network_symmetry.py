@@ -41,7 +41,8 @@ def inputs():
         gripper=motions(BATCH, reach=0.2),
         grip=uniform(0, 0.04, BATCH, 2),
     )
-    words = Words(normal(BATCH, 4, TEXT_WIDTH), torch.ones(BATCH, 4, dtype=torch.bool))
+    present = torch.ones(BATCH, 4, dtype=torch.bool)
+    words = Words(normal(BATCH, 4, TEXT_WIDTH), present, colours=uniform(0, 1, BATCH, 3, 3))
     return Inputs(scene, words, torch.arange(BATCH))
 
 

@@ -51,6 +51,8 @@ def test_score_gives_every_figure_and_warns_of_training_episodes(cli, demos, tin
     assert world.keys() == {"predicted", "static", "shuffled"}
     assert len({row["chamfer_m"] for row in world.values()}) == 3
     assert all(row["psnr"] > 0 for row in world.values())
+    assert score["samples_with_moving_objects"] == 2
+    assert score["world_model_objects"]["static"]["chamfer_m"] != world["static"]["chamfer_m"]
     assert "within 2 cm" in cli("score", tiny_run, "--data", demos / "open_drawer").out
 
 
@@ -71,6 +73,14 @@ def test_eval_draws_other_scenes_than_collect_unless_given_its_data(cli, demos, 
     assert "trained on 1 of these 1" in cli(*evaluate, "seen", "--data", demos).err
     assert lines_of("fresh")[0]["seed"] not in recorded
     assert lines_of("seen")[0]["seed"] == recorded[0]
+
+
+def test_eval_can_rephrase_the_instructions_and_says_so(cli, demos):
+    evaluate = ["eval", "expert", "--data", demos / "open_drawer", "--out", "other"]
+    assert "other phrasings" in cli(*evaluate, "--rephrase").out
+    for line, episode in zip(lines_of("other"), read_dataset(demos / "open_drawer"), strict=True):
+        assert line["instruction"] in episode.instructions[1:]
+    assert cli(*evaluate).code == 2
 
 
 def test_eval_resumes_after_a_torn_line_and_refuses_other_settings(cli):

@@ -22,18 +22,19 @@ def hovering(demos):
 
 def test_groups_match_plain_farthest_point_sampling():
     keys = np.random.default_rng(0).normal(size=(200, 6))
+    densities = np.random.default_rng(1).uniform(1, 4, 200)
     centres = [5]
     while len(centres) < 12:
-        centres.append(cdist(keys, keys[centres]).min(1).argmax())
+        centres.append((densities * cdist(keys, keys[centres]).min(1) ** 2).argmax())
     expected = cdist(keys[centres, :3], keys[:, :3]).argsort(1)[:, :7]
-    np.testing.assert_array_equal(farthest_point_groups(keys, 5, 12, 7), expected)
+    np.testing.assert_array_equal(farthest_point_groups(keys, densities, 5, 12, 7), expected)
 
 
 def test_tokens_go_to_the_objects_and_not_to_the_table_or_the_hand(hovering):
     frame = prepare_frame(hovering, SCENE)
     heights = frame.scene(SCENE, np.random.default_rng(0)).patches.means[..., 2]
     assert heights.min() > -0.003
-    assert 0.08 < heights.max() < 0.225  # the jars' tops, and the fingers below the hand
+    assert 0.08 < heights.max() < 0.13  # the jars' tops; the fingers are higher
     hand = frame.cloud.gaussians.means[frame.cloud.parts == Part.HAND]
     assert len(hand) > 100
     assert (hand - frame.gripper.position).norm(dim=-1).max() < 0.2

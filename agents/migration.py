@@ -1,0 +1,31 @@
+"""Settings of checkpoints that earlier releases wrote."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from agents.config import AgentConfig
+from maniegs.presets import settings_from
+from maniegs.training.checkpoint import Checkpoint
+
+# The keys that each format version added, with the values that keep older checkpoints as they were.
+_ADDED_IN: dict[int, dict[str, Any]] = {
+    2: {
+        "scene": {"finger_low": None, "finger_high": None, "focus": 0},
+        "text": {"colour_words": 0},
+        "data": {"skip_pauses": False},
+        "augment": {"delay_step": 0, "stray": 0, "stray_deg": 0, "decoy": 0},
+    },
+}
+
+
+def stored_config(checkpoint: Checkpoint) -> AgentConfig:
+    return config_as_of(checkpoint, checkpoint.description["config"])
+
+
+def config_as_of(checkpoint: Checkpoint, values: Mapping[str, Any]) -> AgentConfig:
+    """`values`, with everything switched off that is newer than the checkpoint's format."""
+    newer = [keys for version, keys in _ADDED_IN.items() if version > checkpoint.version]
+    merged: Any = OmegaConf.to_container(OmegaConf.merge(dict(values), *newer))
+    return settings_from(AgentConfig, merged, checkpoint.path)

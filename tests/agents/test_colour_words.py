@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from agents.colour_words import take_colours
+from agents.config import load_config
+from agents.language import TextEncoder
+from agents.learning.decoys import with_decoy
+from agents.network import Inputs, Network
+from maniegs.data.colours import COLOURS
+from maniegs.data.dataset import read_dataset
+from maniegs.world_model.frame import prepare_frame
+
+
+def test_colours_are_taken_in_their_order_until_the_slots_are_full():
+    sentence, colours = take_colours("the Navy, then the red, the bored and the teal one", 2)
+    assert sentence == "the colored, then the colored, the bored and the teal one"
+    assert colours.tolist() == [[0, 0, 0.5], [1, 0, 0]]
+    assert take_colours("the red one", 0)[0] == "the red one"
+
+
+def test_a_colour_word_reaches_only_the_patches_of_its_colour(demos):
+    config = load_config("tiny")
+    observation = read_dataset(demos / "close_jar")[0].observation(0, ["front"])
+    image = observation["cameras"]["front"]["rgb"]
+    image[:], image[:, 64:] = (255, 255, 255), (0, 0, 255)
+    scene = prepare_frame(observation, config.scene).scene(config.scene, np.random.default_rng(0))
+    text = TextEncoder(config.text)
+    network = Network(config, text.width)
+
+    def notes(colour):
+        return network.colour_match(scene[None], text([f"the {colour} jar"]).colours)[0]
+
+    has_blue = (scene.patches.sh[:, :, 0, 0] < 0).any(1)
+    assert 0 < has_blue.sum() < len(has_blue)
+    assert torch.equal((notes("blue") - notes("nameless")).abs().amax(1) > 1e-3, has_blue)
+
+    inputs = Inputs(scene[None], text(["the blue jar"]), torch.tensor([0]))
+    other = replace(inputs, words=text(["the white jar"]))
+    assert torch.equal(inputs.words.features, other.words.features)
+    assert not torch.allclose(network(inputs)[0].positions, network(other)[0].positions)
+
+
+@pytest.mark.parametrize("name", COLOURS)
+def test_a_decoy_spares_the_named_colour_and_never_takes_it(name):
+    named = np.array(COLOURS[name])
+    other = np.array(COLOURS["teal" if named[0] > named[1] else "rose"])
+    shades = np.array([1, 1, 1, 0.55])[:, None]
+    rgb = np.concatenate([shades * named, shades * other])
+    rng = np.random.default_rng(0)
+    painted = np.stack([with_decoy(rgb, named[None], rng) for _ in range(20)])
+    assert (painted[:, :4] == rgb[:4]).all()
+    tops, sides = painted[:, 4], painted[:, 7]
+    assert len(np.unique(tops, axis=0)) > 1
+    assert np.linalg.norm(tops - named, axis=1).min() > 0.4
+    np.testing.assert_allclose(sides, 0.55 * tops, atol=0.04)
