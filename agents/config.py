@@ -32,6 +32,8 @@ class PolicyConfig:
     depth: int
     heads: int
     max_steps: int
+    proprioception: bool
+    quarter_turns: bool
     samplings: int
     clearance: float
 
@@ -66,6 +68,8 @@ class AugmentConfig:
     gripper_noise_deg: float
     stray: float
     stray_deg: float
+    other_width: float
+    missed_grasp: float
     recolour: float
     decoy: float
 
@@ -74,6 +78,7 @@ class AugmentConfig:
             self, "augment.", "yaw_deg warp gripper_noise gripper_noise_deg stray stray_deg", 0
         )
         check_range(self, "augment.", "hide_step delay_step rephrase recolour decoy", 0, 1)
+        check_range(self, "augment.", "other_width missed_grasp", 0, 1)
         if len(self.shift) != 3:
             raise InputError(f"augment.shift must be x, y, z, not {self.shift}")
 

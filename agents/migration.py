@@ -14,8 +14,11 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
     2: {
         "scene": {"finger_low": None, "finger_high": None, "focus": 0},
         "text": {"colour_words": 0},
+        "policy": {"proprioception": False, "quarter_turns": False},
         "data": {"skip_pauses": False},
-        "augment": {"delay_step": 0, "stray": 0, "stray_deg": 0, "decoy": 0},
+        "augment": dict.fromkeys(
+            ["delay_step", "stray", "stray_deg", "other_width", "missed_grasp", "decoy"], 0
+        ),
     },
 }
 

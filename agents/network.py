@@ -13,6 +13,7 @@ from agents.heads.discrete import DiscreteHead
 from agents.heads.prediction import Prediction
 from agents.heads.votes import VotesHead
 from agents.language import Words
+from agents.proprioception import Proprioception
 from maniegs.equivariant.block import Tokens
 from maniegs.records import TensorRecord
 from maniegs.world_model.dynamics import Dynamics
@@ -42,7 +43,7 @@ class Network(nn.Module):
         self.encoder = Encoder(config.encoder)
         self.decoder = Decoder(config.encoder, config.policy)
         self.head = (
-            VotesHead(config.encoder)
+            VotesHead(config.encoder, config.policy.quarter_turns)
             if config.policy.head == "votes"
             else DiscreteHead(config.encoder, config.scene)
         )
@@ -50,6 +51,7 @@ class Network(nn.Module):
         self.dynamics = Dynamics(config.encoder, config.world)
         slots = config.text.colour_words
         self.colour_match = ColourMatch(slots, width) if slots else None
+        self.proprioception = Proprioception(width) if config.policy.proprioception else None
 
     def forward(self, inputs: Inputs) -> tuple[Prediction, Tokens]:
         """The policy's prediction, and the tokens that the world model goes on from."""
@@ -57,6 +59,8 @@ class Network(nn.Module):
         mean_word = (words * present[..., None]).sum(1) / present.sum(1, keepdim=True)
         step = self.step(torch.clamp(inputs.steps + 1, max=self.step.num_embeddings - 1))
         notes = (self.sentence(mean_word) + step)[:, None]
+        if self.proprioception is not None:
+            notes = notes + self.proprioception(inputs.scene)[:, None]
         if self.colour_match is not None:
             on_patches = self.colour_match(inputs.scene, inputs.words.colours)
             notes = notes + pad(on_patches, (0, 0, 0, 1))  # the gripper's token has no colour

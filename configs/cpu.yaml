@@ -57,6 +57,8 @@ policy:
   depth: 1
   heads: 4
   max_steps: 25                         # later steps of an episode look alike to the policy
+  proprioception: true                  # tell it the gripper's height, and when the fingers touch
+  quarter_turns: true                   # a vote also offers its rotations turned about the approach
   samplings: 4                          # groupings of the scene whose answers are pooled to act
   clearance: 0.005                      # the lowest target above the table
 
@@ -75,8 +77,10 @@ augment:
   warp: 0.012                           # amplitude of each wave that bends the layout
   gripper_noise: 0.004
   gripper_noise_deg: 2
-  stray: 0.015                          # an open gripper gets up to so much more noise
+  stray: 0.015                          # an empty gripper gets up to so much more noise, sideways
   stray_deg: 8
+  other_width: 0.6                      # chance that closed fingers report another width
+  missed_grasp: 0.25                    # chance that a grasp is shown as missed, to be tried again
   recolour: 0.8                         # chance that RGB channels and colour words are permuted
   decoy: 0.5                            # chance that an object gets a colour near the named one
 
@@ -86,10 +90,10 @@ loss:                                   # weights beside the action loss; 0 swit
   chamfer: 5
   semantic: 0.1
   future_after: 0                       # the step at which future_view and chamfer begin
-  world_samples: 3                      # how many samples of a batch these terms use
+  world_samples: 2                      # how many samples of a batch these terms use
 
 train:
-  steps: 4000
+  steps: 3000
   batch_size: 24
   optimizer: muon                       # Muon for matrices with AdamW for the rest; lamb; adamw
   learning_rate: 3.0e-3

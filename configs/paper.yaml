@@ -4,7 +4,7 @@ scene: {tokens: 256, gaussians: 16384, focus: 0, background: true}
 encoder: {scalars: 256, channels: 32, heads: 8, blocks: 4}
 world: {scalars: 128, channels: 16, dynamics_blocks: 2, views: 22, semantic_image_size: 224, semantic_features: 3}
 text: {model: openai/clip-vit-base-patch32, colour_words: 0}
-policy: {head: discrete, latents: 2048, latent_width: 512, depth: 6, heads: 8, samplings: 1}
+policy: {head: discrete, latents: 2048, latent_width: 512, depth: 6, heads: 8, proprioception: false, samplings: 1}
 data: {start_every: 10, task_balance: 1, skip_pauses: false}
 augment:
   shift: [0.125, 0.125, 0.125]
@@ -16,6 +16,8 @@ augment:
   gripper_noise_deg: 0
   stray: 0
   stray_deg: 0
+  other_width: 0
+  missed_grasp: 0
   recolour: 0
   decoy: 0
 loss: {current_view: 0.01, future_view: 0.001, chamfer: 0, semantic: 0.0001, future_after: 3000, world_samples: 1}

@@ -16,6 +16,7 @@ from maniegs.world_model.config import EncoderConfig
 from maniegs.world_model.frame import Scene
 
 _ROTATIONS = 3  # candidates a token, since a symmetric object can be grasped in several ways
+_TURN_HANDICAP = 2.0  # on its log weight: most objects look different when turned
 _VECTORS = 1 + 2 * _ROTATIONS  # an offset, and two axes for each rotation
 
 # Lengths are metres; rotations are compared by their Frobenius distance.
@@ -61,8 +62,9 @@ class Votes(Prediction):
     def best(self) -> Action:
         members = _strongest_cluster(self.positions, self.log_weights.softmax(1), _POSITION_CLUSTER)
         precise = normalize(members / self.spreads, p=1, dim=1)
-        candidates = self.rotations.flatten(1, 2).flatten(2)
         support = (members[..., None] * self.rotation_log_weights.exp()).flatten(1)
+        support, kept = support.topk(min(_ROTATIONS * members.shape[1], support.shape[1]))
+        candidates = self.rotations.flatten(1, 2).flatten(2).take_along_dim(kept[..., None], 1)
         agreeing = _strongest_cluster(candidates, support, _ROTATION_CLUSTER)
         rotation = roma.special_procrustes(_mean(candidates, agreeing).unflatten(1, (3, 3)))
         flags = _mean(self.flag_logits.sigmoid(), members).round()
@@ -72,12 +74,13 @@ class Votes(Prediction):
 class VotesHead(nn.Module):
     """Invariant answers weigh each token's equivariant vectors, so votes turn with the scene."""
 
-    def __init__(self, encoder: EncoderConfig) -> None:
+    def __init__(self, encoder: EncoderConfig, quarter_turns: bool) -> None:
         super().__init__()
+        self.turns = 4 if quarter_turns else 1
         self.coefficients = mlp(
             encoder.scalars, encoder.scalars, _VECTORS * (2 * encoder.channels + 4)
         )
-        self.confidences = mlp(encoder.scalars, encoder.scalars, 4 + _ROTATIONS)
+        self.confidences = mlp(encoder.scalars, encoder.scalars, 4 + _ROTATIONS * self.turns)
 
     def forward(self, answers: Tensor, tokens: Tokens, scene: Scene) -> Votes:
         own = to_vectors(tokens.channels)
@@ -90,18 +93,23 @@ class VotesHead(nn.Module):
         offset, approach, side = vectors.split([1, _ROTATIONS, _ROTATIONS], 2)
         z = normalize(approach, dim=-1, eps=1e-4)
         y = normalize(torch.linalg.cross(z, side), dim=-1, eps=1e-4)
+        x = torch.linalg.cross(y, z)
+        # However a demo takes a cube, it then teaches the same candidate.
+        sides = [(x, y), (y, -x), (-x, -y), (-y, x)][: self.turns]
+        rotations = torch.cat([torch.stack([*side, z], -1) for side in sides], 2)
 
         weight, spread, flags, rotation_weights = self.confidences(answers).split(
-            [1, 1, 2, _ROTATIONS], -1
+            [1, 1, 2, _ROTATIONS * self.turns], -1
         )
+        turned = torch.arange(rotations.shape[2], device=answers.device) >= _ROTATIONS
         return Votes(
             log_weights=weight[..., 0].log_softmax(1),
             flag_logits=flags,
             voters=tokens.positions,
             positions=tokens.positions + LENGTH_UNIT * offset[:, :, 0],
             spreads=_MIN_SPREAD + _SPREAD_UNIT * softplus(spread[..., 0]),
-            rotations=torch.stack([torch.linalg.cross(y, z), y, z], -1),
-            rotation_log_weights=rotation_weights.log_softmax(-1),
+            rotations=rotations,
+            rotation_log_weights=(rotation_weights - _TURN_HANDICAP * turned).log_softmax(-1),
         )
 
 

@@ -34,7 +34,7 @@ def augment(batch: Batch, at_home: Tensor, config: AgentConfig, rng: np.random.G
     motion = _rigid_motions(target.position, config, rng)
     moved = warped.transformed(motion)
     gripper = _either(at_home & free, scene.gripper, moved.gripper)
-    gripper = gripper @ _disturbances(free, scene.grip[:, 0], config.augment, rng)
+    gripper = gripper @ _disturbances(free, scene.grip, config.augment, rng)
     return Batch(
         inputs=replace(batch.inputs, scene=replace(moved, base=scene.base, gripper=gripper)),
         action=replace(batch.action, pose=motion @ target),
@@ -74,15 +74,17 @@ def _rigid_motions(targets: Tensor, config: AgentConfig, rng: np.random.Generato
 
 
 def _disturbances(
-    free: Tensor, opened: Tensor, config: AugmentConfig, rng: np.random.Generator
+    free: Tensor, grip: Tensor, config: AugmentConfig, rng: np.random.Generator
 ) -> Pose:
-    """Motions in the gripper's frame. Only an open gripper strays: it leaves nothing behind."""
+    """Motions in the gripper's frame. Only an empty gripper strays: it leaves nothing behind."""
     count = len(free)
-    strays = (opened * _uniform(rng, count).relu())[:, None]
+    empty = (grip[:, 0] == 1) | (grip[:, 1] == 0)
+    strays = (empty * _uniform(rng, count).relu())[:, None]
     turns, shifts = _normal(rng, 2, count, 3) * free[:, None]
     turns *= radians(config.gripper_noise_deg) + strays * radians(config.stray_deg)
     return Pose(
-        roma.rotvec_to_rotmat(turns), shifts * (config.gripper_noise + strays * config.stray)
+        roma.rotvec_to_rotmat(turns),
+        shifts * (config.gripper_noise + strays * config.stray * _LEVEL),
     )
 
 

@@ -15,6 +15,7 @@ from agents.language import TextEncoder
 from agents.learning.augmentation import augment
 from agents.learning.batch import Batch, WorldBatch
 from agents.learning.decoys import with_decoy
+from agents.learning.grasps import missed, with_other_width
 from agents.learning.recolouring import UNCHANGED, recolourings
 from agents.learning.transitions import Moment, Transition
 from agents.network import UNKNOWN_STEP, Inputs
@@ -45,20 +46,25 @@ class Sampler:
         rng = np.random.default_rng([config.seed, step])
         drawn = rng.choice(len(self.transitions), config.train.batch_size, p=self.chances)
         samples = [self.transitions[index] for index in drawn]
+        spared = config.world_samples
+        samples[spared:] = [self._regripped(sample, rng) for sample in samples[spared:]]
         scenes, sentences = zip(
-            *(
-                self._look(sample, slot >= config.world_samples, rng)
-                for slot, sample in enumerate(samples)
-            ),
+            *(self._look(sample, slot >= spared, rng) for slot, sample in enumerate(samples)),
             strict=True,
         )
         steps = [self._reported_step(sample.step, rng) for sample in samples]
         batch = Batch(
             inputs=Inputs(Scene.stack(scenes), self.text(sentences), torch.tensor(steps)),
             action=Action.stack([sample.action for sample in samples]),
-            world=self._world(samples[: config.world_samples], rng),
+            world=self._world(samples[:spared], rng),
         )
         return augment(batch, torch.tensor([sample.start == 0 for sample in samples]), config, rng)
+
+    def _regripped(self, sample: Transition, rng: np.random.Generator) -> Transition:
+        chances = self.config.augment
+        if sample.grasping and rng.random() < chances.missed_grasp:
+            return missed(sample, rng)
+        return with_other_width(sample, rng) if rng.random() < chances.other_width else sample
 
     def _reported_step(self, step: int, rng: np.random.Generator) -> int:
         """An agent that has retried something is behind its count, so the count is only a hint."""

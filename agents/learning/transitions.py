@@ -15,8 +15,11 @@ from maniegs.console import track
 from maniegs.data.episode import Episode
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
 from maniegs.world_model.frame import Frame, pose_in_base, prepare_frame
+from maniegs.world_model.parts import Part
 from maniegs.world_model.semantics import semantic_maps
 from maniegs.world_model.targets import TargetView, other_views, target_view
+
+_THICK = 0.01  # metres of a finger's position
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,8 @@ class Transition:
     now: Moment
     then: Moment
     action: Action
+    holding: bool  # something too thick to mistake for nothing
+    grasping: bool  # such a thing, in this step
 
 
 def recorded_action(episode: Episode, keyframe: int) -> Action:
@@ -89,16 +94,37 @@ def _cut(
         moments[frame] = Moment(prepare_frame(observation, config.scene), targets)
         photos[moments[frame]] = [torch.from_numpy(np.array(view["rgb"])) for view in shown]
 
-    transitions = []
+    transitions, holding = [], False
     for start in sorted(starts):
         step = bisect_right(keyframes, start)
         keyframe = keyframes[step]
         action = recorded_action(episode, keyframe)
         now, then = moments[start], moments[keyframe]
+        grasping = _grasps(now.frame, then.frame)
+        holding = holding and not now.frame.grip[0]
         transitions.append(
-            Transition(episode.task, episode.instructions, start, step, now, then, action)
+            Transition(
+                episode.task,
+                episode.instructions,
+                start,
+                step,
+                now,
+                then,
+                action,
+                holding,
+                grasping,
+            )
         )
+        holding = holding or grasping
     return transitions
+
+
+def _grasps(now: Frame, then: Frame) -> bool:
+    """Whether the fingers close on something thick that was seen between them."""
+    if not now.grip[0] or then.grip[0] or then.grip[1] < _THICK:
+        return False
+    objects = now.cloud.gaussians.means[now.cloud.parts == Part.OBJECT]
+    return bool(((objects - then.gripper.position).norm(dim=-1) < then.grip[1] + _THICK).any())
 
 
 def _moves(episode: Episode) -> list[int]:

@@ -15,12 +15,13 @@ from maniegs.gaussians.record import Gaussians
 from maniegs.world_model.frame import Scene
 
 GAUSSIAN_CHANNELS = LIFTED_CHANNELS + 1
+HEIGHT_FEATURES = 8
 
 _PATCH_UNIT = 0.025  # metres
 _TYPICAL_SCALE = 0.002  # metres
 _PATCH_SCALARS = 48
 _POOLS = 3
-_HEIGHT_FREQUENCIES = (8.0, 16.0, 32.0, 64.0)  # radians a metre
+_LOWEST_FREQUENCY = 8.0  # radians a metre of height
 _GRIPPER_REACH = 0.17  # metres over which a token's sense of the gripper fades
 _FINGER_UNIT = 0.04  # metres
 
@@ -40,6 +41,14 @@ def fading(offsets: Tensor) -> tuple[Tensor, Tensor]:
     return 1.5 * offsets / LENGTH_UNIT * nearness, nearness
 
 
+def height_features(points: Tensor, scene: Scene) -> Tensor:
+    """Sines and cosines [B, N, HEIGHT_FEATURES] of the points' heights above the robot's base."""
+    heights = ((points - scene.base[:, None]) * scene.up[:, None]).sum(-1, keepdim=True)
+    octaves = torch.arange(HEIGHT_FEATURES // 2, device=points.device)
+    phases = heights * (_LOWEST_FREQUENCY * 2**octaves)
+    return torch.cat([phases.sin(), phases.cos()], -1)
+
+
 def grip_scalars(grip: Tensor) -> Tensor:
     return grip / grip.new_tensor([1, _FINGER_UNIT])
 
@@ -50,7 +59,7 @@ class SceneEmbedding(nn.Module):
     def __init__(self, scalars: int, channels: int) -> None:
         super().__init__()
         self.member = mlp(LIFTED_SCALARS + 5, 32, _PATCH_SCALARS + _POOLS)
-        patch_inputs = _PATCH_SCALARS + LIFTED_SCALARS + 2 * len(_HEIGHT_FREQUENCIES) + 4
+        patch_inputs = _PATCH_SCALARS + LIFTED_SCALARS + HEIGHT_FEATURES + 4
         self.patch = mlp(patch_inputs, scalars, scalars)
         self.gripper_token = nn.Parameter(0.3 * torch.randn(scalars))
         self.gripper_state = mlp(5, scalars, scalars)
@@ -67,9 +76,7 @@ class SceneEmbedding(nn.Module):
 
         axes = scene.gripper.rotation
         to_gripper, nearness = fading(scene.gripper.position[:, None] - centres)
-        heights = ((centres - scene.base[:, None]) * up).sum(-1, keepdim=True)
-        phases = heights * heights.new_tensor(_HEIGHT_FREQUENCIES)
-        patch = [described.max(2).values, colours[:, :, 0], phases.sin(), phases.cos()]
+        patch = [described.max(2).values, colours[:, :, 0], height_features(centres, scene)]
         scalars = self.patch(torch.cat([*patch, 2 * nearness, to_gripper @ axes], -1))
         scalars = torch.cat([scalars, self.gripper_token.expand(len(scalars), 1, -1)], 1)
         state = self.gripper_state(torch.cat([grip_scalars(scene.grip)[:, None], up @ axes], -1))

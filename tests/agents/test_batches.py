@@ -49,8 +49,9 @@ def test_augmentation_moves_scene_cameras_and_action_together(demos):
     )
 
 
-def test_only_an_open_gripper_strays(demos):
+def test_only_an_empty_gripper_strays(demos):
     settings = ["loss.world_samples=0", "train.batch_size=64", "augment.gripper_noise=0"]
+    settings += ["augment.missed_grasp=0", "augment.other_width=0"]
     astray, exact = (
         sampler_and_policy(demos / "close_jar", *settings, f"augment.stray={stray}")[0].batch(0)
         for stray in (0.05, 0)

@@ -2,10 +2,13 @@ import pytest
 import roma
 import torch
 
+from agents.config import load_config
 from agents.heads.discrete import CellScores, Grid
 from agents.heads.prediction import Action
-from agents.heads.votes import Votes
+from agents.heads.votes import Votes, VotesHead
+from maniegs.equivariant.block import Tokens
 from maniegs.geometry.rigid import Pose
+from maniegs.world_model.frame import Scene
 from tests.support.symmetry import rotations
 
 
@@ -26,6 +29,18 @@ def test_votes_choose_the_stronger_goal_and_not_the_average_of_two():
     torch.testing.assert_close(action.pose.position, goals[1])
     torch.testing.assert_close(action.pose.rotation, turns[1])
     assert action.flags.tolist() == [1, 1]
+
+
+def test_each_rotation_comes_with_its_quarter_turns_about_the_approach():
+    encoder = load_config("tiny").encoder
+    up, origin = torch.tensor([[0.0, 0, 1]]), torch.zeros(1, 3)
+    answers = torch.randn(1, 5, encoder.scalars)
+    tokens = Tokens(answers, torch.randn(9, 1, 5, encoder.channels), torch.randn(1, 5, 3), up)
+    scene = Scene(None, up, origin, Pose(rotations(1).float(), origin), None)
+    votes = VotesHead(encoder, quarter_turns=True)(answers, tokens, scene)
+    turned = votes.rotations.unflatten(2, (4, 3))
+    quarters = roma.rotvec_to_rotmat(torch.arange(4)[:, None] * torch.pi / 2 * up)
+    torch.testing.assert_close(turned, turned[:, :, :1] @ quarters[:, None])
 
 
 def cell_scores(axis_logits, angle_logits):

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
 
 from agents import load_agent
 from agents.policy import Policy
@@ -37,6 +39,30 @@ def test_checkpoint_v1_gives_the_same_actions(head, monkeypatch):
     np.testing.assert_allclose(
         actions, json.loads(Path("actions.json").read_text())[head], atol=1e-4
     )
+
+
+def test_checkpoint_v2_gives_the_same_actions(monkeypatch):
+    monkeypatch.chdir(HERE / "checkpoint-v1")  # it shares that text model
+    agent = load_agent(HERE / "checkpoint-v2/votes.safetensors", "cpu")
+    episode = read_episode(HERE / "episode-v1.h5")
+    for frame, step in enumerate(json.loads((HERE / "checkpoint-v2/actions.json").read_text())):
+        observation = episode.observation(frame, ["front"]) | {"instruction": step["instruction"]}
+        np.testing.assert_allclose(agent.act(observation), step["action"], atol=1e-4)
+
+
+def test_a_run_of_v1_resumes_from_the_config_that_it_wrote(cli, monkeypatch, tmp_path):
+    monkeypatch.chdir(HERE / "checkpoint-v1")
+    checkpoint = read_checkpoint(Path("votes.safetensors"))
+    description = checkpoint.description
+    description["config"]["text"]["model"] = str(Path("text_model").resolve())
+    with safe_open(checkpoint.path, "pt") as file:
+        metadata = file.metadata() | {"description": json.dumps(description)}
+    save_file(load_file(checkpoint.path), tmp_path / "step-000059.safetensors", metadata)
+    config = tmp_path / "config.yaml"
+    config.write_text(json.dumps(description["config"]))
+    outcome = cli("train", "--config", config, "--data", HERE / "episode-v1.h5", "--out", tmp_path)
+    assert "Resuming" in outcome.err
+    assert read_checkpoint(tmp_path).step == 60
 
 
 def test_checkpoint_v1_restores_its_optimisers(monkeypatch):

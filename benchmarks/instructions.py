@@ -1,0 +1,83 @@
+"""Does naming another colour or drawer, in a recorded RLBench scene, change the target?
+
+    python benchmarks/instructions.py RUN DATA
+
+It asks for one action in each episode: the first that depends on the word.
+"""
+
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from agents.colour_words import COLOUR_WORD
+from agents.learning.transitions import Transition, keyframe_transitions
+from agents.policy import Policy
+from maniegs.data.colours import COLOURS
+from maniegs.data.dataset import read_dataset
+from maniegs.gaussians.harmonics import to_rgb
+from maniegs.tables import format_table
+from maniegs.training.checkpoint import read_checkpoint
+from maniegs.world_model.parts import Part
+
+# The step that heads for the named thing, and the height of that thing's top in metres.
+COLOUR_TASKS = {"close_jar": (3, 0.1), "push_buttons": (0, 0.018), "stack_blocks": (0, 0.048)}
+DRAWER_TASKS = {"open_drawer": 0, "put_item_in_drawer": 1}
+DRAWERS = {"bottom": 0.163, "middle": 0.283, "top": 0.403}  # their handles' heights
+DRAG_TASK, DRAG_STEP = "reach_and_drag", 3
+NEAR = 0.03
+
+
+def target(policy: Policy, sample: Transition, sentence: str) -> torch.Tensor:
+    return policy.decide(sample.now.frame, sentence, sample.step)[0].pose.position
+
+
+def other_colour(sample: Transition, height: float) -> tuple[str, torch.Tensor]:
+    """The commonest unnamed colour of level surfaces at `height`, and its points."""
+    cloud = sample.now.frame.cloud
+    gaussians = cloud.gaussians[cloud.parts == Part.OBJECT]
+    at_height = (gaussians.means[:, 2] - height).abs() < 0.006
+    apart = (gaussians.means - sample.action.pose.position)[:, :2].norm(dim=-1) > 2 * NEAR
+    tops = gaussians[at_height & apart & (gaussians.axes()[:, 2, 2] > 0.95)]
+    nearest = torch.cdist(to_rgb(tops.sh), torch.tensor(list(COLOURS.values()))).argmin(1)
+    names = np.array(list(COLOURS))[nearest.numpy()]
+    named = COLOUR_WORD.findall(sample.instructions[0])[0]
+    ((name, _),) = Counter(names[names != named]).most_common(1) or [("", 0)]
+    return name, tops.means[names == name]
+
+
+def follows(policy: Policy, task: str, steps: list[Transition]) -> list[bool]:
+    """For each other thing that can be named, whether the action then heads for it."""
+    sentence = steps[0].instructions[0]
+    if task in DRAWER_TASKS:
+        (named,) = set(DRAWERS) & set(sentence.split())
+        sample = steps[DRAWER_TASKS[task]]
+        return [
+            abs(target(policy, sample, sentence.replace(named, other))[2] - height) < NEAR
+            for other, height in DRAWERS.items()
+            if other != named
+        ]
+    step, height = COLOUR_TASKS.get(task, (DRAG_STEP, 0.0))
+    name, points = other_colour(steps[step], height)
+    if not name:
+        return []
+    chosen = target(policy, steps[step], COLOUR_WORD.sub(name, sentence, count=1))
+    if task == DRAG_TASK:  # the stick goes behind the cube, so any other place counts
+        return [(chosen - steps[step].action.pose.position).norm() > 3 * NEAR]
+    return [(points - chosen)[:, :2].norm(dim=-1).min() < NEAR]
+
+
+def main(run: Path, data: Path) -> None:
+    policy = Policy.from_checkpoint(read_checkpoint(run), torch.device("cpu"))
+    outcomes = defaultdict(list)
+    for episode in read_dataset(data, tasks=[*COLOUR_TASKS, *DRAWER_TASKS, DRAG_TASK]):
+        steps = keyframe_transitions(episode, policy.config)
+        outcomes[episode.task] += map(bool, follows(policy, episode.task, steps))
+    rows = [[task, sum(followed), len(followed)] for task, followed in outcomes.items()]
+    print(format_table(["task", "followed", "renamings"], rows))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
