@@ -36,6 +36,7 @@ class PolicyConfig:
     quarter_turns: bool
     samplings: int
     clearance: float
+    withdraw_straight: bool
 
     def __post_init__(self) -> None:
         if self.head not in _HEADS:

@@ -14,7 +14,7 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
     2: {
         "scene": {"finger_low": None, "finger_high": None, "focus": 0},
         "text": {"colour_words": 0},
-        "policy": {"proprioception": False, "quarter_turns": False},
+        "policy": dict.fromkeys(["proprioception", "quarter_turns", "withdraw_straight"], False),
         "data": {"skip_pauses": False},
         "augment": dict.fromkeys(
             ["delay_step", "stray", "stray_deg", "other_width", "missed_grasp", "decoy"], 0

@@ -10,6 +10,7 @@ from agents.heads.prediction import Action
 from agents.language import TextEncoder
 from agents.migration import stored_config
 from agents.network import Inputs, Network
+from agents.withdrawal import straightened
 from maniegs.equivariant.block import Tokens
 from maniegs.training.checkpoint import Checkpoint
 from maniegs.world_model.frame import Frame, Scene
@@ -48,6 +49,8 @@ class Policy:
         )
         prediction, tokens = self.network(inputs.to(self.device))
         action = prediction.pooled(samplings).best()[0].to("cpu")
+        if self.config.policy.withdraw_straight:
+            action = straightened(action, frame)
 
         low, high = torch.tensor(scene.workspace_low), torch.tensor(scene.workspace_high)
         low[2] = max(scene.workspace_low[2], scene.table_height + self.config.policy.clearance)

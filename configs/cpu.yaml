@@ -61,6 +61,7 @@ policy:
   quarter_turns: true                   # a vote also offers its rotations turned about the approach
   samplings: 4                          # groupings of the scene whose answers are pooled to act
   clearance: 0.005                      # the lowest target above the table
+  withdraw_straight: true               # open fingers back away from an object along their axis
 
 data:
   start_every: 0                        # also start from every n-th frame that has images

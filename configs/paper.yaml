@@ -4,7 +4,15 @@ scene: {tokens: 256, gaussians: 16384, focus: 0, background: true}
 encoder: {scalars: 256, channels: 32, heads: 8, blocks: 4}
 world: {scalars: 128, channels: 16, dynamics_blocks: 2, views: 22, semantic_image_size: 224, semantic_features: 3}
 text: {model: openai/clip-vit-base-patch32, colour_words: 0}
-policy: {head: discrete, latents: 2048, latent_width: 512, depth: 6, heads: 8, proprioception: false, samplings: 1}
+policy:
+  head: discrete
+  latents: 2048
+  latent_width: 512
+  depth: 6
+  heads: 8
+  proprioception: false
+  samplings: 1
+  withdraw_straight: false
 data: {start_every: 10, task_balance: 1, skip_pauses: false}
 augment:
   shift: [0.125, 0.125, 0.125]
