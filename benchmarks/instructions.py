@@ -23,7 +23,7 @@ from maniegs.training.checkpoint import read_checkpoint
 from maniegs.world_model.parts import Part
 
 # The step that heads for the named thing, and the height of that thing's top in metres.
-COLOUR_TASKS = {"close_jar": (3, 0.1), "push_buttons": (0, 0.018), "stack_blocks": (0, 0.048)}
+COLOUR_TASKS = {"close_jar": (3, 0.107), "push_buttons": (0, 0.018), "stack_blocks": (0, 0.048)}
 DRAWER_TASKS = {"open_drawer": 0, "put_item_in_drawer": 1}
 DRAWERS = {"bottom": 0.163, "middle": 0.283, "top": 0.403}  # their handles' heights
 DRAG_TASK, DRAG_STEP = "reach_and_drag", 3

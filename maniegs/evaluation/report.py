@@ -53,6 +53,7 @@ def _remarks(run: dict[str, Any]) -> Iterator[str]:
             f"simulator faults: {run['retries']} retried before a first action, "
             f"{run['ends'].get('simulator_fault', 0)} counted as failed episodes"
         )
+    if run["simulator"] == "rlbench" or run["departures"]:
         yield f"departures from the protocol: {', '.join(run['departures']) or 'none'}"
     if run["scenes_differing"]:
         yield f"scenes that differ from their stored demo: {run['scenes_differing']}"

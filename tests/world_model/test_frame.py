@@ -31,7 +31,8 @@ def test_groups_match_plain_farthest_point_sampling():
 
 
 def test_tokens_go_to_the_objects_and_not_to_the_table_or_the_hand(hovering):
-    frame = prepare_frame(hovering, SCENE)
+    longer_fingers = replace(SCENE, finger_high=[0.015, 0.03, 0.006])  # than a Panda's
+    frame = prepare_frame(hovering, longer_fingers)
     heights = frame.scene(SCENE, np.random.default_rng(0)).patches.means[..., 2]
     assert heights.min() > -0.003
     assert 0.08 < heights.max() < 0.13  # the jars' tops; the fingers are higher

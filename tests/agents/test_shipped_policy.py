@@ -1,0 +1,51 @@
+"""checkpoints/rlbench-cpu, in recorded scenes that it has not trained on."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from agents import load_agent
+from agents.config import load_config
+from agents.migration import stored_config
+from maniegs.data.dataset import read_dataset
+from maniegs.training.checkpoint import read_checkpoint
+
+SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
+
+
+@pytest.fixture(scope="module")
+def agent():
+    return load_agent(SHIPPED, "cpu")
+
+
+def first_target(agent, episode, instruction):
+    agent.reset()
+    return agent.act(episode.observation(0, ["front"]) | {"instruction": instruction})[:3]
+
+
+def test_it_is_small_and_made_by_the_cpu_preset():
+    checkpoint, preset = read_checkpoint(SHIPPED), load_config("cpu")
+    stored = stored_config(checkpoint)
+    assert asdict(replace(stored, text=replace(stored.text, revision=None))) == asdict(preset)
+    assert checkpoint.step == preset.train.steps
+    assert checkpoint.path.stat().st_size < 8e6
+
+
+def test_it_heads_for_whichever_button_is_named(agent, recordings):
+    episodes = read_dataset(recordings / "val/push_buttons")
+    for episode in [episode for episode in episodes if len(episode.keyframes) == 6][:3]:
+        orders = episode.instructions[0].split(", then ")
+        for order, hover in zip(orders, episode.keyframes[::2], strict=True):
+            assert (
+                np.linalg.norm(first_target(agent, episode, order) - episode.action(hover)[:3])
+                < 0.02
+            )
+
+
+def test_it_heads_for_whichever_drawer_is_named(agent, recordings):
+    episode = read_dataset(recordings / "val/open_drawer")[0]
+    levels = ("bottom", "middle", "top")
+    heights = [first_target(agent, episode, f"open the {level} drawer")[2] for level in levels]
+    np.testing.assert_allclose(np.diff(heights), 0.12, atol=0.03)
