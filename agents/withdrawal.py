@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from agents.heads.prediction import Action
 from maniegs.world_model.frame import Frame
-from maniegs.world_model.parts import Part
 
 
 def straightened(action: Action, frame: Frame) -> Action:
@@ -13,8 +12,7 @@ def straightened(action: Action, frame: Frame) -> Action:
     The fingers clear a cube by less than the policy's sideways error, and would push it along.
     """
     gripper, (opened, half_width) = frame.gripper, frame.grip
-    objects = frame.cloud.gaussians.means[frame.cloud.parts == Part.OBJECT]
-    around_one = ((objects - gripper.position).norm(dim=-1) < half_width).any()
+    around_one = frame.has_object_near(gripper.position, half_width)
     travel = (action.pose.position - gripper.position) @ gripper.rotation
     backwards = -travel[2] > 1.5 * travel[:2].norm()
     if not (opened and action.flags[0] and around_one and backwards):

@@ -20,7 +20,6 @@ from maniegs.data.dataset import read_dataset
 from maniegs.gaussians.harmonics import to_rgb
 from maniegs.tables import format_table
 from maniegs.training.checkpoint import read_checkpoint
-from maniegs.world_model.parts import Part
 
 # The step that heads for the named thing, and the height of that thing's top in metres.
 COLOUR_TASKS = {"close_jar": (3, 0.107), "push_buttons": (0, 0.018), "stack_blocks": (0, 0.048)}
@@ -36,8 +35,7 @@ def target(policy: Policy, sample: Transition, sentence: str) -> torch.Tensor:
 
 def other_colour(sample: Transition, height: float) -> tuple[str, torch.Tensor]:
     """The commonest unnamed colour of level surfaces at `height`, and its points."""
-    cloud = sample.now.frame.cloud
-    gaussians = cloud.gaussians[cloud.parts == Part.OBJECT]
+    gaussians = sample.now.frame.objects
     at_height = (gaussians.means[:, 2] - height).abs() < 0.006
     apart = (gaussians.means - sample.action.pose.position)[:, :2].norm(dim=-1) > 2 * NEAR
     tops = gaussians[at_height & apart & (gaussians.axes()[:, 2, 2] > 0.95)]

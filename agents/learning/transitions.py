@@ -15,7 +15,6 @@ from maniegs.console import track
 from maniegs.data.episode import Episode
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
 from maniegs.world_model.frame import Frame, pose_in_base, prepare_frame
-from maniegs.world_model.parts import Part
 from maniegs.world_model.semantics import semantic_maps
 from maniegs.world_model.targets import TargetView, other_views, target_view
 
@@ -123,8 +122,7 @@ def _grasps(now: Frame, then: Frame) -> bool:
     """Whether the fingers close on something thick that was seen between them."""
     if not now.grip[0] or then.grip[0] or then.grip[1] < _THICK:
         return False
-    objects = now.cloud.gaussians.means[now.cloud.parts == Part.OBJECT]
-    return bool(((objects - then.gripper.position).norm(dim=-1) < then.grip[1] + _THICK).any())
+    return now.has_object_near(then.gripper.position, then.grip[1] + _THICK)
 
 
 def _moves(episode: Episode) -> list[int]:

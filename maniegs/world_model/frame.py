@@ -68,6 +68,13 @@ class Frame:
     gripper: Pose
     grip: Tensor
 
+    @property
+    def objects(self) -> Gaussians:
+        return self.cloud.gaussians[: len(self.keys)]
+
+    def has_object_near(self, point: Tensor, radius: Tensor) -> bool:
+        return bool(((self.objects.means - point).norm(dim=-1) < radius).any())
+
     def scene(self, config: SceneConfig, rng: np.random.Generator) -> Scene:
         """One random grouping of the objects into patches, with no batch axis."""
         pool = int(config.neighbours * _NEIGHBOUR_POOL)
