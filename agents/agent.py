@@ -10,6 +10,7 @@ from agents.policy import Policy
 from maniegs.data.observation import Observation, check_observation
 from maniegs.evaluation.rollout import Contestant
 from maniegs.geometry.poses import Array, matrix_to_pose, pose_to_matrix, rigid_matrix
+from maniegs.geometry.reach import within_reach
 from maniegs.training.checkpoint import read_checkpoint
 from maniegs.training.device import choose_device
 from maniegs.world_model.frame import prepare_frame
@@ -33,10 +34,18 @@ class Agent:
     def act(self, observation: Observation) -> Array:
         """x, y, z, qx, qy, qz, qw in the observation's world frame, open, ignore collisions."""
         check_observation(observation, self.cameras)
-        frame = prepare_frame(observation, self._policy.config.scene)
+        config = self._policy.config
+        frame = prepare_frame(observation, config.scene)
         action, _ = self._policy.decide(frame, observation["instruction"], self._step)
         self._step += 1
-        in_base = rigid_matrix(action.pose.rotation.numpy(), action.pose.position.numpy())
+        gripper, in_base = (
+            rigid_matrix(pose.rotation.numpy(), pose.position.numpy())
+            for pose in (frame.gripper, action.pose)
+        )
+        joints = observation.get("joint_positions")
+        if config.policy.keep_in_reach and config.scene.arm and joints is not None:
+            in_base = within_reach(config.scene.arm, joints, gripper, in_base)
+            in_base[:3, 3] = in_base[:3, 3].clip(*(end.numpy() for end in self._policy.bounds))
         pose = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ in_base)
         return np.concatenate([pose, action.flags.numpy()])
 

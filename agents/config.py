@@ -34,9 +34,12 @@ class PolicyConfig:
     max_steps: int
     proprioception: bool
     quarter_turns: bool
+    anchors: bool
+    faces: bool
     samplings: int
     clearance: float
     withdraw_straight: bool
+    keep_in_reach: bool
 
     def __post_init__(self) -> None:
         if self.head not in _HEADS:
@@ -65,6 +68,7 @@ class AugmentConfig:
     delay_step: float
     rephrase: float
     warp: float
+    unwarped: float
     gripper_noise: float
     gripper_noise_deg: float
     stray: float
@@ -73,13 +77,15 @@ class AugmentConfig:
     missed_grasp: float
     recolour: float
     decoy: float
+    occlude: float
+    other_mark: float
 
     def __post_init__(self) -> None:
         check_range(
             self, "augment.", "yaw_deg warp gripper_noise gripper_noise_deg stray stray_deg", 0
         )
         check_range(self, "augment.", "hide_step delay_step rephrase recolour decoy", 0, 1)
-        check_range(self, "augment.", "other_width missed_grasp", 0, 1)
+        check_range(self, "augment.", "unwarped other_width missed_grasp occlude other_mark", 0, 1)
         if len(self.shift) != 3:
             raise InputError(f"augment.shift must be x, y, z, not {self.shift}")
 

@@ -20,6 +20,10 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
             ["delay_step", "stray", "stray_deg", "other_width", "missed_grasp", "decoy"], 0
         ),
     },
+    3: {
+        "policy": dict.fromkeys(["anchors", "faces", "keep_in_reach"], False),
+        "augment": dict.fromkeys(["unwarped", "occlude", "other_mark"], 0),
+    },
 }
 
 

@@ -43,7 +43,7 @@ class Network(nn.Module):
         self.encoder = Encoder(config.encoder)
         self.decoder = Decoder(config.encoder, config.policy)
         self.head = (
-            VotesHead(config.encoder, config.policy.quarter_turns)
+            VotesHead(config.encoder, config.policy)
             if config.policy.head == "votes"
             else DiscreteHead(config.encoder, config.scene)
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from agents.config import AgentConfig
 from agents.heads.prediction import Action
@@ -37,6 +38,14 @@ class Policy:
         checkpoint.load_into(policy.network)
         return policy
 
+    @property
+    def bounds(self) -> tuple[Tensor, Tensor]:
+        """The lowest and highest corner of the positions that it may choose."""
+        scene = self.config.scene
+        low, high = torch.tensor(scene.workspace_low), torch.tensor(scene.workspace_high)
+        low[2] = max(scene.workspace_low[2], scene.table_height + self.config.policy.clearance)
+        return low, high
+
     @torch.no_grad()
     def decide(self, frame: Frame, instruction: str, step: int) -> tuple[Action, Tokens]:
         """The action, on the CPU and with no batch axis, and the tokens of one sampling."""
@@ -51,8 +60,5 @@ class Policy:
         action = prediction.pooled(samplings).best()[0].to("cpu")
         if self.config.policy.withdraw_straight:
             action = straightened(action, frame)
-
-        low, high = torch.tensor(scene.workspace_low), torch.tensor(scene.workspace_high)
-        low[2] = max(scene.workspace_low[2], scene.table_height + self.config.policy.clearance)
-        pose = replace(action.pose, position=action.pose.position.clamp(low, high))
+        pose = replace(action.pose, position=action.pose.position.clamp(*self.bounds))
         return replace(action, pose=pose), tokens.first(1)

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 
 from agents.colour_words import COLOUR_WORD
+from agents.learning.marks import aimed_elsewhere
 from agents.learning.transitions import Transition, keyframe_transitions
 from agents.policy import Policy
 from maniegs.data.colours import COLOURS
@@ -57,13 +58,17 @@ def follows(policy: Policy, task: str, steps: list[Transition]) -> list[bool]:
             for other, height in DRAWERS.items()
             if other != named
         ]
-    step, height = COLOUR_TASKS.get(task, (DRAG_STEP, 0.0))
+    if task == DRAG_TASK:  # the stick goes behind the cube, as seen from the named mark
+        twins = aimed_elsewhere(steps, policy.config.scene).get(steps[DRAG_STEP], [])
+        return [
+            (target(policy, twin, twin.instructions[0]) - twin.action.pose.position).norm() < NEAR
+            for twin in twins
+        ]
+    step, height = COLOUR_TASKS[task]
     name, points = other_colour(steps[step], height)
     if not name:
         return []
     chosen = target(policy, steps[step], COLOUR_WORD.sub(name, sentence, count=1))
-    if task == DRAG_TASK:  # the stick goes behind the cube, so any other place counts
-        return [(chosen - steps[step].action.pose.position).norm() > 3 * NEAR]
     return [(points - chosen)[:, :2].norm(dim=-1).min() < NEAR]
 
 

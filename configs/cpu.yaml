@@ -59,9 +59,12 @@ policy:
   max_steps: 25                         # later steps of an episode look alike to the policy
   proprioception: true                  # tell it the gripper's height, and when the fingers touch
   quarter_turns: true                   # a vote also offers its rotations turned about the approach
+  anchors: true                         # a vote may start from the gripper, or at the base's height
+  faces: true                           # a vote may line up with the upright faces near its token
   samplings: 4                          # groupings of the scene whose answers are pooled to act
   clearance: 0.005                      # the lowest target above the table
   withdraw_straight: true               # open fingers back away from an object along their axis
+  keep_in_reach: true                   # a pose beyond scene.arm's reach becomes the nearest within
 
 data:
   start_every: 0                        # also start from every n-th frame that has images
@@ -70,12 +73,13 @@ data:
 
 augment:
   yaw_deg: 45                           # scene, cameras and action turn and shift together
-  shift: [0.08, 0.08, 0.004]
+  shift: [0.08, 0.08, 0.002]
   hide_step: 0.3                        # chance that the step's index is withheld
   delay_step: 0.3                       # chance that it is otherwise up to 8 too high
   rephrase: 0.6                         # chance of drawing among all of an episode's phrasings
   # A recorded view cannot follow these, so they spare the samples of the world model.
   warp: 0.012                           # amplitude of each wave that bends the layout
+  unwarped: 0.5                         # chance of keeping the true distances
   gripper_noise: 0.004
   gripper_noise_deg: 2
   stray: 0.015                          # an empty gripper gets up to so much more noise, sideways
@@ -84,6 +88,8 @@ augment:
   missed_grasp: 0.25                    # chance that a grasp is shown as missed, to be tried again
   recolour: 0.8                         # chance that RGB channels and colour words are permuted
   decoy: 0.5                            # chance that an object gets a colour near the named one
+  occlude: 0.5                          # chance of hiding what a displaced camera would not see
+  other_mark: 0.6                       # chance that a carry is aimed at another mark on the table
 
 loss:                                   # weights beside the action loss; 0 switches a term off
   current_view: 20

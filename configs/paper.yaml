@@ -13,6 +13,7 @@ policy:
   proprioception: false
   samplings: 1
   withdraw_straight: false
+  keep_in_reach: false
 data: {start_every: 10, task_balance: 1, skip_pauses: false}
 augment:
   shift: [0.125, 0.125, 0.125]
@@ -28,6 +29,8 @@ augment:
   missed_grasp: 0
   recolour: 0
   decoy: 0
+  occlude: 0
+  other_mark: 0
 loss: {current_view: 0.01, future_view: 0.001, chamfer: 0, semantic: 0.0001, future_after: 3000, world_samples: 1}
 train:
   steps: 100000

@@ -7,6 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize, softplus
 
+from agents.config import PolicyConfig
+from agents.heads.anchors import Anchors
+from agents.heads.faces import face_directions
 from agents.heads.prediction import Action, Prediction
 from maniegs.equivariant.algebra import to_vectors
 from maniegs.equivariant.block import LENGTH_UNIT, Tokens
@@ -74,16 +77,19 @@ class Votes(Prediction):
 class VotesHead(nn.Module):
     """Invariant answers weigh each token's equivariant vectors, so votes turn with the scene."""
 
-    def __init__(self, encoder: EncoderConfig, quarter_turns: bool) -> None:
+    def __init__(self, encoder: EncoderConfig, policy: PolicyConfig) -> None:
         super().__init__()
-        self.turns = 4 if quarter_turns else 1
-        self.coefficients = mlp(
-            encoder.scalars, encoder.scalars, _VECTORS * (2 * encoder.channels + 4)
-        )
+        self.turns = 4 if policy.quarter_turns else 1
+        self.faces = policy.faces
+        basis = 2 * (encoder.channels + policy.faces) + 4
+        self.coefficients = mlp(encoder.scalars, encoder.scalars, _VECTORS * basis)
         self.confidences = mlp(encoder.scalars, encoder.scalars, 4 + _ROTATIONS * self.turns)
+        self.anchors = Anchors(encoder.scalars) if policy.anchors else None
 
     def forward(self, answers: Tensor, tokens: Tokens, scene: Scene) -> Votes:
         own = to_vectors(tokens.channels)
+        if self.faces:
+            own = torch.cat([own, face_directions(scene, tokens.positions)[:, :, None]], 2)
         up = scene.up[:, None, None]
         references = torch.cat([up, scene.gripper.rotation.mT[:, None]], 2)
         basis = torch.cat(
@@ -102,11 +108,14 @@ class VotesHead(nn.Module):
             [1, 1, 2, _ROTATIONS * self.turns], -1
         )
         turned = torch.arange(rotations.shape[2], device=answers.device) >= _ROTATIONS
+        starts = tokens.positions
+        if self.anchors is not None:
+            starts = self.anchors(answers, starts, scene)
         return Votes(
             log_weights=weight[..., 0].log_softmax(1),
             flag_logits=flags,
             voters=tokens.positions,
-            positions=tokens.positions + LENGTH_UNIT * offset[:, :, 0],
+            positions=starts + LENGTH_UNIT * offset[:, :, 0],
             spreads=_MIN_SPREAD + _SPREAD_UNIT * softplus(spread[..., 0]),
             rotations=rotations,
             rotation_log_weights=(rotation_weights - _TURN_HANDICAP * turned).log_softmax(-1),

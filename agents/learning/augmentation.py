@@ -26,7 +26,8 @@ def augment(batch: Batch, at_home: Tensor, config: AgentConfig, rng: np.random.G
     scene, count = batch.inputs.scene, len(at_home)
     spared = 0 if batch.world is None else len(batch.world)
     free = torch.arange(count) >= spared
-    warp = _Warp(config.augment.warp * free, rng)
+    bent = free & torch.from_numpy(rng.random(count) >= config.augment.unwarped)
+    warp = _Warp(config.augment.warp * bent, rng)
     patches = replace(scene.patches, means=warp(scene.patches.means))
     warped = replace(scene, patches=patches, gripper=warp.pose(scene.gripper))
     target = warp.pose(batch.action.pose)

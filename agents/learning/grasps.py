@@ -8,7 +8,6 @@ import torch
 from agents.heads.prediction import Action
 from agents.learning.transitions import Transition
 from maniegs.geometry.rigid import Pose
-from maniegs.world_model.frame import Frame
 
 _WIDTHS = (0.7, 1.45)  # a cube taken by its corners is √2 times as wide
 
@@ -20,7 +19,7 @@ def missed(grasp: Transition, rng: np.random.Generator) -> Transition:
     gripper = Pose(at.rotation, at.position.lerp(before.position, lifted))
     frame = replace(grasp.now.frame, gripper=gripper, grip=torch.zeros(2))
     retry = Action(before, torch.ones(2))
-    return replace(_seen_as(grasp, frame), step=grasp.step + 1, action=retry)
+    return replace(grasp.seen_as(frame), step=grasp.step + 1, action=retry)
 
 
 def with_other_width(sample: Transition, rng: np.random.Generator) -> Transition:
@@ -29,8 +28,4 @@ def with_other_width(sample: Transition, rng: np.random.Generator) -> Transition
     if opened:
         return sample
     width *= rng.uniform(*_WIDTHS) if sample.holding else max(0.0, rng.uniform(-1, 1.5))
-    return _seen_as(sample, replace(sample.now.frame, grip=torch.tensor([opened, width])))
-
-
-def _seen_as(sample: Transition, frame: Frame) -> Transition:
-    return replace(sample, now=replace(sample.now, frame=frame))
+    return sample.seen_as(replace(sample.now.frame, grip=torch.tensor([opened, width])))

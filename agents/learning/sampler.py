@@ -16,6 +16,8 @@ from agents.learning.augmentation import augment
 from agents.learning.batch import Batch, WorldBatch
 from agents.learning.decoys import with_decoy
 from agents.learning.grasps import missed, with_other_width
+from agents.learning.marks import aimed_elsewhere
+from agents.learning.occlusion import occluded
 from agents.learning.recolouring import UNCHANGED, recolourings
 from agents.learning.transitions import Moment, Transition
 from agents.network import UNKNOWN_STEP, Inputs
@@ -40,6 +42,7 @@ class Sampler:
             np.array([sizes[sample.task] for sample in transitions]) ** -config.data.task_balance
         )
         self.chances = weights / weights.sum()
+        self.twins = aimed_elsewhere(transitions, config.scene) if config.augment.other_mark else {}
 
     def batch(self, step: int) -> Batch:
         config = self.config
@@ -47,7 +50,7 @@ class Sampler:
         drawn = rng.choice(len(self.transitions), config.train.batch_size, p=self.chances)
         samples = [self.transitions[index] for index in drawn]
         spared = config.world_samples
-        samples[spared:] = [self._regripped(sample, rng) for sample in samples[spared:]]
+        samples[spared:] = [self._varied(sample, rng) for sample in samples[spared:]]
         scenes, sentences = zip(
             *(self._look(sample, slot >= spared, rng) for slot, sample in enumerate(samples)),
             strict=True,
@@ -60,8 +63,12 @@ class Sampler:
         )
         return augment(batch, torch.tensor([sample.start == 0 for sample in samples]), config, rng)
 
-    def _regripped(self, sample: Transition, rng: np.random.Generator) -> Transition:
+    def _varied(self, sample: Transition, rng: np.random.Generator) -> Transition:
         chances = self.config.augment
+        if sample in self.twins and rng.random() < chances.other_mark:
+            sample = _pick(self.twins[sample], rng)
+        if chances.occlude and rng.random() < chances.occlude:
+            sample = sample.seen_as(occluded(sample.now.frame, rng))
         if sample.grasping and rng.random() < chances.missed_grasp:
             return missed(sample, rng)
         return with_other_width(sample, rng) if rng.random() < chances.other_width else sample

@@ -41,6 +41,9 @@ class Transition:
     holding: bool  # something too thick to mistake for nothing
     grasping: bool  # such a thing, in this step
 
+    def seen_as(self, frame: Frame) -> "Transition":
+        return replace(self, now=replace(self.now, frame=frame))
+
 
 def recorded_action(episode: Episode, keyframe: int) -> Action:
     values = episode.action(keyframe)
@@ -99,7 +102,7 @@ def _cut(
         keyframe = keyframes[step]
         action = recorded_action(episode, keyframe)
         now, then = moments[start], moments[keyframe]
-        grasping = _grasps(now.frame, then.frame)
+        grasping = closes_on_object(now.frame, then.frame) and bool(then.frame.grip[1] >= _THICK)
         holding = holding and not now.frame.grip[0]
         transitions.append(
             Transition(
@@ -118,9 +121,9 @@ def _cut(
     return transitions
 
 
-def _grasps(now: Frame, then: Frame) -> bool:
-    """Whether the fingers close on something thick that was seen between them."""
-    if not now.grip[0] or then.grip[0] or then.grip[1] < _THICK:
+def closes_on_object(now: Frame, then: Frame) -> bool:
+    """Whether the fingers close on something that was seen between them."""
+    if not now.grip[0] or then.grip[0]:
         return False
     return now.has_object_near(then.gripper.position, then.grip[1] + _THICK)
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
+from math import cos, radians, sin
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from maniegs.geometry.poses import Array, rigid_matrix
+from maniegs.geometry.poses import Array
 
 
 @dataclass(frozen=True)
@@ -20,17 +21,25 @@ class Link:
     joint_offset: float = 0.0  # radians added to the reported angle
 
 
+def link_frames(links: Sequence[Link], joint_positions: Array) -> Array:
+    """The base's frame and each link's [L + 1, 4, 4]. Links past the last joint are fixed."""
+    frames = [np.eye(4)]
+    for link, angle in zip(links, chain(joint_positions, repeat(0.0)), strict=False):
+        twist, turn = radians(link.alpha_deg), angle + link.joint_offset
+        ca, sa, c, s = cos(twist), sin(twist), cos(turn), sin(turn)
+        step = [
+            [c, -s, 0, link.a],
+            [ca * s, ca * c, -sa, -sa * link.d],
+            [sa * s, sa * c, ca, ca * link.d],
+            [0, 0, 0, 1],
+        ]
+        frames.append(frames[-1] @ step)
+    return np.array(frames)
+
+
 def link_ends(links: Sequence[Link], joint_positions: Array) -> Array:
-    """The base's origin and each link's far end [L + 1, 3]. Links past the last joint are fixed."""
-    angles = np.pad(joint_positions, (0, max(0, len(links) - len(joint_positions))))
-    frame = np.eye(4)
-    ends = [frame[:3, 3]]
-    for link, angle in zip(links, angles, strict=False):
-        turns = [np.radians(link.alpha_deg), angle + link.joint_offset]
-        rotation = Rotation.from_euler("XZ", turns).as_matrix()
-        frame = frame @ rigid_matrix(rotation, [link.a, 0, 0] + link.d * rotation[:, 2])
-        ends.append(frame[:3, 3])
-    return np.array(ends)
+    """The base's origin and each link's far end [L + 1, 3]."""
+    return link_frames(links, joint_positions)[:, :3, 3]
 
 
 def on_arm(points: Array, links: Sequence[Link], joint_positions: Array) -> Array:

@@ -67,6 +67,7 @@ class Frame:
     densities: Array  # [objects], how closely
     gripper: Pose
     grip: Tensor
+    eye: Tensor  # [3], the first camera's position
 
     @property
     def objects(self) -> Gaussians:
@@ -143,6 +144,7 @@ def prepare_frame(observation: Observation, config: SceneConfig) -> Frame:
         densities=(1 + config.focus * nearness).astype(np.float32),
         gripper=gripper,
         grip=torch.tensor(grip),
+        eye=torch.tensor((world_to_base(observation) @ views[0]["camera_to_world"])[:3, 3]),
     )
 
 

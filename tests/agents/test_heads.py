@@ -1,15 +1,19 @@
+from dataclasses import replace
+
 import pytest
 import roma
 import torch
 
 from agents.config import load_config
+from agents.heads.anchors import Anchors
 from agents.heads.discrete import CellScores, Grid
+from agents.heads.faces import face_directions
 from agents.heads.prediction import Action
 from agents.heads.votes import Votes, VotesHead
 from maniegs.equivariant.block import Tokens
-from maniegs.geometry.rigid import Pose
+from maniegs.geometry.rigid import Pose, matrix_to_wxyz
 from maniegs.world_model.frame import Scene
-from tests.support.symmetry import rotations
+from tests.support.symmetry import gaussians, rotations
 
 
 def test_votes_choose_the_stronger_goal_and_not_the_average_of_two():
@@ -32,15 +36,52 @@ def test_votes_choose_the_stronger_goal_and_not_the_average_of_two():
 
 
 def test_each_rotation_comes_with_its_quarter_turns_about_the_approach():
-    encoder = load_config("tiny").encoder
+    config = load_config("tiny", ["policy.faces=false"])
+    encoder = config.encoder
     up, origin = torch.tensor([[0.0, 0, 1]]), torch.zeros(1, 3)
     answers = torch.randn(1, 5, encoder.scalars)
     tokens = Tokens(answers, torch.randn(9, 1, 5, encoder.channels), torch.randn(1, 5, 3), up)
     scene = Scene(None, up, origin, Pose(rotations(1).float(), origin), None)
-    votes = VotesHead(encoder, quarter_turns=True)(answers, tokens, scene)
+    votes = VotesHead(encoder, config.policy)(answers, tokens, scene)
     turned = votes.rotations.unflatten(2, (4, 3))
     quarters = roma.rotvec_to_rotmat(torch.arange(4)[:, None] * torch.pi / 2 * up)
     torch.testing.assert_close(turned, turned[:, :, :1] @ quarters[:, None])
+
+
+@pytest.mark.parametrize(
+    ("logits", "expected"),
+    [
+        ([-20, -20, -20], [0.1, 0.2, 0.3]),
+        ([20, -20, -20], [0.4, 0.5, 0.3]),
+        ([-20, 20, -20], [0.1, 0.2, 0.6]),
+        ([20, -20, 20], [0.4, 0.5, -0.1]),
+    ],
+)
+def test_a_vote_can_take_its_place_and_its_height_from_different_things(logits, expected):
+    anchors = Anchors(3)
+    anchors.logits = torch.nn.Identity()
+    up, base, token, gripper = torch.tensor(
+        [[[0, 0, 1]], [[7, 8, -0.1]], [[0.1, 0.2, 0.3]], [[0.4, 0.5, 0.6]]]
+    )
+    scene = Scene(None, up, base, Pose(None, gripper), None)
+    starts = anchors(torch.tensor([[logits]]).float(), token[None], scene)
+    torch.testing.assert_close(starts[0, 0], torch.tensor(expected))
+
+
+@pytest.mark.parametrize(("cube_deg", "expected_deg"), [(20, 110), (70, 70), (-100, 80)])
+def test_faces_give_the_cubes_direction_that_is_nearest_to_the_fingers(cube_deg, expected_deg):
+    top_and_two_sides = torch.tensor([[0.0, 0, 0], [0, 90, cube_deg], [0, 90, cube_deg + 90]])
+    axes = roma.euler_to_rotmat("xyz", top_and_two_sides, degrees=True)
+    patch = replace(
+        gaussians(1, 1, 3, reach=0.01).to(torch.float32), quats=matrix_to_wxyz(axes)[None, None]
+    )
+    up, origin = torch.tensor([[0.0, 0, 1]]), torch.zeros(1, 3)
+    downwards = Pose(torch.diag(torch.tensor([-1.0, 1, -1]))[None], origin)
+    places = torch.tensor([[[0.0, 0, 0], [0.3, 0, 0]]])
+    near, far = face_directions(Scene(patch, up, origin, downwards, None), places)[0]
+    angle = torch.tensor(expected_deg).deg2rad()
+    torch.testing.assert_close(near[:2], torch.stack([angle.cos(), angle.sin()]), atol=0.01, rtol=0)
+    assert far.norm() < 1e-6
 
 
 def cell_scores(axis_logits, angle_logits):

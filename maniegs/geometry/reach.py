@@ -1,0 +1,35 @@
+"""The nearest pose that a serial arm can take. Joint limits and obstacles are left to a planner."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from maniegs.geometry.kinematics import Link, link_frames
+from maniegs.geometry.poses import Array
+
+_STRETCH = 0.99  # of the links' lengths: solvers fail at an arm that is quite straight
+_LEVER = 0.1  # metres that a unit of error in an axis counts as: a slight tilt beats a shift
+_REACHED = 1e-3  # metres
+
+
+def within_reach(
+    links: Sequence[Link], joint_positions: Array, gripper: Array, target: Array
+) -> Array:
+    """`target`, or the pose nearest to it. `gripper` is the pose at `joint_positions`.
+
+    Poses are [4, 4], in the base's frame.
+    """
+    tool = np.linalg.inv(link_frames(links, joint_positions)[-1]) @ gripper
+    shorter = [links[0], *(replace(k, a=k.a * _STRETCH, d=k.d * _STRETCH) for k in links[1:])]
+
+    def pose(angles: Array) -> Array:
+        return link_frames(shorter, angles)[-1] @ tool
+
+    def errors(angles: Array) -> Array:
+        return ((pose(angles) - target)[:3] * [_LEVER, _LEVER, _LEVER, 1]).ravel()
+
+    start = np.asarray(joint_positions[: len(links)], dtype=np.float64)
+    nearest = least_squares(errors, start, ftol=1e-3, gtol=1e-6, max_nfev=60)
+    return target if np.linalg.norm(nearest.fun) < _REACHED else pose(nearest.x)
