@@ -85,7 +85,7 @@ def _turned(sample: Transition, name: str, turn: Pose, top: float, under_way: bo
     if under_way:
         objects, raised = frame.objects, frame.objects.means[:, 2] > top
         moved = Gaussians.combine(
-            lambda pair: torch.where(raised.view(-1, *[1] * (pair[0].ndim - 1)), *pair),
+            lambda pair: torch.where(raised.view(-1, *[1] * (pair[0].ndim - 1)), pair[0], pair[1]),
             [objects.transformed(turn.rotation, turn.position), objects],
         )
         frame = replace(

@@ -33,7 +33,7 @@ def link_frames(links: Sequence[Link], joint_positions: Array) -> Array:
             [sa * s, sa * c, ca, ca * link.d],
             [0, 0, 0, 1],
         ]
-        frames.append(frames[-1] @ step)
+        frames.append(frames[-1] @ np.array(step))
     return np.array(frames)
 
 

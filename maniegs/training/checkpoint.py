@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from maniegs.errors import InputError, reading
 from maniegs.files import check_format, written_whole
 
-FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 2
+FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 3
 _KEPT = 2
 
 

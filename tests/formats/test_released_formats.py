@@ -1,6 +1,7 @@
 """Files as releases wrote them. They are never regenerated: a new version adds its own."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,11 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from agents import load_agent
+from agents.migration import stored_config
 from agents.policy import Policy
 from maniegs.data.episode import SceneSeed
 from maniegs.data.episode_file import read_episode
-from maniegs.training.checkpoint import read_checkpoint
+from maniegs.training.checkpoint import FORMAT_VERSION, read_checkpoint
 from maniegs.training.optimizers import Optimizers
 
 HERE = Path(__file__).parent
@@ -41,12 +43,14 @@ def test_checkpoint_v1_gives_the_same_actions(head, monkeypatch):
     )
 
 
-def test_checkpoint_v2_gives_the_same_actions(monkeypatch):
-    monkeypatch.chdir(HERE / "checkpoint-v1")  # it shares that text model
-    agent = load_agent(HERE / "checkpoint-v2/votes.safetensors", "cpu")
+@pytest.mark.parametrize("version", range(2, FORMAT_VERSION + 1))
+def test_later_checkpoints_give_the_same_actions(version, monkeypatch):
+    monkeypatch.chdir(HERE / "checkpoint-v1")  # they share that text model
+    folder = HERE / f"checkpoint-v{version}"
+    agent = load_agent(folder / "votes.safetensors", "cpu")
     episode = read_episode(HERE / "episode-v1.h5")
-    for frame, step in enumerate(json.loads((HERE / "checkpoint-v2/actions.json").read_text())):
-        observation = episode.observation(frame, ["front"]) | {"instruction": step["instruction"]}
+    for frame, step in enumerate(json.loads((folder / "actions.json").read_text())):
+        observation = episode.observation(frame, ["front"]) | step
         np.testing.assert_allclose(agent.act(observation), step["action"], atol=1e-4)
 
 
@@ -83,3 +87,9 @@ def test_results_v1_give_the_same_report(cli, folder):
     (run,) = json.loads(cli("report", folder, "--format", "json").out)["runs"]
     (released,) = json.loads((folder / "report.json").read_text())["runs"]
     assert run.items() >= released.items()
+
+
+def test_a_new_checkpoint_keeps_every_setting(tiny_run):
+    """It would not if a migration were added without a new format version."""
+    checkpoint = read_checkpoint(tiny_run)
+    assert asdict(stored_config(checkpoint)) == checkpoint.description["config"]
