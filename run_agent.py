@@ -40,6 +40,14 @@ Timeout = Annotated[
     float | None,
     Option(min=1, help="RLBench: seconds of silence that count as a hang.  [default: 300]"),
 ]
+CameraTilt = Annotated[float | None, Option(help="Tabletop: cameras look down by so many degrees.")]
+CameraRoll = Annotated[float | None, Option(help="Tabletop: they turn about their line of sight.")]
+CameraOrbit = Annotated[float | None, Option(help="Tabletop: they go round the scene.")]
+CameraShift = Annotated[
+    tuple[float, float, float] | None,
+    Option(metavar="X Y Z", help="Tabletop: they move (m)."),
+]
+SceneYaw = Annotated[float | None, Option(help="Tabletop: the scene turns by so many degrees.")]
 Overrides = Annotated[
     list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Settings, such as train.steps=500.")
 ]
@@ -52,13 +60,17 @@ def demo(
     demos: Annotated[int, Option(min=1, help="Demonstrations a task.")] = _DEMOS_IN_DEMO,
     episodes: Episodes = 25,
 ) -> None:
-    """Collect, train, evaluate and report on the tabletop, in minutes."""
+    """Collect, train, evaluate and report on three tabletop tasks, in minutes."""
     from agents.config import load_config
+    from envs.tabletop.tasks import BASIC_TASKS
 
     load_config("demo", overrides or ())  # a mistyped setting should not wait for the recording
-    collect(out=out / "data", episodes=demos)
+    tasks = ",".join(BASIC_TASKS)
+    collect(out=out / "data", tasks=tasks, episodes=demos)
     train(overrides, config="demo", data=out / "data", out=out / "train")
-    evaluate(str(out / "train"), out=out / "eval", episodes=episodes)
+    evaluate(str(out / "train"), out=out / "eval", tasks=tasks, episodes=episodes, video=True)
+    report([out / "eval"], "html", page := out / "report.html")
+    say(f"Open {page} to see each episode")
 
 
 @app.command()
@@ -78,13 +90,29 @@ def collect(
     image_size: ImageSize = None,
     workers: Workers = 1,
     timeout: Timeout = None,
+    camera_tilt: CameraTilt = None,
+    camera_roll: CameraRoll = None,
+    camera_orbit: CameraOrbit = None,
+    camera_shift: CameraShift = None,
+    scene_yaw: SceneYaw = None,
 ) -> None:
     """Record the expert. Run again, it resumes."""
     from envs.collect import collect
     from envs.simulators import find_simulator
 
-    simulator = find_simulator(env, extra_views=extra_views, image_size=image_size, timeout=timeout)
-    chosen, shown = simulator.choose_tasks(tasks), simulator.choose_cameras(cameras)
+    simulator = find_simulator(
+        env,
+        extra_views=extra_views,
+        image_size=image_size,
+        timeout=timeout,
+        camera_tilt=camera_tilt,
+        camera_roll=camera_roll,
+        camera_orbit=camera_orbit,
+        camera_shift=camera_shift,
+        scene_yaw=scene_yaw,
+    )
+    chosen = simulator.choose_tasks(tasks or simulator.tasks_to_resume(out))
+    shown = simulator.choose_cameras(cameras)
     collect(
         simulator, chosen, episodes, out, seed=seed, split=split, cameras=shown, workers=workers
     )
@@ -155,6 +183,23 @@ def score(
     print(_json(figures) if as_json else score_table(figures))
 
 
+@app.command()
+def imagine(
+    run: Annotated[Path, Argument(help=_RUN_HELP)],
+    data: Annotated[Path, Option(help=_DATA_HELP)],
+    out: Annotated[Path, Option(help="The folder for the pictures and the splat files.")],
+    task: Annotated[str | None, Option(help="The task.  [default: the first]")] = None,
+    episode: Annotated[int, Option(min=0, help="Which of the task's episodes.")] = 0,
+    step: Annotated[int | None, Option(min=0, help="One step of it.  [default: all]")] = None,
+    device: Device = None,
+) -> None:
+    """Draw what the world model makes of a recorded episode, and write its splats."""
+    from agents.imagine import imagine
+
+    for picture in imagine(run, data, out, task, episode, step, device):
+        say(f"Drew {picture}")
+
+
 @app.command("eval")
 def evaluate(
     run: Annotated[str, Argument(help=f"{_RUN_HELP} Or: expert.")],
@@ -179,14 +224,29 @@ def evaluate(
     image_size: ImageSize = None,
     timeout: Timeout = None,
     device: Device = None,
+    camera_tilt: CameraTilt = None,
+    camera_roll: CameraRoll = None,
+    camera_orbit: CameraOrbit = None,
+    camera_shift: CameraShift = None,
+    scene_yaw: SceneYaw = None,
 ) -> None:
     """Run a policy in closed loop, and report. Run again, it resumes."""
     from envs.evaluate import evaluate_in
     from envs.simulators import find_simulator
 
     simulator = find_simulator(
-        env, release_fix=release_fix, max_steps=max_steps, image_size=image_size, timeout=timeout
+        env,
+        release_fix=release_fix,
+        max_steps=max_steps,
+        image_size=image_size,
+        timeout=timeout,
+        camera_tilt=camera_tilt,
+        camera_roll=camera_roll,
+        camera_orbit=camera_orbit,
+        camera_shift=camera_shift,
+        scene_yaw=scene_yaw,
     )
+    tasks = tasks or simulator.tasks_to_resume(out)
     trials = simulator.choose_trials(tasks, episodes, data, seed, split)
     contestant = None
     if run != "expert":
@@ -199,16 +259,20 @@ def evaluate(
 
 @app.command()
 def report(
-    results: Annotated[list[Path], Argument(help="Folders that eval wrote.")],
-    form: Annotated[Literal["table", "json"], Option("--format")] = "table",
+    results: Annotated[
+        list[Path], Argument(help="Folders that eval wrote, or ManiGaussian's CSV files.")
+    ],
+    form: Annotated[Literal["table", "json", "md", "csv", "html"], Option("--format")] = "table",
     out: Annotated[Path | None, Option(help="Write to this file.")] = None,
+    published: Annotated[
+        bool, Option("--published", help="Set the published rows beside RLBench results.")
+    ] = False,
 ) -> None:
-    """Success rates, with 95 % intervals."""
-    from maniegs.evaluation.report import build_report, report_table
+    """Success rates with 95 % intervals, and how the runs compare."""
     from maniegs.files import write_text
+    from maniegs.reporting.report import write_up
 
-    figures = build_report(results)
-    text = _json(figures) if form == "json" else report_table(figures)
+    text = write_up(results, form, published)
     if out is None:
         print(text)
     else:

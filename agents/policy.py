@@ -1,5 +1,6 @@
 """A network with its text model and settings: from a prepared frame to an action."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +15,8 @@ from agents.network import Inputs, Network
 from agents.withdrawal import straightened
 from maniegs.equivariant.block import Tokens
 from maniegs.training.checkpoint import Checkpoint
-from maniegs.world_model.frame import Frame, Scene
+from maniegs.world_model.dynamics import Command
+from maniegs.world_model.frame import Cloud, Frame, Scene
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,3 +64,14 @@ class Policy:
             action = straightened(action, frame)
         pose = replace(action.pose, position=action.pose.position.clamp(*self.bounds))
         return replace(action, pose=pose), tokens.first(1)
+
+    @torch.no_grad()
+    def imagine(
+        self, frame: Frame, tokens: Tokens, actions: Sequence[Action], rng: np.random.Generator
+    ) -> list[Cloud]:
+        """The frame's Gaussians as they are, and then as each of the actions would leave them."""
+        seeds = frame.resampled(min(len(frame.cloud.parts), self.config.scene.gaussians), rng)
+        static, _ = self.network.regressor(seeds[None].to(self.device), tokens)
+        commands = [Command(frame.gripper, action.pose, action.flags[0]) for action in actions]
+        moved = [self.network.dynamics(static, tokens, c[None].to(self.device)) for c in commands]
+        return [cloud[0] for cloud in (static, *moved)]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
+import numpy as np
+
 from envs.simulator import Simulator
 from envs.workers import run_jobs
 from maniegs.console import warn
@@ -37,7 +39,7 @@ def collect(
 
     def scenes_of(task: str, index: int) -> list[SceneSeed]:
         seeds = (scene_seed(split, seed, task, index, attempt) for attempt in range(_ATTEMPTS))
-        return [SceneSeed(simulator.name, task, each) for each in seeds]
+        return [SceneSeed(simulator.scene_source, task, each) for each in seeds]
 
     def record(env: Env, task: str, index: int) -> None:
         path = path_of(task, index)
@@ -56,7 +58,7 @@ def collect(
         wanted = list(product(tasks, range(episodes)))
         for job in wanted:
             if (path := path_of(*job)).exists():
-                _check_same_request(path, scenes_of(*job), simulator.recorded_sizes(cameras))
+                _check_same_request(path, scenes_of(*job), simulator, cameras)
         run_jobs(
             [job for job in wanted if not path_of(*job).exists()],
             lambda task: simulator.make(task, cameras),
@@ -72,11 +74,23 @@ def collect(
         )
 
 
-def _check_same_request(path: Path, scenes: list[SceneSeed], sizes: dict[str, int]) -> None:
+def _check_same_request(
+    path: Path, scenes: list[SceneSeed], simulator: Simulator, cameras: Sequence[str]
+) -> None:
     episode = read_episode(path)
     if episode.scene not in scenes:
-        raise InputError(f"{path}: comes from another seed, split or --env; choose another --out")
-    stored = {camera: len(frames[0]()["depth"]) for camera, frames in episode.views.items()}
+        raise InputError(
+            f"{path}: comes from another seed, split, --env or --scene-yaw; choose another --out"
+        )
+    views = {camera: frames[0]() for camera, frames in episode.views.items()}
+    stored = {camera: len(view["depth"]) for camera, view in views.items()}
+    sizes = simulator.recorded_sizes(cameras)
     check_unchanged(
         path.parent, {"cameras": sorted(stored.items())}, {"cameras": sorted(sizes.items())}
     )
+    for camera, pose in simulator.recorded_poses(cameras).items():
+        if not np.allclose(views[camera]["camera_to_world"], pose):
+            raise InputError(
+                f"{path}: was recorded with camera '{camera}' in another pose. "
+                "Repeat its --camera options to resume it, or choose another --out"
+            )

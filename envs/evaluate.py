@@ -10,10 +10,10 @@ from envs.workers import run_jobs
 from maniegs.console import warn
 from maniegs.errors import SimulatorError
 from maniegs.evaluation.leaks import warn_if_trained_on
-from maniegs.evaluation.results import append_episode, begin_results
-from maniegs.evaluation.rollout import Actor, Contestant, Env, roll_out
+from maniegs.evaluation.results import append_episode, begin_results, video_name
+from maniegs.evaluation.rollout import Contestant, Env, Rollout, roll_out
 from maniegs.evaluation.scenes import Trial
-from maniegs.evaluation.video import write_video
+from maniegs.evaluation.video import marked_frames, write_video
 from maniegs.files import claimed
 
 
@@ -31,7 +31,9 @@ def evaluate_in(
     by_task: dict[str, list[Trial]] = {}
     for trial in trials:
         by_task.setdefault(trial.task, []).append(trial)
-    cameras = contestant.cameras if contestant else list(simulator.cameras[:1])
+    filming = simulator.cameras[0]
+    cameras = contestant.cameras if contestant else [filming]
+    rendered = list(dict.fromkeys([*cameras, filming])) if video else cameras
     simulator.check(list(by_task), cameras)
     counts = {task: len(of_task) for task, of_task in by_task.items()}
     trained_on = contestant.trained_on if contestant else []
@@ -52,11 +54,14 @@ def evaluate_in(
     def play(env: Env, task: str, index: int) -> dict[str, Any]:
         trial = by_task[task][index]
         actor = contestant.new_actor() if contestant else Expert(env, trial.demo)
-        line = {"task": task, "episode": index, **_outcome(env, actor, trial, rephrase)}
-        frames: Any = env.render() if video and line["steps"] else []
-        if frames:
-            write_video(out / "videos" / f"{task}_{index:04}.gif", frames)
-        return line
+        try:
+            rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rephrase)
+        except SimulatorError as fault:  # before the first action, and in spite of its retries
+            info = {"end": "simulator_fault", "detail": str(fault), "retries": fault.retries}
+            rollout = Rollout([{"instruction": None, "cameras": {}}], [], [], info)
+        if frames := marked_frames(rollout, filming):
+            write_video(out / "videos" / video_name(task, index), frames)
+        return {"task": task, "episode": index, **_outcome(rollout, trial)}
 
     def finished(line: dict[str, Any]) -> None:
         append_episode(out, line)
@@ -68,7 +73,7 @@ def evaluate_in(
         jobs = [(task, index) for task, count in counts.items() for index in range(count)]
         run_jobs(
             [job for job in jobs if job not in done],
-            lambda task: simulator.make(task, cameras, video),
+            lambda task: simulator.make(task, rendered, video),
             play,
             finished,
             workers=workers,
@@ -76,18 +81,13 @@ def evaluate_in(
         )
 
 
-def _outcome(env: Env, actor: Actor, trial: Trial, rephrase: bool) -> dict[str, Any]:
-    try:
-        rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rephrase)
-        info, steps, first = rollout.info, len(rollout.actions), rollout.observations[0]
-    except SimulatorError as fault:  # before the first action, and in spite of its retries
-        info = {"end": "simulator_fault", "detail": str(fault), "retries": fault.retries}
-        steps, first = 0, {"instruction": None, "cameras": {}}
+def _outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
+    info, first = rollout.info, rollout.observations[0]
     return {
         "variation": info.get("variation"),
         "instruction": first["instruction"],
-        "success": info["end"] == "success",
-        "steps": steps,
+        "success": rollout.success,
+        "steps": len(rollout.actions),
         "end": info["end"],
         "detail": info.get("detail"),
         "retries": info.get("retries", 0),

@@ -6,14 +6,22 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from maniegs.data.episode import Episode, SceneSeed
+from maniegs.evaluation.results import read_results
 from maniegs.evaluation.rollout import Env
 from maniegs.evaluation.scenes import Trial, drawn_trials, recorded_trials
+from maniegs.geometry.poses import Array
 
 
 class Simulator(ABC):
     name: ClassVar[str]
     tasks: ClassVar[tuple[str, ...]]  # those that run when none is named
+    earlier_tasks: ClassVar[tuple[str, ...]] = ()  # the same in an earlier release, if they differ
     cameras: ClassVar[tuple[str, ...]]  # those that are recorded when none is named
+
+    @property
+    def scene_source(self) -> str:
+        """A `SceneSeed`'s `env`: the name, and any options that change what a seed lays out."""
+        return self.name
 
     @abstractmethod
     def make(self, task: str, cameras: Sequence[str], video: bool = False) -> Env: ...
@@ -30,6 +38,10 @@ class Simulator(ABC):
     def recorded_sizes(self, cameras: Sequence[str]) -> dict[str, int]:
         """Every camera that a demonstration with `cameras` holds, and its images' side."""
 
+    def recorded_poses(self, cameras: Sequence[str]) -> dict[str, Array]:
+        """`camera_to_world` of those cameras that the simulator's options can move."""
+        return {}
+
     @abstractmethod
     def demonstrate(self, env: Env, scene: SceneSeed) -> Episode | None:
         """Record the expert in a scene; None if it fails."""
@@ -38,6 +50,17 @@ class Simulator(ABC):
         """The tasks in a comma-separated list; the usual ones for None."""
         self.check(chosen := _listed(names, self.tasks))
         return chosen
+
+    def tasks_to_resume(self, out: Path) -> str | None:
+        """`earlier_tasks`, comma-separated, if `out` holds results or demos of just those.
+
+        With it, a command that names no tasks still resumes what it began in that release.
+        """
+        if (out / "episodes.jsonl").exists():
+            begun = read_results(out).run.get("tasks", [])
+        else:
+            begun = sorted({path.parent.name for path in out.glob("*/*.h5")})
+        return ",".join(begun) if begun and begun == list(self.earlier_tasks) else None
 
     def choose_cameras(self, names: str | None) -> list[str]:
         self.check((), chosen := _listed(names, self.cameras))
@@ -48,9 +71,9 @@ class Simulator(ABC):
     ) -> list[Trial]:
         """Scenes drawn from a split, or those in which `data` was recorded."""
         if data is None:
-            return drawn_trials(self.name, self.choose_tasks(tasks), episodes, seed, split)
+            return drawn_trials(self.scene_source, self.choose_tasks(tasks), episodes, seed, split)
         chosen = None if tasks is None else self.choose_tasks(tasks)
-        return recorded_trials(self.name, data, chosen, episodes)
+        return recorded_trials(self.scene_source, data, chosen, episodes)
 
 
 def _listed(names: str | None, default: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from maniegs.data.demo import write_demo
     from maniegs.equivariant.lift import lift
     from maniegs.errors import InputError, SimulatorError
     from maniegs.gaussians.ply import read_ply, write_ply
@@ -22,6 +23,7 @@ __all__ = [
     "lift",
     "read_ply",
     "render",
+    "write_demo",
     "write_ply",
 ]
 
@@ -35,6 +37,7 @@ _MODULES = {
     "lift": "equivariant.lift",
     "read_ply": "gaussians.ply",
     "render": "rendering.render",
+    "write_demo": "data.demo",
     "write_ply": "gaussians.ply",
 }
 

@@ -12,6 +12,7 @@ from agents.config import load_config
 from agents.learning.train import train
 from envs.collect import collect
 from envs.simulators import find_simulator
+from envs.tabletop.tasks import BASIC_TASKS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,10 +33,9 @@ def recordings():
 
 @pytest.fixture(scope="session")
 def demos(tmp_path_factory):
-    """Two expert episodes of each tabletop task. Tests must not change them."""
+    """Two expert episodes of each basic tabletop task. Tests must not change them."""
     folder = tmp_path_factory.mktemp("demos")
-    tabletop = find_simulator("tabletop")
-    collect(tabletop, list(tabletop.tasks), 2, folder)
+    collect(find_simulator("tabletop"), BASIC_TASKS, 2, folder)
     return folder
 
 

@@ -34,6 +34,8 @@ def test_every_exported_name_is_listed():
 )
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        text = (page.parent / name if name else page).read_text("utf-8")
+        target = page.parent / name if name else page
+        assert target.is_file()
+        text = target.read_text("utf-8") if anchor else ""
         titles = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles]

@@ -15,11 +15,9 @@ from agents.policy import Policy
 from maniegs.console import track
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
-from maniegs.equivariant.block import Tokens
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.training.checkpoint import read_checkpoint
-from maniegs.world_model.dynamics import Command
-from maniegs.world_model.frame import Cloud, Frame, prepare_frame
+from maniegs.world_model.frame import Cloud, prepare_frame
 from maniegs.world_model.metrics import FOREGROUND, OBJECTS, NextFrame, an_object_moves
 
 _PREDICTIONS = ("predicted", "static", "shuffled")
@@ -47,8 +45,8 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
             errors[episode.task].append(ActionError.between(chosen, recorded))
 
             actions = [recorded, recorded_action(*next(others[episode.task]))]
-            commands = [Command(frame.gripper, action.pose, action.flags[0]) for action in actions]
-            imagined = _imagine(policy, frame, tokens, commands, rng)
+            static, predicted, shuffled = policy.imagine(frame, tokens, actions, rng)
+            imagined = dict(zip(_PREDICTIONS, (predicted, static, shuffled), strict=True))
             foreground.add(imagined, NextFrame.between(now, then, scene, FOREGROUND))
             if an_object_moves(now, then, scene):
                 objects.add(imagined, NextFrame.between(now, then, scene, OBJECTS))
@@ -76,20 +74,6 @@ def _other_steps(
         distances = rng.integers(1, max(2, len(own)), len(own))
         others[task] = iter([own[(index + far) % len(own)] for index, far in enumerate(distances)])
     return others
-
-
-@torch.no_grad()
-def _imagine(
-    policy: Policy, frame: Frame, tokens: Tokens, commands: list[Command], rng: np.random.Generator
-) -> dict[str, Cloud]:
-    """The frame's Gaussians after the true command, after none, and after the shuffled one."""
-    seeds = frame.resampled(min(len(frame.cloud.parts), policy.config.scene.gaussians), rng)
-    static, _ = policy.network.regressor(seeds[None].to(policy.device), tokens)
-    true, shuffled = (
-        policy.network.dynamics(static, tokens, command[None].to(policy.device))[0]
-        for command in commands
-    )
-    return dict(zip(_PREDICTIONS, (true, static[0], shuffled), strict=True))
 
 
 class _Tally:

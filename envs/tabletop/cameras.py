@@ -1,5 +1,6 @@
 """RGB-D by casting a ray through each pixel, which needs no OpenGL."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import radians, tan
 
@@ -20,15 +21,21 @@ _TO_LIGHT = np.array([0.48, 0.36, 0.8])
 _AMBIENT = 0.55
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RayCamera:
-    position: tuple[float, float, float]
-    looks_at: tuple[float, float, float]
+    camera_to_world: Array
+
+    @classmethod
+    def aimed(cls, position: Sequence[float], at: Sequence[float]) -> "RayCamera":
+        forward = np.subtract(at, position)
+        right = np.cross(forward, [0, 0, 1])
+        axes = np.stack([right, np.cross(forward, right), forward], 1)
+        return cls(rigid_matrix(axes / np.linalg.norm(axes, axis=0), np.array(position)))
 
     def capture(self, simulation: Simulation) -> View:
         focal, middle = IMAGE_SIZE / 2 / tan(_FIELD_OF_VIEW / 2), IMAGE_SIZE / 2
         intrinsics = np.array([[focal, 0, middle], [0, focal, middle], [0, 0, 1]])
-        camera_to_world = self._pose()
+        camera_to_world = self.camera_to_world.copy()
         rays = pixel_rays(intrinsics, IMAGE_SIZE, IMAGE_SIZE).reshape(-1, 3)
         lengths = np.linalg.norm(rays, axis=1)
         directions = rays / lengths[:, None] @ camera_to_world[:3, :3].T
@@ -38,7 +45,7 @@ class RayCamera:
         mujoco.mj_multiRay(
             simulation.model,
             simulation.data,
-            pnt=np.array(self.position),
+            pnt=camera_to_world[:3, 3].copy(),
             vec=directions.ravel(),
             geomgroup=None,
             flg_static=True,
@@ -60,14 +67,8 @@ class RayCamera:
             camera_to_world=camera_to_world,
         )
 
-    def _pose(self) -> Array:
-        forward = np.subtract(self.looks_at, self.position)
-        right = np.cross(forward, [0, 0, 1])
-        axes = np.stack([right, np.cross(forward, right), forward], 1)
-        return rigid_matrix(axes / np.linalg.norm(axes, axis=0), np.array(self.position))
-
 
 CAMERAS = {
-    "front": RayCamera(position=(1.35, 0, 1.58), looks_at=(0.1, 0, 0.95)),
-    "left_shoulder": RayCamera(position=(-0.3, 0.75, 1.75), looks_at=(0.25, 0, 0.85)),
+    "front": RayCamera.aimed((1.35, 0, 1.58), at=(0.1, 0, 0.95)),
+    "left_shoulder": RayCamera.aimed((-0.3, 0.75, 1.75), at=(0.25, 0, 0.85)),
 }

@@ -8,6 +8,7 @@ import numpy as np
 
 from envs import spaces
 from envs.tabletop.cameras import CAMERAS, IMAGE_SIZE
+from envs.tabletop.disturbance import Disturbance
 from envs.tabletop.simulation import Simulation
 from envs.tabletop.tasks import TASKS
 from maniegs.data.observation import ACTION_IGNORE_COLLISIONS, ACTION_OPEN, ACTION_POSE
@@ -24,15 +25,23 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
 
     `reset(seed=...)` fixes the variation and the layout; `options={"variation": v}` chooses the
     variation. The last step's `info["end"]` is "success", "step_limit" or "invalid_action".
+    Further keywords are those of `Disturbance`, such as `camera_tilt=10` or `scene_yaw=90`.
     """
 
     metadata = {"render_modes": ["rgb_array_list"], "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
 
     def __init__(
-        self, task: str, cameras: Sequence[str] = ("front",), *, render_mode: str | None = None
+        self,
+        task: str,
+        cameras: Sequence[str] = ("front",),
+        *,
+        render_mode: str | None = None,
+        **disturbance: Any,
     ) -> None:
         check_names([task], cameras)
-        self._task_class, self._cameras = TASKS[task], list(cameras)
+        self._task_class, self._shown = TASKS[task], list(cameras)
+        self._disturbance = Disturbance(**disturbance)
+        self._cameras = {name: self._disturbance.camera(name) for name in CAMERAS}
         self.action_space = self._actions = spaces.action_space()
         self.observation_space = spaces.observation_space(cameras, IMAGE_SIZE)
         self.render_mode = render_mode
@@ -46,17 +55,17 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         variation = (options or {}).get("variation", int(self.np_random.integers(count)))
         if variation not in range(count):
             raise InputError(f"variation must be from 0 to {count - 1}, not {variation}")
-        self._task = self._task_class(variation, self.np_random)
-        self._simulation = Simulation(self._task.objects())
+        self.task = self._task_class(variation, self.np_random)
+        self._simulation = Simulation(self.task.objects(), self._disturbance.frame.mjcf)
         self._steps, self._frames, self._next_frame = 0, [], 0.0
         self._watch()
-        return self._observe(), {"variation": variation, "instructions": self._task.instructions}
+        return self._observe(), {"variation": variation, "instructions": self.task.instructions}
 
     def step(self, action: Array) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
         action = np.array(action, dtype=np.float64)
         if not self._is_valid(action):
             return self._observe(), 0.0, True, False, {"end": "invalid_action"}
-        task, simulation = self._task, self._simulation
+        task, simulation = self.task, self._simulation
         avoid = action[ACTION_IGNORE_COLLISIONS] <= 0.5
         simulation.move(action[ACTION_POSE], avoid, self._watch)
         simulation.grip(bool(action[ACTION_OPEN] > 0.5))
@@ -69,7 +78,7 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
 
     def expert_actions(self) -> list[Array]:
         """The scripted expert's actions for the scene as `reset` left it."""
-        return self._task.expert()
+        return [self._disturbance.action(action) for action in self.task.expert()]
 
     def render(self) -> Any:
         """The front camera's frames since the last `reset` or `render`."""
@@ -78,9 +87,9 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
 
     def _watch(self) -> None:
         simulation = self._simulation
-        self._task.watch(simulation)
+        self.task.watch(simulation)
         if self.render_mode and simulation.data.time >= self._next_frame:
-            self._frames.append(CAMERAS["front"].capture(simulation)["rgb"])
+            self._frames.append(self._cameras["front"].capture(simulation)["rgb"])
             self._next_frame = simulation.data.time + 1 / FRAMES_A_SECOND
 
     def _is_valid(self, action: Array) -> bool:
@@ -94,12 +103,12 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
     def _observe(self) -> dict[str, Any]:
         simulation = self._simulation
         return {
-            "cameras": {name: CAMERAS[name].capture(simulation) for name in self._cameras},
+            "cameras": {name: self._cameras[name].capture(simulation) for name in self._shown},
             "gripper_pose": simulation.gripper_pose,
             "base_pose": np.array(BASE_POSE),
             "gripper_open": np.array(float(simulation.is_open)),
             "finger_positions": simulation.finger_positions,
-            "instruction": self._task.instructions[0],
+            "instruction": self.task.instructions[0],
         }
 
 

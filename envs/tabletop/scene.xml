@@ -13,24 +13,26 @@
   <worldbody>
     <geom name="floor" type="plane" size="3 3 0.1" rgba="0.75 0.75 0.72 1"/>
     <geom name="table" type="box" pos="0.3 0 0.7" size="0.8 0.55 0.05" rgba="0.84 0.68 0.42 1"/>
-    <!-- The controller moves this; a soft weld pulls the gripper after it. -->
-    <body name="command" mocap="true" pos="0.28 0 1.47" quat="0 0 1 0"/>
-    <!-- Its origin lies between the fingertips, +z is the approach, and the fingers open along y. -->
-    <body name="gripper" pos="0.28 0 1.47" quat="0 0 1 0" gravcomp="1">
-      <freejoint/>
-      <inertial pos="0 0 0" mass="2" diaginertia="0.02 0.02 0.02"/>
-      <geom type="box" pos="0 0 -0.085" size="0.03 0.1 0.03" rgba="0.92 0.92 0.92 1"/>
-      <geom type="cylinder" pos="0 0 -0.15" size="0.035 0.035" rgba="0.8 0.8 0.8 1"/>
-      <body name="left_finger" gravcomp="1" childclass="finger">
-        <joint name="left_finger" axis="0 1 0"/>
-        <geom pos="0 0.006 -0.025"/>
+    <frame $frame>
+      <!-- The controller moves this; a soft weld pulls the gripper after it. -->
+      <body name="command" mocap="true" pos="0.28 0 1.47" quat="0 0 1 0"/>
+      <!-- Its origin lies between the fingertips, +z is the approach, and the fingers open along y. -->
+      <body name="gripper" pos="0.28 0 1.47" quat="0 0 1 0" gravcomp="1">
+        <freejoint/>
+        <inertial pos="0 0 0" mass="2" diaginertia="0.02 0.02 0.02"/>
+        <geom type="box" pos="0 0 -0.085" size="0.03 0.1 0.03" rgba="0.92 0.92 0.92 1"/>
+        <geom type="cylinder" pos="0 0 -0.15" size="0.035 0.035" rgba="0.8 0.8 0.8 1"/>
+        <body name="left_finger" gravcomp="1" childclass="finger">
+          <joint name="left_finger" axis="0 1 0"/>
+          <geom pos="0 0.006 -0.025"/>
+        </body>
+        <body name="right_finger" gravcomp="1" childclass="finger">
+          <joint name="right_finger" axis="0 -1 0"/>
+          <geom pos="0 -0.006 -0.025"/>
+        </body>
       </body>
-      <body name="right_finger" gravcomp="1" childclass="finger">
-        <joint name="right_finger" axis="0 -1 0"/>
-        <geom pos="0 -0.006 -0.025"/>
-      </body>
-    </body>
-    $objects
+      $objects
+    </frame>
   </worldbody>
 
   <contact>

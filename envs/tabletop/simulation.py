@@ -1,7 +1,7 @@
 """One scene's physics, and the free-flying gripper in it."""
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import ceil
 from pathlib import Path
 from string import Template
@@ -21,12 +21,17 @@ _STRIDE_METRES, _STRIDE_RADIANS = 0.002, 0.01  # of one physics step
 _SETTLING_STEPS, _FINGER_STEPS = 40, 80
 _STEPS_PER_CHECK = 5
 _CRUISING_HEIGHT = 1.35
+_STALLED = 0.03  # metres behind its command; moving freely, the gripper lags by 0.018
 
 
 class Simulation:
-    def __init__(self, objects: str) -> None:
-        """Build the tabletop with a task's `objects`, given as MJCF bodies."""
-        self.model = mujoco.MjModel.from_xml_string(_SCENE.substitute(objects=objects))
+    def __init__(self, objects: str, frame: str = "") -> None:
+        """Build the tabletop with a task's `objects`, given as MJCF bodies.
+
+        `frame`, the attributes of an MJCF frame, moves them and the gripper together.
+        """
+        scene = _SCENE.substitute(objects=objects, frame=frame)
+        self.model = mujoco.MjModel.from_xml_string(scene)
         self.data = mujoco.MjData(self.model)
         self.is_open = True
         self.data.ctrl[:] = _OPEN
@@ -52,22 +57,38 @@ class Simulation:
     def touches_gripper(self, body: str) -> bool:
         return self.model.body(body).id in self._touched_bodies(self.data)
 
+    def holds_something(self) -> bool:
+        """Whether the fingers are closed on a body."""
+        left, right = (
+            self._bodies_touching(self.model.geom_bodyid == self.model.body(finger).id, self.data)
+            for finger in _FINGERS
+        )
+        return not self.is_open and bool(left & right)
+
+    def senses(self, sensor: str, body: str) -> bool:
+        """Whether the body's centre of mass lies within the site `sensor`."""
+        site, centre = self.model.site(sensor).id, self.data.body(body).xipos
+        return bool(mujoco.mj_insideSite(self.model, self.data, site, centre))
+
     def move(self, target: Array, avoid_collisions: bool, watch: Callable[[], None]) -> None:
         """Drive the gripper to a pose, calling `watch` along the way.
 
         It goes straight, or over the top if it is to avoid collisions and would meet something.
+        Like a real arm, it stops where something holds it back, and does not force its way.
         """
         start = self.gripper_pose
         route = [start, target]
         if avoid_collisions and self._blocked(start, target):
             height = max(_CRUISING_HEIGHT, start[2], target[2])
             route[1:1] = [np.array([*pose[:2], height, *pose[3:]]) for pose in (start, target)]
-        for leg in pairwise(route):
-            for step, pose in enumerate(_strides(*leg)):
-                self.data.mocap_pos[0], self.data.mocap_quat[0] = pose[:3], pose[3:]
-                mujoco.mj_step(self.model, self.data)
-                if step % _STEPS_PER_CHECK == 0:
-                    watch()
+        for step, pose in chain.from_iterable(enumerate(_strides(*leg)) for leg in pairwise(route)):
+            self._command(pose)
+            mujoco.mj_step(self.model, self.data)
+            if step % _STEPS_PER_CHECK == 0:
+                watch()
+                if np.linalg.norm(self.data.qpos[:3] - pose[:3]) > _STALLED:
+                    self._command(self.data.qpos[:7])
+                    break
         self._run(_SETTLING_STEPS)
 
     def grip(self, open_: bool) -> None:
@@ -75,6 +96,9 @@ class Simulation:
             self.is_open = open_
             self.data.ctrl[:] = _OPEN if open_ else _CLOSED
             self._run(_FINGER_STEPS)
+
+    def _command(self, pose: Array) -> None:
+        self.data.mocap_pos[0], self.data.mocap_quat[0] = pose[:3], pose[3:]
 
     def _run(self, steps: int) -> None:
         mujoco.mj_step(self.model, self.data, steps)
@@ -94,8 +118,12 @@ class Simulation:
         return False
 
     def _touched_bodies(self, data: mujoco.MjData) -> set[int]:
+        return self._bodies_touching(self._on_gripper, data)
+
+    def _bodies_touching(self, geoms: Array, data: mujoco.MjData) -> set[int]:
+        """The bodies, the gripper's aside, in contact with those that the mask `geoms` picks."""
         pairs = data.contact.geom
-        others = pairs[self._on_gripper[pairs[:, ::-1]] & ~self._on_gripper[pairs]]
+        others = pairs[geoms[pairs[:, ::-1]] & ~self._on_gripper[pairs]]
         return set(self.model.geom_bodyid[others].tolist())
 
 

@@ -86,15 +86,16 @@ def image_faults(view: View) -> list[str]:
     return [fault for fault, found in faults.items() if found]
 
 
-def check_observation(observation: Observation, cameras: list[str]) -> None:
+def check_observation(
+    observation: Observation, cameras: list[str], source: str = "observation"
+) -> None:
     """Refuse an observation that a policy on these `cameras` cannot act on."""
-    source = "observation"
     if missing := Observation.__required_keys__ - observation.keys():
         raise InputError(f"{source}: lacks {', '.join(sorted(missing))}")
     for name in cameras:
         if name not in observation["cameras"]:
             raise unknown_name("input camera", name, observation["cameras"])
-        check_view(f"camera '{name}'", observation["cameras"][name])
+        check_view(f"{source}, camera '{name}'", observation["cameras"][name])
     check_poses(source, "gripper_pose", observation["gripper_pose"])
     check_poses(source, "base_pose", observation["base_pose"])
     check_numbers(source, "gripper_open", observation["gripper_open"], ())

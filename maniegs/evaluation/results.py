@@ -57,6 +57,10 @@ def append_episode(folder: Path, episode: dict[str, Any]) -> None:
         os.fsync(file.fileno())
 
 
+def video_name(task: str, episode: int) -> str:
+    return f"{task}_{episode:04}.gif"
+
+
 def _read_episodes(path: Path) -> list[dict[str, Any]]:
     with reading(path, "the results", ValueError):
         lines = path.read_text(encoding="utf-8-sig").split("\n")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import gymnasium
 
@@ -33,6 +33,7 @@ class Contestant:
 class Rollout:
     observations: list[dict[str, Any]]  # one more than there are actions
     actions: list[Array]
+    clips: list[list[Array]]  # each action's video frames, if the environment renders
     info: dict[str, Any]  # of the reset, joined with that of the last step
 
     @property
@@ -48,10 +49,11 @@ def roll_out(
     others = start["instructions"][1:] if rephrase else []
     wording = {"instruction": Random(seed).choice(others)} if others else {}
     actor.reset()
-    observations, actions = [observation | wording], []
+    observations, actions, clips = [observation | wording], [], []
     while True:
         actions.append(actor.act(observations[-1]))
         observation, _, terminated, truncated, info = env.step(actions[-1])
         observations.append(observation | wording)
+        clips.append(cast(list[Array], env.render()) if env.render_mode else [])
         if terminated or truncated:
-            return Rollout(observations, actions, start | info)
+            return Rollout(observations, actions, clips, start | info)

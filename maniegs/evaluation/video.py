@@ -1,20 +1,60 @@
-"""An episode's frames as an animated GIF."""
+"""An episode's frames, with the chosen poses marked, as an animated GIF."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from PIL import Image
+import numpy as np
+from PIL import Image, ImageDraw
 
+from maniegs.data.observation import ACTION_OPEN, ACTION_POSE, View
+from maniegs.evaluation.rollout import Rollout
 from maniegs.files import written_whole
-from maniegs.geometry.poses import Array
+from maniegs.geometry.poses import Array, pose_to_matrix, transform_points
 
 FRAMES_A_SECOND = 10
 _LAST_FRAME_MS = 1500  # the ending stays long enough to be seen
+_COLOURS = 255  # the last of a GIF's 256 stands for an unchanged pixel
+_SMALLEST_SIDE = 256  # pixels; smaller frames are enlarged, or the mark would hide the gripper
+_OPEN, _CLOSED = (0, 255, 120), (255, 0, 220)
+# Along the fingers and the palm, then up the wrist. In the gripper's frame, in metres.
+_FORK = (
+    np.array(
+        [(0, y, z) for y, z in [(-4, 0), (-4, -6), (0, -6), (0, -11), (0, -6), (4, -6), (4, 0)]]
+    )
+    / 100
+)
 
 
-def write_video(path: Path, frames: Sequence[Array]) -> None:
-    first, *rest = (Image.fromarray(frame) for frame in frames)
+def marked_frames(rollout: Rollout, camera: str) -> list[Image.Image]:
+    """The frames that `camera` filmed, each with the pose that the gripper is heading for."""
+    steps = zip(rollout.observations, rollout.actions, rollout.clips, strict=False)
+    return [
+        _marked(frame, action, seen["cameras"][camera])
+        for seen, action, clip in steps
+        for frame in clip
+    ]
+
+
+def write_video(path: Path, frames: Sequence[Image.Image]) -> None:
+    # With one palette, a frame stores only the pixels that have changed.
+    sample = Image.fromarray(np.concatenate([np.array(frame) for frame in frames[::-4]]))
+    palette = sample.quantize(_COLOURS, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [1000 // FRAMES_A_SECOND] * len(rest) + [_LAST_FRAME_MS]
     path.parent.mkdir(exist_ok=True)
     with written_whole(path) as partial:
         first.save(partial, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+def _marked(frame: Array, action: Array, view: View) -> Image.Image:
+    image = Image.fromarray(frame)
+    zoom = max(1, _SMALLEST_SIDE // image.width)
+    image = image.resize((zoom * image.width, zoom * image.height), Image.Resampling.NEAREST)
+    to_camera = np.linalg.inv(view["camera_to_world"]) @ pose_to_matrix(action[ACTION_POSE])
+    seen = transform_points(to_camera, _FORK) @ view["intrinsics"].T
+    if (seen[:, 2] > 0).all():
+        pixels = (seen[:, :2] / seen[:, 2:] + 0.5) * image.width / view["depth"].shape[1] - 0.5
+        draw, line = ImageDraw.Draw(image), pixels.round().ravel().tolist()
+        draw.line(line, "black", width=4)
+        draw.line(line, _OPEN if action[ACTION_OPEN] > 0.5 else _CLOSED, width=2)
+    return image

@@ -30,6 +30,8 @@ def test_demo_chains_collect_train_eval_and_report(cli):
     assert "\nmean " in outcome.out
     assert "trained on" not in outcome.err
     assert len(lines_of("runs/demo/eval")) == 3
+    assert "runs/demo/report.html" in outcome.err.splitlines()[-1]
+    assert Path("runs/demo/report.html").read_text().count("data:image/gif") == 3
 
 
 def test_inspect_counts_and_draws(cli, demos):
@@ -84,7 +86,15 @@ def test_eval_can_rephrase_the_instructions_and_says_so(cli, demos):
 
 
 def test_eval_resumes_after_a_torn_line_and_refuses_other_settings(cli):
-    evaluate = ["eval", "expert", "--episodes", 2, "--out"]
+    evaluate = [
+        "eval",
+        "expert",
+        "--tasks",
+        "turn_tap,open_drawer,close_jar",
+        "--episodes",
+        2,
+        "--out",
+    ]
     cli(*evaluate, "whole")
     assert lines_of("whole")[0].keys() >= {"variation", "instruction", "success", "steps", "end"}
     lines = shutil.copytree("whole", Path("torn")) / "episodes.jsonl"

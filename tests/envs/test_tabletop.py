@@ -9,6 +9,8 @@ from maniegs.evaluation.rollout import roll_out
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
 
+GRASPING = [task for task in TASKS if task not in ("push_buttons", "slide_block_to_color_target")]
+
 
 def make(task, **settings):
     return gymnasium.make("maniegs/Tabletop-v0", task=task, **settings)
@@ -38,7 +40,7 @@ def test_the_expert_succeeds_with_its_last_action(task):
         assert len(rollout.actions) == len(env.unwrapped.expert_actions())
 
 
-@pytest.mark.parametrize("task", ["close_jar", "open_drawer"])
+@pytest.mark.parametrize("task", GRASPING)
 def test_the_experts_path_fails_without_a_grip(task):
     env = make(task)
     assert not succeeds(env, [[*action[:7], 1, action[8]] for action in plan(env, 0)])

@@ -1,12 +1,27 @@
-"""The tabletop's tasks, one to a file."""
+"""The tabletop's tasks, one to a file, in the order of ManiGaussian's protocol."""
 
 from envs.tabletop.task import Task
 from envs.tabletop.tasks.close_jar import CloseJar
+from envs.tabletop.tasks.meat_off_grill import MeatOffGrill
 from envs.tabletop.tasks.open_drawer import OpenDrawer
 from envs.tabletop.tasks.push_buttons import PushButtons
+from envs.tabletop.tasks.put_item_in_drawer import PutItemInDrawer
+from envs.tabletop.tasks.reach_and_drag import ReachAndDrag
+from envs.tabletop.tasks.slide_block_to_color_target import SlideBlockToColorTarget
+from envs.tabletop.tasks.stack_blocks import StackBlocks
+from envs.tabletop.tasks.sweep_to_dustpan_of_size import SweepToDustpanOfSize
+from envs.tabletop.tasks.turn_tap import TurnTap
 
 TASKS: dict[str, type[Task]] = {
     "close_jar": CloseJar,
     "open_drawer": OpenDrawer,
+    "sweep_to_dustpan_of_size": SweepToDustpanOfSize,
+    "meat_off_grill": MeatOffGrill,
+    "turn_tap": TurnTap,
+    "slide_block_to_color_target": SlideBlockToColorTarget,
+    "put_item_in_drawer": PutItemInDrawer,
+    "reach_and_drag": ReachAndDrag,
     "push_buttons": PushButtons,
+    "stack_blocks": StackBlocks,
 }
+BASIC_TASKS = ("close_jar", "open_drawer", "push_buttons")  # learnt in minutes: those of `demo`

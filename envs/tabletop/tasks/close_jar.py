@@ -1,7 +1,6 @@
 """Put the lid on the jar of the named colour, and let go."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from envs.tabletop.simulation import Simulation
 from envs.tabletop.task import (
@@ -11,8 +10,10 @@ from envs.tabletop.task import (
     action,
     numbers,
     other_colours,
+    pick_up,
     rgba,
     scatter,
+    yaw,
 )
 from maniegs.data.colours import COLOURS
 from maniegs.geometry.poses import Array
@@ -37,7 +38,7 @@ class CloseJar(Task):
     def objects(self) -> str:
         jars = "".join(
             f"""
-            <body pos="{numbers(place)}">
+            <body name="{colour} jar" pos="{numbers(place)}">
               <geom type="cylinder" fromto="0 0 0 0 0 0.07" size="0.04" rgba="{rgba(colour)}"/>
               <geom type="cylinder" fromto="0 0 0.07 0 0 {_JAR_HEIGHT}" size="0.028" rgba="{rgba(colour)}"/>
             </body>"""
@@ -50,8 +51,8 @@ class CloseJar(Task):
             </body>"""
 
     def succeeded(self, simulation: Simulation) -> bool:
-        lid = simulation.data.body("lid")
-        offset = lid.xpos - above(self.jars[0], _JAR_HEIGHT + _LID_HEIGHT / 2)
+        lid, jar = simulation.data.body("lid"), simulation.data.body(f"{self.colours[0]} jar")
+        offset = lid.xpos - above(jar.xpos, _JAR_HEIGHT + _LID_HEIGHT / 2)
         seated = np.linalg.norm(offset[:2]) < _SEATED_WITHIN and abs(offset[2]) < 0.003
         level = abs(lid.xmat[8]) > 0.99
         return bool(seated and level and not simulation.touches_gripper("lid"))
@@ -59,11 +60,9 @@ class CloseJar(Task):
     def expert(self) -> list[Array]:
         grasp = _LID_HEIGHT / 2 + 0.002
         seat = above(self.jars[0], _JAR_HEIGHT + grasp + 0.002)
-        twisted = Rotation.from_euler("z", -90, degrees=True) * POINTING_DOWN
+        twisted = yaw(-90) * POINTING_DOWN
         return [
-            action(above(self.lid, 0.18), POINTING_DOWN, open_=True, touching=False),
-            action(above(self.lid, grasp), POINTING_DOWN, open_=False, touching=True),
-            action(above(self.lid, 0.18), POINTING_DOWN, open_=False, touching=True),
+            *pick_up(self.lid, POINTING_DOWN, grasp=grasp, clear=0.18),
             action(above(self.jars[0], 0.18), POINTING_DOWN, open_=False, touching=False),
             action(seat, POINTING_DOWN, open_=False, touching=True),
             action(seat, twisted, open_=True, touching=True),

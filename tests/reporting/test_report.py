@@ -2,16 +2,7 @@ import json
 
 import pytest
 
-
-def write_results(folder, outcomes, encoding="utf-8", newline="\n"):
-    folder.mkdir()
-    lines = [
-        json.dumps({"task": task, "episode": index, "success": bool(success)}) + "\n"
-        for task, successes in outcomes.items()
-        for index, success in enumerate(successes)
-    ]
-    (folder / "episodes.jsonl").write_text("".join(lines), encoding, newline=newline)
-    return folder
+from tests.support.results import write_results
 
 
 @pytest.mark.parametrize("saved_as", [(), ("utf-8-sig", "\r\n")])

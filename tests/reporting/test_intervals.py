@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from maniegs.evaluation.intervals import stratified_interval, wilson_interval
+from maniegs.reporting.intervals import paired_interval, stratified_interval, wilson_interval
 
 
 @pytest.mark.parametrize("successes", [0, 1, 13, 25])
@@ -17,6 +17,14 @@ def test_the_interval_of_the_mean_covers_it_95_times_in_100(rates):
     drawn = np.random.default_rng(0).binomial(25, rates, (2000, len(rates))) / 25
     low, high = np.array([stratified_interval(row, [25] * len(rates)) for row in drawn]).T
     assert 0.92 < np.mean((low <= np.mean(rates)) & (np.mean(rates) <= high)) < 0.98
+
+
+@pytest.mark.parametrize("chances", [(0.1, 0.1), (0.2, 0.05), (0.03, 0.01)])
+def test_the_paired_interval_covers_the_difference_95_times_in_100(chances):
+    drawn = np.random.default_rng(0).multinomial(200, [*chances, 1 - sum(chances)], 2000)
+    low, high = np.array([paired_interval(gained, lost, 200) for gained, lost, _ in drawn]).T
+    difference = chances[0] - chances[1]
+    assert 0.93 < np.mean((low <= difference) & (difference <= high)) < 0.98
 
 
 def test_a_perfect_score_keeps_a_width():

@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 from math import sqrt
 from statistics import NormalDist, fmean
+from typing import NamedTuple
 
 _Z = NormalDist().inv_cdf(0.975)
+
+
+class Score(NamedTuple):
+    rate: float  # 0 to 1
+    episodes: int
 
 
 def wilson_interval(rate: float, episodes: float) -> tuple[float, float]:
@@ -24,3 +30,14 @@ def stratified_interval(rates: Sequence[float], episodes: Sequence[int]) -> tupl
     variance = sum(p * (1 - p) / n for p, n in zip(rates, episodes, strict=True)) / tasks**2
     size = mean * (1 - mean) / variance if variance else tasks**2 / sum(1 / n for n in episodes)
     return wilson_interval(mean, size)
+
+
+def paired_interval(gained: int, lost: int, pairs: int) -> tuple[float, float]:
+    """For the difference of two rates on the same episodes: Agresti and Min's interval.
+
+    It adds half an episode to each of the four outcomes, so it keeps a width when none differs.
+    """
+    size = pairs + 2
+    radius = _Z * sqrt(gained + lost + 1 - (gained - lost) ** 2 / size) / size
+    middle = (gained - lost) / size
+    return max(-1.0, middle - radius), min(1.0, middle + radius)

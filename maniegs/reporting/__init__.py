@@ -1,0 +1,1 @@
+"""From the outcomes of evaluations to figures, tables and a page."""

@@ -1,0 +1,130 @@
+"""Runs side by side: where their conditions differ, their spread, and paired tests."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean, stdev
+from typing import Any
+
+from maniegs.reporting import published
+from maniegs.reporting.intervals import paired_interval
+from maniegs.reporting.runs import Run
+from maniegs.reporting.summary import mean_of, percent
+
+# These departures say how much of the protocol ran, which the tables show anyway.
+_EXTENT = ("episodes=", "tasks=")
+
+
+def shared_tasks(runs: Sequence[Run]) -> list[str]:
+    return [task for task in runs[0].scores if all(task in run.scores for run in runs)]
+
+
+def other_conditions(runs: Sequence[Run]) -> Iterator[str]:
+    """A sentence for each condition in which two runs are known to differ."""
+    stated: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for run in runs:
+        for condition, value in _conditions(run).items():
+            stated[condition][value].append(run.name)
+    for condition, names in stated.items():
+        if len(names) > 1:
+            values = "; ".join(f"{value} in {', '.join(of)}" for value, of in names.items())
+            yield f"these runs differ in {condition}: {values}"
+
+
+def other_tasks(runs: Sequence[Run]) -> Iterator[str]:
+    tasks = dict.fromkeys(task for run in runs for task in run.scores)
+    lacks = {run.name: [task for task in tasks if task not in run.scores] for run in runs}
+    if gaps := [f"{name} lacks {', '.join(lack)}" for name, lack in lacks.items() if lack]:
+        yield f"these runs cover different tasks, so their means do not compare: {'; '.join(gaps)}"
+
+
+def over_runs(runs: Sequence[Run]) -> dict[str, Any] | None:
+    """The runs taken as seeds of one method, in the tasks that they all have."""
+    if len(runs) < 2 or any(other_conditions(runs)) or not (tasks := shared_tasks(runs)):
+        return None
+    rates = {task: [run.scores[task].rate for run in runs] for task in tasks}
+    return {
+        **mean_of([run.scores[task] for run in runs for task in tasks]),
+        "sd": percent(stdev(fmean(run.scores[task].rate for task in tasks) for run in runs)),
+        "tasks": {
+            task: {"mean": percent(fmean(of_task)), "sd": percent(stdev(of_task))}
+            for task, of_task in rates.items()
+        },
+    }
+
+
+def paired_tests(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
+    """Each run against the first earlier one with which it shares episodes."""
+    outcomes = [_by_scene(run) for run in runs]
+    for place, (run, ours) in enumerate(zip(runs, outcomes, strict=True)):
+        for baseline, theirs in zip(runs[:place], outcomes, strict=False):
+            if changes := Counter(ours[scene] - theirs[scene] for scene in ours.keys() & theirs):
+                yield {"run": run.name, "baseline": baseline.name, **_paired(changes)}
+                break
+
+
+def beside_published(runs: Sequence[Run]) -> dict[str, Any] | None:
+    """The RLBench runs and the published methods, in the tasks that they all have."""
+    ours = [run for run in runs if run.simulator == "rlbench"]
+    tasks = [task for task in published.TASKS if all(task in run.scores for run in ours)]
+    if not (ours and tasks):
+        return None
+
+    def row(name: str, rates: Mapping[str, float]) -> dict[str, Any]:
+        chosen = {task: rates[task] for task in tasks}
+        return {"name": name, "mean": round(fmean(chosen.values()), 6), "tasks": chosen}
+
+    return {
+        "tasks": tasks,
+        "runs": [row(run.name, {t: percent(run.scores[t].rate) for t in tasks}) for run in ours],
+        "methods": [row(*method) for method in published.RATES.items()],
+    }
+
+
+def _conditions(run: Run) -> dict[str, str]:
+    """What the run says of itself. ManiGaussian's tables say nothing but the simulator."""
+    simulator = run.settings.get("simulator", {})
+    conditions = {
+        "simulator": run.simulator,
+        "the simulator's build": simulator.get("build"),
+        **{
+            f"the version of {name}": version
+            for name, version in simulator.get("versions", {}).items()
+            if name != "maniegs"
+        },
+        **{
+            f"the protocol's {key}": value
+            for key, value in run.settings.get("protocol", {}).items()
+        },
+        "cameras": run.settings.get("cameras"),
+    }
+    if run.simulator is not None:
+        departures = [d for d in run.settings.get("departures", []) if not d.startswith(_EXTENT)]
+        conditions["departures from the protocol"] = ", ".join(departures) or "none"
+    return {
+        name: value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+        for name, value in conditions.items()
+        if value is not None
+    }
+
+
+def _by_scene(run: Run) -> dict[str, bool]:
+    """Lines without a seed have only their number to tell their scene by."""
+    return {
+        repr([run.simulator, line["task"], line.get("seed", line["episode"])]): line["success"]
+        for line in run.episodes
+    }
+
+
+def _paired(changes: Counter[int]) -> dict[str, Any]:
+    from scipy.stats import binomtest  # takes longer to import than a whole report does to run
+
+    gained, lost, pairs = changes[1], changes[-1], changes.total()
+    return {
+        "episodes": pairs,
+        "gained": gained,
+        "lost": lost,
+        "difference": percent((gained - lost) / pairs),
+        "interval": [*map(percent, paired_interval(gained, lost, pairs))],
+        "p": float(binomtest(gained, gained + lost).pvalue) if gained + lost else 1.0,
+    }

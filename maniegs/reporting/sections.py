@@ -1,0 +1,138 @@
+"""A report's figures as tables of text, which the terminal, Markdown and the page share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from maniegs.reporting import published
+
+_ABSENT = "-"
+
+Figures = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    remarks: list[str]
+
+
+def sections(report: Figures) -> list[Section]:
+    runs = report["runs"]
+    found = [_tasks(runs, report["over_runs"]), _groups(runs), _endings(runs), _paired(report)]
+    if report["published"]:
+        found.append(_published(report["published"]))
+    return [section for section in found if section.rows]
+
+
+def _tasks(runs: list[Figures], over: Figures | None) -> Section:
+    header = ["task", *map(_titled, runs)]
+    tasks = dict.fromkeys(task for run in runs for task in run["tasks"])
+    rows = [[task, *(_rate(run["tasks"].get(task), "rate") for run in runs)] for task in tasks]
+    means = ["mean", *(_rate(run, "mean") for run in runs)]
+    counts = ["episodes a task", *map(_episodes_a_task, runs)]
+    remarks = [
+        f"{run['name']}: {remark}" if len(runs) > 1 else remark
+        for run in runs
+        for remark in _remarks(run)
+    ]
+    if over:
+        header.append("mean ± sd")
+        for row in rows:
+            row.append(_spread(over["tasks"].get(row[0])))
+        means.append(_spread(over))
+        counts.append("")
+        remarks.append(
+            f"taken as {len(runs)} seeds of one method, in the {len(over['tasks'])} tasks that "
+            f"they all have: {_rate(over, 'mean')}"
+        )
+    return Section("Success, % (95 % interval)", header, [*rows, means, counts], remarks)
+
+
+def _remarks(run: Figures) -> Iterator[str]:
+    if run["step"] is not None:
+        yield f"ManiGaussian's table, at step {run['step']:,}"
+        return
+    if run["simulator"] == "rlbench":
+        yield (
+            f"simulator faults: {run['retries']} retried before a first action, "
+            f"{run['ends'].get('simulator_fault', 0)} counted as failed episodes"
+        )
+    if run["simulator"] == "rlbench" or run["departures"]:
+        yield f"departures from the protocol: {', '.join(run['departures']) or 'none'}"
+    if run["simulator"] == "tabletop":
+        yield "tabletop scores are not RLBench scores"
+    if run["scenes_differing"]:
+        yield f"scenes that differ from their stored demo: {run['scenes_differing']}"
+    if run["episodes_trained_on"]:
+        yield f"episodes that the checkpoint trained on: {run['episodes_trained_on']}"
+
+
+def _groups(runs: list[Figures]) -> Section:
+    rows = []
+    gaps: dict[str, None] = {}
+    for group in published.GROUPS:
+        figures = [run["groups"].get(group) for run in runs]
+        if any(figures):
+            rows.append(
+                [group, *(_rate(f, "mean") + "*" * bool(f and f["missing"]) for f in figures)]
+            )
+        gaps |= dict.fromkeys(task for f in figures if f for task in f["missing"])
+    remarks = [f"* lacks some of its tasks: {', '.join(gaps)}"] if gaps else []
+    return Section("ManiGaussian's task groups", ["group", *_names(runs)], rows, remarks)
+
+
+def _endings(runs: list[Figures]) -> Section:
+    rows = [
+        [end, *(str(run["ends"].get(end, 0)) if run["ends"] else _ABSENT for run in runs)]
+        for end in dict.fromkeys(end for run in runs for end in run["ends"])
+    ]
+    return Section("Why episodes ended", ["ending", *_names(runs)], rows, [])
+
+
+def _paired(report: Figures) -> Section:
+    rows = [
+        [
+            test["run"],
+            test["baseline"],
+            *(str(test[count]) for count in ("episodes", "gained", "lost")),
+            "{:+.1f} ({:+.1f} to {:+.1f})".format(test["difference"], *test["interval"]),
+            f"{test['p']:.2g}",
+        ]
+        for test in report["paired"]
+    ]
+    header = ["run", "against", "episodes", "gained", "lost", "difference, points", "p"]
+    return Section("On the same episodes", header, rows, ["p is McNemar's exact test, two-sided"])
+
+
+def _published(beside: Figures) -> Section:
+    columns = [*beside["runs"], *beside["methods"]]
+    rows = [[task, *(f"{c['tasks'][task]:.1f}" for c in columns)] for task in beside["tasks"]]
+    rows.append(["mean", *(f"{column['mean']:.1f}" for column in columns)])
+    title = f"Beside published results, in {len(beside['tasks'])} of {len(published.TASKS)} tasks"
+    return Section(title, ["task", *_names(columns)], rows, [published.CONDITIONS])
+
+
+def _names(runs: list[Figures]) -> list[str]:
+    return [run["name"] for run in runs]
+
+
+def _titled(run: Figures) -> str:
+    return f"{run['name']} ({run['simulator']})" if run["simulator"] else str(run["name"])
+
+
+def _rate(figures: Figures | None, key: str) -> str:
+    if figures is None:
+        return _ABSENT
+    return "{:.1f} ({:.1f} to {:.1f})".format(figures[key], *figures["interval"])
+
+
+def _spread(figures: Figures | None) -> str:
+    return f"{figures['mean']:.1f} ± {figures['sd']:.1f}" if figures else _ABSENT
+
+
+def _episodes_a_task(run: Figures) -> str:
+    counts = [task["episodes"] for task in run["tasks"].values()]
+    return " to ".join(map(str, sorted({min(counts), max(counts)})))

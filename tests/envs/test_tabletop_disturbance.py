@@ -1,0 +1,146 @@
+"""Moved cameras and turned scenes, and that nothing changes without them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from envs.collect import collect
+from envs.evaluate import evaluate_in
+from envs.expert import Expert
+from envs.simulators import find_simulator
+from envs.tabletop.tasks import BASIC_TASKS, TASKS
+from maniegs.data.episode_file import read_episode
+from maniegs.errors import InputError
+from maniegs.evaluation.rollout import roll_out
+from maniegs.geometry.depth import unproject
+from maniegs.geometry.poses import transform_points
+
+RELEASED = Path(__file__).parents[1] / "formats"
+MOVED = {"camera_tilt": 8, "camera_roll": -20, "camera_orbit": 30, "camera_shift": (0, 0.1, 0.1)}
+
+
+def make(task, **settings):
+    return gymnasium.make("maniegs/Tabletop-v0", task=task, **settings)
+
+
+def front_view(**settings):
+    return make("push_buttons", **settings).reset(seed=0)[0]["cameras"]["front"]
+
+
+def evaluate(out, tasks, data=None, **options):
+    simulator = find_simulator("tabletop", **options)
+    evaluate_in(simulator, simulator.choose_trials(tasks, 1, data, 0, "test"), None, out)
+    lines = (out / "episodes.jsonl").read_text().splitlines()
+    return json.loads((out / "run.json").read_text()), list(map(json.loads, lines))
+
+
+@pytest.mark.filterwarnings("ignore:.*symmetric and normalized")
+def test_gymnasiums_checker_passes_with_every_option():
+    check_env(make("turn_tap", scene_yaw=90, **MOVED).unwrapped)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_expert_succeeds_in_a_turned_scene(task):
+    env = make(task, scene_yaw=130)
+    assert roll_out(env, Expert(env), 0).success
+
+
+def test_turning_the_scene_looks_like_taking_the_camera_round_the_other_way():
+    def red_caps(view):
+        return (view["rgb"][..., 0] > 200) & (view["rgb"][..., 1:].max(-1) == 0)
+
+    turned = red_caps(front_view(scene_yaw=70))
+    assert (turned != red_caps(front_view(camera_orbit=-70))).sum() < 0.2 * turned.sum()
+    assert (turned != red_caps(front_view())).sum() > turned.sum()
+
+
+def test_a_moved_camera_reports_its_true_pose():
+    view = front_view(**MOVED)
+    points = transform_points(view["camera_to_world"], unproject(view["depth"], view["intrinsics"]))
+    assert np.median(points[-60:-30, 40:-40, 2]) == pytest.approx(0.75, abs=1e-5)
+
+
+def test_the_camera_options_have_their_documented_signs():
+    def pose(**settings):
+        return front_view(**settings)["camera_to_world"]
+
+    dip = np.degrees(np.arcsin(pose()[2, 2]) - np.arcsin(pose(camera_tilt=10)[2, 2]))
+    assert dip == pytest.approx(10)
+    assert pose(camera_roll=10)[2, 0] < -0.1  # clockwise: its right side sinks
+    np.testing.assert_allclose(pose(camera_orbit=90)[:3, 3], [0.2, 1.15, 1.58], atol=1e-9)
+    np.testing.assert_allclose(pose(camera_shift=(0, 0.1, -0.2))[:3, 3], [1.35, 0.1, 1.38])
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("scene_yaw", np.nan),
+        ("camera_tilt", "5"),
+        ("camera_shift", 0.1),
+        ("camera_shift", (0, 0, 9)),
+    ],
+)
+def test_a_senseless_value_is_refused(name, value):
+    with pytest.raises(InputError, match=f"{name} must be"):
+        make("close_jar", **{name: value})
+
+
+def test_rlbench_refuses_the_options():
+    with pytest.raises(InputError, match="--scene-yaw applies only to --env tabletop"):
+        find_simulator("rlbench", scene_yaw=90)
+
+
+def test_eval_records_the_options_and_resumes_only_with_them(tmp_path):
+    options = {"scene_yaw": 90, "camera_shift": (0, 0.1, 0)}
+    run, _ = evaluate(tmp_path, "turn_tap", **options)
+    assert run["protocol"].items() >= {"scene_yaw": 90, "camera_shift": [0, 0.1, 0]}.items()
+    assert run["departures"] == ["camera_shift=0,0.1,0", "scene_yaw=90"]
+    assert len(evaluate(tmp_path, "turn_tap", **options)[1]) == 1
+    with pytest.raises(InputError, match="other settings"):
+        evaluate(tmp_path, "turn_tap")
+
+
+@pytest.mark.parametrize(
+    ("options", "phrase"),
+    [({"scene_yaw": 90}, "--scene-yaw"), ({"camera_tilt": 5}, "another pose")],
+)
+def test_collect_resumes_only_with_the_same_options(tmp_path, options, phrase):
+    for episodes in (1, 2):
+        collect(find_simulator("tabletop", **options), ["turn_tap"], episodes, tmp_path)
+    with pytest.raises(InputError, match=phrase):
+        collect(find_simulator("tabletop"), ["turn_tap"], 3, tmp_path)
+
+
+def test_a_turned_demo_is_replayed_only_in_its_turned_scene(tmp_path):
+    collect(find_simulator("tabletop", scene_yaw=90), ["turn_tap"], 1, tmp_path / "data")
+    _, (line,) = evaluate(tmp_path / "turned", None, tmp_path / "data", scene_yaw=90.0)
+    assert (line["success"], line["scene_differs"]) == (True, False)
+    with pytest.raises(InputError, match="comes from --env tabletop --scene-yaw 90"):
+        evaluate(tmp_path / "plain", None, tmp_path / "data")
+
+
+def test_a_released_episodes_seed_gives_that_episode():
+    released = read_episode(RELEASED / "episode-v1.h5")
+    again = find_simulator("tabletop").demonstrate(make(released.task), released.scene)
+    np.testing.assert_allclose(again.gripper_pose, released.gripper_pose, atol=1e-6)
+
+
+def test_a_released_evaluation_has_the_protocol_of_today():
+    run = json.loads((RELEASED / "results-v1/tabletop/run.json").read_text())
+    today = find_simulator("tabletop").describe(run["cameras"], run["episodes"])
+    assert (today["protocol"], today["departures"]) == (run["protocol"], run["departures"])
+
+
+def test_folders_of_the_three_earlier_tasks_resume_with_those(tmp_path, demos):
+    tabletop, earlier = find_simulator("tabletop"), ",".join(BASIC_TASKS)
+    evaluate(tmp_path / "results", earlier)
+    assert tabletop.tasks_to_resume(tmp_path / "results") == earlier
+    assert tabletop.tasks_to_resume(demos) == earlier
+    shutil.copytree(demos / "close_jar", tmp_path / "data/close_jar")
+    assert tabletop.tasks_to_resume(tmp_path / "data") is None
+    assert tabletop.tasks_to_resume(tmp_path / "new") is None
