@@ -156,15 +156,18 @@ def train(
     """Learn one policy for all tasks in the data. Run again, it resumes."""
     from agents.config import load_config
     from agents.learning.train import train
+    from maniegs.training import processes
     from maniegs.training.device import choose_device
 
     chosen_device = choose_device(device)
     config = config or ("cpu" if chosen_device.type == "cpu" else "gpu")
     settings = load_config(config, overrides or ())
     out = out or Path("runs") / Path(config).stem
-    if data is None:
-        collect(out=(data := out / "data"))
-    say(f"The checkpoint is {train(settings, data, out, val, chosen_device)}")
+    with processes.joined(chosen_device) as own_device:
+        if data is None and processes.is_first():
+            collect(out=out / "data")
+        processes.wait_for_all()
+        say(f"The checkpoint is {train(settings, data or out / 'data', out, val, own_device)}")
 
 
 @app.command()
@@ -224,6 +227,9 @@ def evaluate(
     image_size: ImageSize = None,
     timeout: Timeout = None,
     device: Device = None,
+    part: Annotated[
+        str, Option(metavar="I/N", help="Run one of N equal parts, which report joins.")
+    ] = "1/1",
     camera_tilt: CameraTilt = None,
     camera_roll: CameraRoll = None,
     camera_orbit: CameraOrbit = None,
@@ -253,7 +259,16 @@ def evaluate(
         from agents.agent import load_contestant
 
         contestant = load_contestant(Path(run), device)
-    evaluate_in(simulator, trials, contestant, out, workers=workers, video=video, rephrase=rephrase)
+    evaluate_in(
+        simulator,
+        trials,
+        contestant,
+        out,
+        workers=workers,
+        video=video,
+        rephrase=rephrase,
+        part=part,
+    )
     report([out])
 
 

@@ -1,5 +1,6 @@
 """Running a policy on a list of scenes, resumably."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from envs.expert import Expert
 from envs.simulator import Simulator
 from envs.workers import run_jobs
 from maniegs.console import warn
-from maniegs.errors import SimulatorError
+from maniegs.errors import InputError, SimulatorError
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.evaluation.results import append_episode, begin_results, video_name
 from maniegs.evaluation.rollout import Contestant, Env, Rollout, roll_out
@@ -26,6 +27,7 @@ def evaluate_in(
     workers: int = 1,
     video: bool = False,
     rephrase: bool = False,
+    part: str = "1/1",
 ) -> None:
     """Add each trial's outcome to `out`, unless it is there. The expert acts for None."""
     by_task: dict[str, list[Trial]] = {}
@@ -36,6 +38,7 @@ def evaluate_in(
     rendered = list(dict.fromkeys([*cameras, filming])) if video else cameras
     simulator.check(list(by_task), cameras)
     counts = {task: len(of_task) for task, of_task in by_task.items()}
+    jobs = _part_of([(task, index) for task in counts for index in range(counts[task])], part)
     trained_on = contestant.trained_on if contestant else []
     run: dict[str, Any] = {
         "policy": contestant.name if contestant else "expert",
@@ -70,7 +73,6 @@ def evaluate_in(
 
     with claimed(out):
         done = {(line["task"], line["episode"]) for line in begin_results(out, run).episodes}
-        jobs = [(task, index) for task, count in counts.items() for index in range(count)]
         run_jobs(
             [job for job in jobs if job not in done],
             lambda task: simulator.make(task, rendered, video),
@@ -79,6 +81,14 @@ def evaluate_in(
             workers=workers,
             title="Evaluating",
         )
+
+
+def _part_of(jobs: list[tuple[str, int]], part: str) -> list[tuple[str, int]]:
+    """Every N-th job, so that each part has its share of the slow tasks."""
+    given = re.fullmatch("([0-9]+)/([0-9]+)", part)
+    if not (given and 1 <= int(given[1]) <= int(given[2]) <= len(jobs)):
+        raise InputError(f"--part must be I/N with 1 ≤ I ≤ N ≤ {len(jobs)}, not '{part}'")
+    return jobs[int(given[1]) - 1 :: int(given[2])]
 
 
 def _outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TypeVar
 
@@ -20,6 +21,15 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     say(f"warning: {message}")
+
+
+@contextmanager
+def silenced(quiet: bool) -> Iterator[None]:
+    _console.quiet = quiet
+    try:
+        yield
+    finally:
+        _console.quiet = False
 
 
 def track(items: Sequence[Item], title: str, status: Callable[[], str] = str) -> Iterator[Item]:

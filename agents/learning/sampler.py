@@ -19,7 +19,7 @@ from agents.learning.grasps import missed, with_other_width
 from agents.learning.marks import aimed_elsewhere
 from agents.learning.occlusion import occluded
 from agents.learning.recolouring import UNCHANGED, recolourings
-from agents.learning.transitions import Moment, Transition
+from agents.learning.transitions import AnyMoment, Transition
 from agents.network import UNKNOWN_STEP, Inputs
 from maniegs.gaussians import harmonics
 from maniegs.world_model.frame import Cloud, Scene
@@ -112,7 +112,7 @@ class Sampler:
             next_view=TargetView.stack(next_views),
         )
 
-    def _clouds(self, moments: list[Moment], rng: np.random.Generator) -> Cloud:
+    def _clouds(self, moments: list[AnyMoment], rng: np.random.Generator) -> Cloud:
         largest = max(len(moment.frame.cloud.parts) for moment in moments)
         count = min(largest, self.config.scene.gaussians)
         return Cloud.stack([moment.frame.resampled(count, rng) for moment in moments])

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -21,9 +22,12 @@ from agents.policy import Policy
 from maniegs.console import say, track
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
+from maniegs.errors import InputError
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.files import check_unchanged, claimed, write_text
 from maniegs.pretrained import pinned_revision
+from maniegs.training import processes
+from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import Checkpoint, checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
 
@@ -36,7 +40,8 @@ def train(
     """Train into the folder `run`, from its newest checkpoint if any. Returns the last one."""
     episodes = read_dataset(data)
     held_out = read_dataset(validation) if validation else []
-    with claimed(run):
+    _check_shares(config)
+    with claimed(run) if processes.is_first() else nullcontext():
         resume = read_checkpoint(run) if checkpoints_in(run) else None
         config = _with_pinned_text(config, resume)
         if resume is not None:
@@ -55,17 +60,22 @@ def train(
         warn_if_trained_on(description["trained_on"], [e.fingerprint() for e in held_out])
 
         policy = Policy.untrained(config, device)
-        validate = _validator(policy, held_out) if held_out else None
-        sampler = Sampler(training_transitions(episodes, config, device), policy.text, config)
+        validate = _validator(policy, held_out) if held_out and processes.is_first() else None
+        store = Cache(fallback=run)
+        transitions = training_transitions(episodes, config, device, store)
+        store.drop_unused()
+        sampler = Sampler(transitions, policy.text, config)
         parameters = sum(weights.numel() for weights in policy.network.parameters())
         say(
             f"Training {parameters:,} parameters on {device}: "
-            f"{len(sampler.transitions):,} samples from {len(episodes):,} episodes"
+            f"{len(transitions):,} samples from {len(episodes):,} episodes"
         )
-        write_text(run / "config.yaml", OmegaConf.to_yaml(description["config"]))
+        if processes.is_first():
+            write_text(run / "config.yaml", OmegaConf.to_yaml(description["config"]))
 
         def step_losses(step: int) -> dict[str, Tensor]:
-            return losses(policy.network, sampler.batch(step).to(device), config.loss, step)
+            share = sampler.batch(step)[processes.rank() :: processes.count()]
+            return losses(policy.network, share.to(device), config.loss, step)
 
         fit(
             policy.network,
@@ -77,6 +87,17 @@ def train(
             resume=resume,
         )
         return checkpoints_in(run)[-1]
+
+
+def _check_shares(config: AgentConfig) -> None:
+    """Each process takes every n-th sample of a batch, and so as many of the world model's."""
+    sizes = {
+        "train.batch_size": config.train.batch_size,
+        "loss.world_samples": config.world_samples,
+    }
+    for key, size in sizes.items():
+        if size % processes.count():
+            raise InputError(f"{key} is {size}, which {processes.count()} processes cannot share")
 
 
 def _with_pinned_text(config: AgentConfig, resume: Checkpoint | None) -> AgentConfig:

@@ -1,32 +1,24 @@
 """Episodes cut into samples: from one frame to the next keyframe."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import numpy as np
 import torch
-from torch import Tensor
 
 from agents.config import AgentConfig
 from agents.heads.prediction import Action
+from agents.learning.moments import Moment, StoredMoment, add_semantics, stored_moments
 from maniegs.console import track
 from maniegs.data.episode import Episode
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
+from maniegs.training.cache import Cache
 from maniegs.world_model.frame import Frame, pose_in_base, prepare_frame
-from maniegs.world_model.semantics import semantic_maps
-from maniegs.world_model.targets import TargetView, other_views, target_view
 
 _THICK = 0.01  # metres of a finger's position
 
-
-@dataclass(frozen=True, eq=False)
-class Moment:
-    """A recorded frame: the policy's input, and the views that supervise the world model."""
-
-    frame: Frame
-    views: list[TargetView]
+AnyMoment = Moment | StoredMoment
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +27,15 @@ class Transition:
     instructions: list[str]
     start: int  # the frame's number in its episode
     step: int  # keyframes passed by then
-    now: Moment
-    then: Moment
+    now: AnyMoment
+    then: AnyMoment
     action: Action
     holding: bool  # something too thick to mistake for nothing
     grasping: bool  # such a thing, in this step
 
     def seen_as(self, frame: Frame) -> "Transition":
-        return replace(self, now=replace(self.now, frame=frame))
+        """With no views: they would not show the changed frame."""
+        return replace(self, now=Moment(frame, []))
 
 
 def recorded_action(episode: Episode, keyframe: int) -> Action:
@@ -52,52 +45,47 @@ def recorded_action(episode: Episode, keyframe: int) -> Action:
 
 
 def training_transitions(
-    episodes: Sequence[Episode], config: AgentConfig, device: torch.device
+    episodes: Sequence[Episode], config: AgentConfig, device: torch.device, store: Cache
 ) -> list[Transition]:
     """Every sample of the episodes, with the targets that the config's losses need."""
-    views = config.world.views if config.world_samples else 0
     transitions: list[Transition] = []
-    photos: dict[Moment, list[Tensor]] = {}
+    inputs: list[StoredMoment] = []
     for episode in track(episodes, "Preparing frames"):
-        transitions += _cut(episode, config, config.data.start_every, views, photos)
-    if views and config.loss.semantic:
-        _add_semantics({sample.now: photos[sample.now] for sample in transitions}, config, device)
+        starts, keyframes = _steps(episode, config, config.data.start_every)
+        moments = stored_moments(episode, sorted({*starts, *keyframes}), config, store)
+        transitions += _cut(episode, starts, keyframes, moments)
+        inputs += [moments[start] for start in starts]
+    if config.world_samples and config.loss.semantic:
+        add_semantics(inputs, config, device, store)
     return transitions
 
 
 def keyframe_transitions(episode: Episode, config: AgentConfig) -> list[Transition]:
     """The steps that an agent would take, without views."""
-    return _cut(episode, config, start_every=0, views=0, photos={})
+    starts, keyframes = _steps(episode, config, start_every=0)
+    scene = config.scene
+    moments = {
+        frame: Moment(prepare_frame(episode.observation(frame, scene.cameras), scene), [])
+        for frame in (0, *keyframes)
+    }
+    return _cut(episode, starts, keyframes, moments)
 
 
-def _cut(
-    episode: Episode,
-    config: AgentConfig,
-    start_every: int,
-    views: int,
-    photos: dict[Moment, list[Tensor]],
-) -> list[Transition]:
-    """Each moment's images, before any masking, are left in `photos`."""
-    cameras = config.scene.cameras
+def _steps(episode: Episode, config: AgentConfig, start_every: int) -> tuple[list[int], list[int]]:
+    """The frames that samples start from, and those that they lead to."""
     keyframes = _moves(episode) if config.data.skip_pauses else episode.keyframes
     starts = {0, *keyframes[:-1]}
     if start_every:
-        between = range(0, keyframes[-1], start_every)
-        starts.update(frame for frame in between if set(cameras) <= set(episode.cameras_at(frame)))
+        cameras, between = set(config.scene.cameras), range(0, keyframes[-1], start_every)
+        starts.update(frame for frame in between if cameras <= set(episode.cameras_at(frame)))
+    return sorted(starts), keyframes
 
-    moments = {}
-    for frame in sorted({*starts, *keyframes}):
-        observation = episode.observation(frame, cameras)
-        shown = list(observation["cameras"].values())[:views]
-        shown += other_views(episode, frame, cameras, views - len(shown))
-        targets = [
-            target_view(v, observation, config.scene, config.world.image_size) for v in shown
-        ]
-        moments[frame] = Moment(prepare_frame(observation, config.scene), targets)
-        photos[moments[frame]] = [torch.from_numpy(np.array(view["rgb"])) for view in shown]
 
+def _cut(
+    episode: Episode, starts: list[int], keyframes: list[int], moments: Mapping[int, AnyMoment]
+) -> list[Transition]:
     transitions, holding = [], False
-    for start in sorted(starts):
+    for start in starts:
         step = bisect_right(keyframes, start)
         keyframe = keyframes[step]
         action = recorded_action(episode, keyframe)
@@ -132,13 +120,3 @@ def _moves(episode: Episode) -> list[int]:
     """The keyframes without pauses: a policy that learns to stand still may never start again."""
     moves = [then for now, then in pairwise(episode.stops) if not episode.still_between(now, then)]
     return moves or episode.keyframes
-
-
-def _add_semantics(
-    photos: dict[Moment, list[Tensor]], config: AgentConfig, device: torch.device
-) -> None:
-    images = [image for shown in photos.values() for image in shown]
-    modelled = [view.modelled for moment in photos for view in moment.views]
-    maps = iter(semantic_maps(images, modelled, config.world, device))
-    for moment in photos:
-        moment.views[:] = [replace(view, semantics=next(maps)) for view in moment.views]

@@ -30,7 +30,7 @@ def html_page(report: Figures, runs: Sequence[Run]) -> str:
 def _episodes(run: Run) -> list[dict[str, Any]]:
     """Failures first, each with its video if there is one."""
     # Looked up among the files, since a task's name must not choose a path.
-    videos = {path.name: path for path in run.folder.glob("videos/*")} if run.folder else {}
+    videos = {path.name: path for folder in run.folders for path in folder.glob("videos/*")}
     order = list(run.scores).index
     episodes = []
     for line in sorted(run.episodes, key=lambda e: (e["success"], order(e["task"]), e["episode"])):

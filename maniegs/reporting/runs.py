@@ -3,13 +3,13 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from maniegs.errors import InputError
-from maniegs.evaluation.results import read_results
+from maniegs.evaluation.results import Results, read_results
 from maniegs.reporting.intervals import Score
 from maniegs.reporting.manigaussian import read_eval_data
 
@@ -21,7 +21,7 @@ class Run:
     settings: dict[str, Any]  # as in run.json; may be empty
     notes: list[str]  # what a reader of its figures must know
     episodes: list[dict[str, Any]] = field(default_factory=list)  # none in a table of rates
-    folder: Path | None = None
+    folders: list[Path] = field(default_factory=list)  # several, if it ran in parts
 
     @property
     def simulator(self) -> str | None:
@@ -32,10 +32,29 @@ class Run:
 def read_runs(paths: Sequence[Path]) -> list[Run]:
     """Folders that `eval` wrote, ManiGaussian's CSV files, or folders of those."""
     sources = [source for path in paths for source in _tables_in(path) or [path]]
-    runs = [_table(path) if _is_table(path) else _evaluation(path) for path in sources]
-    if len({run.name for run in runs}) < len(runs):
-        return [replace(run, name=str(path)) for run, path in zip(runs, sources, strict=True)]
-    return runs
+    short = [_short_name(path) for path in sources]
+    names = short if len(set(short)) == len(short) else list(map(str, sources))
+    found: list[Run | list[tuple[str, Results]]] = []
+    for name, path in zip(names, sources, strict=True):
+        if _is_table(path):
+            found.append(_table(name, path))
+            continue
+        if not (results := read_results(path)).episodes:
+            raise InputError(f"{results.folder}: holds no finished episode")
+        for parts in found:
+            if isinstance(parts, list) and all(_complements(results, part) for _, part in parts):
+                parts.append((name, results))
+                break
+        else:
+            found.append([(name, results)])
+    return [_evaluation(each) if isinstance(each, list) else each for each in found]
+
+
+def _complements(first: Results, second: Results) -> bool:
+    """Whether they hold different episodes of one evaluation. Its checkpoint may lie anywhere."""
+    plans = [results.run | {"policy": None} for results in (first, second)]
+    ours, theirs = ({(e["task"], e["episode"]) for e in r.episodes} for r in (first, second))
+    return "seeds" in first.run and plans[0] == plans[1] and not ours & theirs
 
 
 def _is_table(path: Path) -> bool:
@@ -48,21 +67,19 @@ def _tables_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("[!.]*") if _is_table(path))
 
 
-def _table(path: Path) -> Run:
-    name = _folder_name(path.parent) if path.stem.lower() == "eval_data" else path.stem
+def _table(name: str, path: Path) -> Run:
     step, scores, empty = read_eval_data(path)
     notes = [_left_out(empty)] if empty else []
     return Run(name, scores, {"simulator": {"name": "rlbench"}, "step": step}, notes)
 
 
-def _evaluation(path: Path) -> Run:
-    results = read_results(path)
-    if not results.episodes:
-        raise InputError(f"{results.folder}: holds no finished episode")
-    planned = results.run.get("episodes", {})
+def _evaluation(named_parts: list[tuple[str, Results]]) -> Run:
+    names, parts = zip(*named_parts, strict=True)
+    planned = parts[0].run.get("episodes", {})
     # Workers finish in any order.
     order = {task: place for place, task in enumerate(planned)}
-    lines = sorted(results.episodes, key=lambda line: order.get(line["task"], len(order)))
+    lines = [line for part in parts for line in part.episodes]
+    lines.sort(key=lambda line: order.get(line["task"], len(order)))
     outcomes = defaultdict(list)
     for line in lines:
         outcomes[line["task"]].append(line["success"])
@@ -72,12 +89,14 @@ def _evaluation(path: Path) -> Run:
     if missing := [task for task in planned if task not in outcomes]:
         notes.append(_left_out(missing))
     scores = {task: Score(fmean(successes), len(successes)) for task, successes in outcomes.items()}
-    return Run(_folder_name(results.folder), scores, results.run, notes, lines, results.folder)
+    return Run(" + ".join(names), scores, parts[0].run, notes, lines, [p.folder for p in parts])
 
 
 def _left_out(tasks: Sequence[str]) -> str:
     return f"the mean leaves out {', '.join(tasks)}, for which there is no result"
 
 
-def _folder_name(folder: Path) -> str:
-    return Path(os.path.abspath(folder)).name
+def _short_name(path: Path) -> str:
+    if _is_table(path) and path.stem.lower() != "eval_data":
+        return path.stem
+    return Path(os.path.abspath(path if path.is_dir() else path.parent)).name

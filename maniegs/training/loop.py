@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 from torch.utils.tensorboard import SummaryWriter
 
 from maniegs.console import say, track
 from maniegs.errors import InputError
+from maniegs.training import processes
 from maniegs.training.checkpoint import Checkpoint, write_checkpoint
 from maniegs.training.config import TrainConfig
 from maniegs.training.optimizers import Optimizers, learning_rate
@@ -29,7 +32,8 @@ def fit(
     """Minimise `losses(step)["total"]`, logging every entry.
 
     `losses` must draw its randomness from the step alone. Then the weights and the optimisers are
-    the whole state, and a resumed run ends exactly where an unbroken one would.
+    the whole state, and a resumed run ends exactly where an unbroken one would. With several
+    processes, each one's `losses` covers an equal share of the batch.
     """
     optimizers = Optimizers(model, config)
     start = 0
@@ -38,11 +42,14 @@ def fit(
         optimizers.restore(resume.optimizer, start := resume.step)
         say(f"Resuming {folder} at step {start}")
 
-    with SummaryWriter(str(folder / "tensorboard"), purge_step=start + 1, flush_secs=20) as writer:
-        log = _Log(writer)
+    objective: nn.Module = _Objective(model, losses)
+    if processes.count() > 1:  # which parameters a loss uses may change from step to step
+        objective = DistributedDataParallel(objective, find_unused_parameters=True)
+
+    with closing(_Log(folder / "tensorboard", start)) as log:
         for step in track(range(start, config.steps), "Training", lambda: log.status):
             model.zero_grad()
-            terms = losses(step)
+            terms = objective(step)
             terms["total"].backward()
             norm = nn.utils.clip_grad_norm_(
                 model.parameters(), config.max_gradient_norm or torch.inf
@@ -63,17 +70,32 @@ def fit(
             if validate is not None and (last or done % config.validate_every == 0):
                 log.write("validation", figures := validate(), done)
                 say(f"step {done}: " + ", ".join(f"{k} {v:.3g}" for k, v in figures.items()))
-            if last or done % config.checkpoint_every == 0:
-                writer.flush()
+            if (last or done % config.checkpoint_every == 0) and processes.is_first():
+                log.flush()
                 state = {} if last else optimizers.state()
                 write_checkpoint(folder, done, description, model.state_dict(), state)
+    processes.wait_for_all()
+
+
+class _Objective(nn.Module):
+    """The losses as a forward pass, which is what DistributedDataParallel watches."""
+
+    def __init__(self, model: nn.Module, losses: Callable[[int], dict[str, Tensor]]) -> None:
+        super().__init__()
+        self.model, self.losses = model, losses
+
+    def forward(self, step: int) -> dict[str, Tensor]:
+        terms = self.losses(step)
+        return {name: term if name == "total" else term.detach() for name, term in terms.items()}
 
 
 class _Log:
-    """TensorBoard curves of the losses, each averaged since its last point."""
+    """TensorBoard curves of the losses, each averaged over the processes since its last point."""
 
-    def __init__(self, writer: SummaryWriter) -> None:
-        self.writer = writer
+    def __init__(self, folder: Path, start: int) -> None:
+        self.writer = None
+        if processes.is_first():
+            self.writer = SummaryWriter(str(folder), purge_step=start + 1, flush_secs=20)
         self.recent: dict[str, list[Tensor]] = defaultdict(list)
         self.status = ""
 
@@ -82,11 +104,23 @@ class _Log:
             self.recent[name].append(value.detach())
 
     def write_losses(self, step: int) -> None:
-        means = {name: float(torch.stack(values).mean()) for name, values in self.recent.items()}
+        means = {
+            name: float(processes.summed(torch.stack(values).mean())) / processes.count()
+            for name, values in self.recent.items()
+        }
         self.write("loss", means, step)
         self.status = f"loss {means['total']:.3f}"
         self.recent.clear()
 
     def write(self, group: str, figures: dict[str, float], step: int) -> None:
-        for name, value in figures.items():
-            self.writer.add_scalar(f"{group}/{name}", value, step)
+        if self.writer is not None:
+            for name, value in figures.items():
+                self.writer.add_scalar(f"{group}/{name}", value, step)
+
+    def flush(self) -> None:
+        if self.writer is not None:
+            self.writer.flush()
+
+    def close(self) -> None:
+        if self.writer is not None:
+            self.writer.close()

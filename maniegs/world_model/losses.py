@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d, cosine_similarity
 
+from maniegs.training import processes
 from maniegs.world_model.frame import Cloud
 from maniegs.world_model.parts import Part
 from maniegs.world_model.targets import TargetView
@@ -23,7 +24,7 @@ def semantic_loss(features: Tensor, target: TargetView) -> Tensor:
     pooled = adaptive_avg_pool2d(features.movedim(-1, 1), grid)
     weights = adaptive_avg_pool2d(target.modelled / 255, grid)
     misses = 1 - cosine_similarity(pooled, target.semantics, dim=1, eps=1e-2)
-    return (weights * misses).sum() / weights.sum().clamp(min=1e-6)
+    return _weighted_mean(misses, weights)
 
 
 def chamfer_loss(moved: Cloud, following: Cloud) -> Tensor:
@@ -44,4 +45,10 @@ def _mean_distance(source: Cloud, target: Cloud) -> Tensor:
         matched = gaps.isfinite() & (queries.parts != Part.NO_READING)
     offsets = points - candidates.gather(1, nearest[..., None].expand_as(points))
     distances = (offsets.square().sum(-1) + _CHAMFER_SOFTNESS**2).sqrt()
-    return (distances * matched).sum() / matched.sum().clamp(min=1)
+    return _weighted_mean(distances, matched)
+
+
+def _weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
+    """Scaled so that its mean over the processes is the weighted mean of the whole batch."""
+    total = processes.summed(weights.sum()).clamp(min=1e-6)
+    return (values * weights).sum() / (total / processes.count())

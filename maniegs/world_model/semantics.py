@@ -1,6 +1,6 @@
 """The teacher of the semantic loss: DINOv2's patch features, in a few fixed directions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -19,12 +19,11 @@ _BATCH = 16
 
 @torch.no_grad()
 def semantic_maps(
-    images: Sequence[Tensor], modelled: Sequence[Tensor], config: WorldConfig, device: torch.device
-) -> list[Tensor]:
-    """Features [F, h, w] for each uint8 image [H, W, 3].
+    photos: Sequence[Callable[[], tuple[Tensor, Tensor]]], config: WorldConfig, device: torch.device
+) -> Tensor:
+    """Features [N, F, h, w]. A photo reads a uint8 image [H, W, 3], and where the Gaussians are.
 
-    One PCA, fitted where the Gaussians are (`modelled`, [H, W]), serves all images, so that a
-    channel means the same in each.
+    One PCA, fitted there, serves all images, so that a channel means the same in each.
     """
     teacher = load_frozen(config.semantic_model).to(device)
     if not hasattr(teacher.config, "patch_size"):
@@ -43,9 +42,10 @@ def semantic_maps(
         hidden = teacher(((pixels - mean) / std).to(device)).last_hidden_state
         return hidden[:, -side * side :].cpu()
 
-    picks = np.unique(np.linspace(0, len(images) - 1, _IMAGES_FOR_PCA).astype(int))
-    samples = patch_features([images[pick] for pick in picks]).flatten(0, 1).double()
-    coverage = torch.stack([modelled[pick] for pick in picks]).double()
+    picks = np.unique(np.linspace(0, len(photos) - 1, _IMAGES_FOR_PCA).astype(int))
+    images, modelled = zip(*(photos[pick]() for pick in picks), strict=True)
+    samples = patch_features(images).flatten(0, 1).double()
+    coverage = torch.stack(modelled).double()
     weights = adaptive_avg_pool2d(coverage, (side, side)).flatten() + 1e-3
     centre = (weights @ samples / weights.sum()).float()
     directions = torch.linalg.eigh(samples.T.cov(aweights=weights, correction=0)).eigenvectors
@@ -53,8 +53,9 @@ def semantic_maps(
     # An eigenvector's sign is arbitrary; fixing it lets a run resume on another machine.
     directions *= directions.gather(0, directions.abs().argmax(0, keepdim=True)).sign()
 
-    maps: list[Tensor] = []
-    for start in track(range(0, len(images), _BATCH), "Semantic features"):
-        reduced = (patch_features(images[start : start + _BATCH]) - centre) @ directions
-        maps.extend(reduced.mT.unflatten(2, (side, side)))
+    maps = torch.empty(len(photos), directions.shape[1], side, side)
+    for start in track(range(0, len(photos), _BATCH), "Semantic features"):
+        features = patch_features([photo()[0] for photo in photos[start : start + _BATCH]])
+        reduced = (features - centre) @ directions
+        maps[start : start + _BATCH] = reduced.mT.unflatten(2, (side, side))
     return maps

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
@@ -11,17 +12,20 @@ from agents.learning.transitions import training_transitions
 from agents.policy import Policy
 from maniegs import render
 from maniegs.data.dataset import read_dataset
+from maniegs.training.cache import Cache
 from maniegs.world_model.parts import Part
 
 CPU = torch.device("cpu")
 
 
+def transitions_of(episodes, config):
+    return training_transitions(episodes, config, CPU, Cache(Path()))
+
+
 def sampler_and_policy(data, *overrides):
     config = load_config("tiny", overrides)
     policy = Policy.untrained(config, CPU)
-    return Sampler(
-        training_transitions(read_dataset(data), config, CPU), policy.text, config
-    ), policy
+    return Sampler(transitions_of(read_dataset(data), config), policy.text, config), policy
 
 
 def test_augmentation_moves_scene_cameras_and_action_together(demos):
@@ -84,7 +88,7 @@ def test_a_pause_is_no_step(demos, skip, starts):
         episode, gripper_pose=episode.gripper_pose[stays], gripper_open=episode.gripper_open[stays]
     )
     config = load_config("tiny", ["loss.world_samples=0", f"data.skip_pauses={skip}"])
-    samples = training_transitions([paused], config, CPU)
+    samples = transitions_of([paused], config)
     assert [sample.start for sample in samples] == [sample.step for sample in samples] == starts
     assert not samples[-1].action.pose.position.equal(samples[-1].now.frame.gripper.position)
 
@@ -117,5 +121,5 @@ def test_every_loss_reaches_the_shared_encoder(demos):
 )
 def test_the_world_model_uses_whatever_views_an_episode_has(recordings, data, views):
     config = load_config("tiny", ["world.views=6", "loss.semantic=0"])
-    samples = training_transitions(read_dataset(recordings / data)[:1], config, CPU)
+    samples = transitions_of(read_dataset(recordings / data)[:1], config)
     assert {len(moment.views) for s in samples for moment in (s.now, s.then)} == {views}

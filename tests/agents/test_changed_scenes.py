@@ -9,8 +9,9 @@ import torch
 from agents.config import load_config
 from agents.heads.prediction import Action
 from agents.learning.marks import aimed_elsewhere
+from agents.learning.moments import Moment
 from agents.learning.occlusion import occluded
-from agents.learning.transitions import Moment, Transition
+from agents.learning.transitions import Transition
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.rigid import Pose

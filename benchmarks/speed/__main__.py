@@ -1,0 +1,42 @@
+"""python -m benchmarks.speed [--data DATA] [GROUP]..."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import torch
+import typer
+
+from benchmarks.speed import acting, growth, layers, rendering, training
+from envs.collect import collect
+from envs.simulators import find_simulator
+from maniegs.console import say
+from maniegs.data.dataset import read_dataset
+from maniegs.tables import format_table
+
+GROUPS = {
+    "acting": acting,
+    "rendering": rendering,
+    "layers": layers,
+    "training": training,
+    "growth": growth,
+}
+
+
+def main(
+    groups: Annotated[list[str] | None, typer.Argument(help=", ".join(GROUPS))] = None,
+    data: Annotated[Path | None, typer.Option(help="By default, new tabletop demos.")] = None,
+) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        if data is None:
+            tabletop = find_simulator("tabletop")
+            collect(tabletop, tabletop.tasks, 2, data := Path(folder))
+        episodes, rows = read_dataset(data), []
+        for name in groups or GROUPS:
+            say(f"Measuring {name}")
+            rows += [ratio.row() for ratio in GROUPS[name].measure(episodes)]
+    print(f"torch {torch.__version__}, {torch.get_num_threads()} threads")
+    print(format_table(["ratio", "of", "to", "is", "target", "met"], rows))
+
+
+typer.run(main)

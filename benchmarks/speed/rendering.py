@@ -1,0 +1,35 @@
+"""The compiled renderer beside the one in torch, forward and backward, on a recorded frame."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import torch
+
+from benchmarks.speed.timing import Ratio, medians, threads
+from maniegs import Camera, Gaussians, gaussians_from_rgbd, render
+from maniegs.data.episode import Episode
+
+
+def scene_of(episode: Episode) -> tuple[Gaussians, Camera]:
+    """A Gaussian for each pixel of the first frame."""
+    view = episode.views["front"][0]()
+    camera = Camera(view["intrinsics"], view["camera_to_world"], *view["depth"].shape)
+    return gaussians_from_rgbd(view["rgb"], view["depth"], camera), camera.to(torch.float32)
+
+
+def rendering(
+    gaussians: Gaussians, camera: Camera, backend: str = "cpu", thread_count: int = 2
+) -> Callable[[], None]:
+    def forward_and_backward() -> None:
+        with threads(thread_count):
+            leaves = gaussians.map(lambda tensor: tensor.detach().requires_grad_())
+            render(leaves, camera, backend).rgb.square().sum().backward()
+
+    return forward_and_backward
+
+
+def measure(episodes: Sequence[Episode]) -> Iterator[Ratio]:
+    scene = scene_of(episodes[0])
+    works = rendering(*scene, "torch"), rendering(*scene), rendering(*scene, thread_count=1)
+    plain, compiled, one_thread = medians(*works, rounds=25)
+    yield Ratio(f"render {len(scene[0]):,} Gaussians: torch / cpu", plain, compiled, at_least=10)
+    yield Ratio("the cpu back end: one thread / two", one_thread, compiled, at_least=1.6)
