@@ -72,6 +72,14 @@ class Placement:
         return Placement(self.position, yaw(degrees) * self.turn)
 
     @property
+    def grasp(self) -> Rotation:
+        """From above, with the fingers across x.
+
+        Always the same way round: a choice of two equal grasps is hard to learn from few demos.
+        """
+        return self.turn * POINTING_DOWN
+
+    @property
     def mjcf(self) -> str:
         """As the attributes of a body or a frame."""
         quat = self.turn.as_quat(scalar_first=True)
@@ -92,7 +100,7 @@ def grasp_from_above(
     thing: Placement, ways: int = 2, gripper: Rotation = POINTING_DOWN
 ) -> Rotation:
     """Fingers across the thing's x: of its `ways` equal grasps, the nearest to `gripper`."""
-    grasps = [yaw(360 * way / ways) * thing.turn * POINTING_DOWN for way in range(ways)]
+    grasps = [yaw(360 * way / ways) * thing.grasp for way in range(ways)]
     return min(grasps, key=lambda grasp: (grasp * gripper.inv()).magnitude())
 
 

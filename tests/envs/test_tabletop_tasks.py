@@ -116,7 +116,7 @@ def test_the_left_tap_is_on_the_left_of_someone_who_faces_the_spout():
     env, actions = begin("turn_tap", 0)
     tap = env.task.tap
     facing = -tap.turn.apply([1, 0, 0])
-    assert np.cross([0, 0, 1], facing) @ (actions[1][:3] - tap.position) > 0.1
+    assert np.cross([0, 0, 1], facing) @ (actions[-1][:3] - tap.position) > 0.1
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from envs.tabletop.simulation import Simulation
-from envs.tabletop.task import Task, grasp_from_above, pick_up, place_anywhere, put_down
+from envs.tabletop.task import Task, pick_up, place_anywhere, put_down
 from maniegs.geometry.poses import Array
 
 _MEATS = ("chicken", "steak")
@@ -55,8 +55,9 @@ class MeatOffGrill(Task):
 
     def expert(self) -> list[Array]:
         place = self.places[self.meat]
-        grasp = grasp_from_above(place)
         return [
-            *pick_up(place.position, grasp, grasp=_GRASP, clear=_CLEAR),
-            *put_down(self.grill.point(_BOARD, 0), grasp, release=_GRASP + 0.008, clear=_CLEAR),
+            *pick_up(place.position, place.grasp, grasp=_GRASP, clear=_CLEAR),
+            *put_down(
+                self.grill.point(_BOARD, 0), place.grasp, release=_GRASP + 0.008, clear=_CLEAR
+            ),
         ]

@@ -10,7 +10,6 @@ from envs.tabletop.task import (
     Task,
     action,
     cube,
-    grasp_from_above,
     mark,
     place_anywhere,
     take_hold,
@@ -61,8 +60,8 @@ class ReachAndDrag(Task):
         return simulation.senses(self.colour, "cube")
 
     def expert(self) -> list[Array]:
-        way, grasp = self.ways[self.colour], grasp_from_above(self.handle)
-        across = way.turned(90).turn * self.handle.turn.inv() * grasp
+        way, grasp = self.ways[self.colour], self.handle.grasp
+        across = way.turned(90).grasp
         behind, end = -0.07, _DISTANCE - COASTING - (_SIDE + _THICKNESS) / 2
         low = _GRASP + _SKIM
         return [

@@ -11,7 +11,6 @@ from envs.tabletop.task import (
     Task,
     action,
     cube,
-    grasp_from_above,
     place_anywhere,
     take_hold,
 )
@@ -62,8 +61,8 @@ class SweepToDustpanOfSize(Task):
         return all(simulation.senses(self.size, f"dirt{index}") for index in range(len(_HEAP)))
 
     def expert(self) -> list[Array]:
-        way, grasp = self.ways[self.size], grasp_from_above(self.broom)
-        across = grasp_from_above(way.turned(90), gripper=grasp)
+        way, grasp = self.ways[self.size], self.broom.grasp
+        across = way.turned(90).grasp
         return [
             *take_hold(self.broom.position, grasp, grasp=_GRIP, clear=0.2),
             action(way.point(-0.09, 0, _GRIP + 0.07), across, open_=False, touching=True),

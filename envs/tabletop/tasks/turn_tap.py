@@ -3,7 +3,7 @@
 import numpy as np
 
 from envs.tabletop.simulation import Simulation
-from envs.tabletop.task import Task, action, grasp_from_above, place_anywhere, take_hold, yaw
+from envs.tabletop.task import Task, action, place_anywhere, take_hold, yaw
 from maniegs.geometry.poses import Array
 
 _SIDES = {"left": -0.11, "right": 0.11}  # along y, for someone at whom the spout (+x) points
@@ -47,8 +47,10 @@ class TurnTap(Task):
         return simulation.joint(self.side) > _TURNED
 
     def expert(self) -> list[Array]:
-        handle, grasp = self.tap.point(0, _SIDES[self.side], _HANDLE), grasp_from_above(self.tap)
+        handle, grasp = self.tap.point(0, _SIDES[self.side], _HANDLE), self.tap.grasp
         return [
+            # Lined up with the spout first, the gripper has the tap's left on one side of its own.
+            action(self.tap.point(0, 0, 0.25), grasp, open_=True, touching=False),
             *take_hold(handle, grasp, grasp=0, clear=0.09),
             action(handle, yaw(120) * grasp, open_=False, touching=True),
         ]
