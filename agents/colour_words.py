@@ -5,6 +5,7 @@ import re
 import torch
 from torch import Tensor, nn
 
+from maniegs.constants import constant
 from maniegs.data.colours import COLOURS
 from maniegs.equivariant.layers import mlp
 from maniegs.gaussians import harmonics
@@ -38,7 +39,7 @@ class ColourMatch(nn.Module):
     def forward(self, scene: Scene, colours: Tensor) -> Tensor:
         """Scalars [B, T, S] for the patches, from the named `colours` [B, slots, 3]."""
         misses = harmonics.to_rgb(scene.patches.sh)[..., None, :] - colours[:, None, None]
-        distances = misses.square().sum(-1, keepdim=True) / misses.new_tensor(_TOLERANCES) ** 2
+        distances = misses.square().sum(-1, keepdim=True) / constant(_TOLERANCES, misses) ** 2
         matches = torch.exp(-distances.clamp(max=30)).flatten(-2)  # subnormal numbers are slow
         # The shaded side of a red thing looks maroon. Its top shows the true colour.
         upward = (scene.patches.axes()[..., 2] * scene.up[:, None, None]).sum(-1, keepdim=True)

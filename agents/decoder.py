@@ -1,9 +1,10 @@
 """PerceiverIO over the invariant tokens and the sentence."""
 
 import torch
-from perceiver_pytorch import PerceiverIO
+from einops import rearrange
+from perceiver_pytorch.perceiver_io import Attention, PerceiverIO
 from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch.nn.functional import pad, scaled_dot_product_attention
 
 from agents.config import PolicyConfig
 from maniegs.equivariant.block import Tokens
@@ -33,6 +34,9 @@ class Decoder(nn.Module):
             latent_heads=policy.heads,
             latent_dim_head=policy.latent_width // policy.heads,
         )
+        for module in self.perceiver.modules():
+            if isinstance(module, Attention):
+                module.__class__ = _FusedAttention
         self.norm = nn.LayerNorm(encoder.scalars)
 
     def forward(self, tokens: Tokens, context: Context) -> Tensor:
@@ -41,3 +45,24 @@ class Decoder(nn.Module):
         inputs = torch.cat([queries, context.items], 1)
         present = pad(context.present, (queries.shape[1], 0), value=True)
         return self.norm(queries + self.perceiver(inputs, mask=present, queries=queries))
+
+
+class _FusedAttention(Attention):
+    """The library's attention and weights, in one call that never stores the scores."""
+
+    def forward(
+        self,
+        inputs: Tensor,
+        context: Tensor | None = None,
+        mask: Tensor | None = None,
+        inverted_attention: bool = False,
+    ) -> Tensor:
+        assert not inverted_attention
+        keys_and_values = self.to_kv(inputs if context is None else context).chunk(2, -1)
+        query, key, value = (
+            rearrange(tensor, "b n (h d) -> b h n d", h=self.heads)
+            for tensor in (self.to_q(inputs), *keys_and_values)
+        )
+        present = None if mask is None else mask[:, None, None]
+        read = scaled_dot_product_attention(query, key, value, present)
+        return self.to_out(rearrange(read, "b h n d -> b n (h d)"))

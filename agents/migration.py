@@ -23,6 +23,7 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
     3: {
         "policy": dict.fromkeys(["anchors", "faces", "keep_in_reach"], False),
         "augment": dict.fromkeys(["unwarped", "occlude", "other_mark"], 0),
+        "train": {"mixed_precision": False},
     },
 }
 

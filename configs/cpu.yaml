@@ -108,6 +108,7 @@ train:
   schedule: trapezoid                   # flat, then falling over the last 60 %; or cosine
   warmup_steps: 50
   max_gradient_norm: 1.0                # 0 for no clipping
+  mixed_precision: false                # the wide layers of scalars multiply in bfloat16
   log_every: 25
   checkpoint_every: 250
   validate_every: 1000

@@ -41,6 +41,7 @@ train:
   schedule: cosine
   warmup_steps: 3000
   max_gradient_norm: 0
+  mixed_precision: true
   log_every: 100
   checkpoint_every: 2000
   validate_every: 10000

@@ -7,6 +7,8 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
+from maniegs.geometry.poses import Array
+
 
 @dataclass(frozen=True, eq=False)
 class TensorRecord:
@@ -33,7 +35,13 @@ class TensorRecord:
         return cls.combine(torch.cat, records)
 
     def map(self, function: Callable[[Tensor], Tensor]) -> Self:
-        return self.combine(lambda tensors: function(tensors[0]), [self])
+        changed = dict(vars(self))
+        for name, value in changed.items():
+            if isinstance(value, Tensor):
+                changed[name] = function(value)
+            elif isinstance(value, TensorRecord):
+                changed[name] = value.map(function)
+        return type(self)(**changed)
 
     def to(self, target: torch.device | torch.dtype | str) -> Self:
         """Move to a device, or cast the floating-point tensors."""
@@ -41,7 +49,13 @@ class TensorRecord:
             return self.map(
                 lambda tensor: tensor.to(target) if tensor.is_floating_point() else tensor
             )
-        return self.map(lambda tensor: tensor.to(target))
+        # Only a copy to the host must be waited for before it is read.
+        outwards = torch.device(target).type == "cuda"
+        return self.map(lambda tensor: tensor.to(target, non_blocking=outwards))
+
+    def rows(self, index: Array) -> Self:
+        """`self[index]` for integers, on the CPU and with no gradient. It is quicker."""
+        return self.map(lambda tensor: torch.from_numpy(tensor.numpy().take(index, 0)))
 
     def __getitem__(self, index: Any) -> Self:
         return self.map(lambda tensor: tensor[index])

@@ -9,9 +9,11 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from agents.heads.prediction import Action, Prediction
+from maniegs.constants import constant
 from maniegs.equivariant.algebra import to_vectors
 from maniegs.equivariant.block import Tokens
 from maniegs.equivariant.layers import mlp
+from maniegs.geometry.angles import euler_angles
 from maniegs.geometry.rigid import Pose
 from maniegs.world_model.config import EncoderConfig, SceneConfig
 from maniegs.world_model.frame import Scene
@@ -34,8 +36,8 @@ class Grid:
         )
 
     def cells(self, positions: Tensor) -> Tensor:
-        cells = ((positions - positions.new_tensor(self.low)) / _CELL).floor().long()
-        return cells.clamp(min=0).minimum(cells.new_tensor(self.shape) - 1)
+        cells = ((positions - constant(self.low, positions)) / _CELL).floor().long()
+        return cells.clamp(min=0).minimum(constant(self.shape, cells) - 1)
 
     def centres(self, cells: Tensor) -> Tensor:
         return (cells + 0.5) * _CELL + torch.tensor(self.low, device=cells.device)
@@ -58,7 +60,7 @@ class CellScores(Prediction):
     def loss(self, truth: Action) -> Tensor:
         """The sum of six cross-entropies: cell, three angles, gripper and collisions."""
         cell = -self.log_probability(self.grid.cells(truth.pose.position)[:, None]).mean()
-        bins = (roma.rotmat_to_euler("xyz", truth.pose.rotation) / _BIN).round().long() + _BINS // 2
+        bins = (euler_angles(truth.pose.rotation) / _BIN).round().long() + _BINS // 2
         angles = cross_entropy(self._pool(self.angle_logits).mT, bins % _BINS)
         flags = binary_cross_entropy_with_logits(self._pool(self.flag_logits), truth.flags)
         return cell + 3 * angles + 2 * flags
@@ -96,7 +98,7 @@ class DiscreteHead(nn.Module):
         cells = torch.arange(self.longest, device=answers.device)
         from_own = cells - self.grid.cells(tokens.positions)[..., None] + self.longest - 1
         scores = steps.unflatten(-1, (3, -1)).gather(-1, from_own)
-        outside = cells >= cells.new_tensor(self.grid.shape)[:, None]
+        outside = cells >= constant(self.grid.shape, cells)[:, None]
         return CellScores(
             log_weights=weight[..., 0].log_softmax(1),
             flag_logits=flags,

@@ -11,6 +11,7 @@ from agents.config import PolicyConfig
 from agents.heads.anchors import Anchors
 from agents.heads.faces import face_directions
 from agents.heads.prediction import Action, Prediction
+from maniegs.constants import constant
 from maniegs.equivariant.algebra import to_vectors
 from maniegs.equivariant.block import LENGTH_UNIT, Tokens
 from maniegs.equivariant.layers import mlp
@@ -44,7 +45,7 @@ class Votes(Prediction):
         # Each vote is a Laplace distribution in three dimensions.
         joint = self.log_weights - misses / self.spreads - 3 * (self.spreads / _SPREAD_UNIT).log()
         # Tokens near the target see it best: they are trained even while others hold the weight.
-        nearby = (-((self.voters - target) / target.new_tensor(_NEARBY)).norm(dim=-1)).softmax(1)
+        nearby = (-((self.voters - target) / constant(_NEARBY, target)).norm(dim=-1)).softmax(1)
         trained = (nearby + joint.detach().softmax(1)) / 2
 
         turns = _soft_norm((self.rotations - truth.pose.rotation[:, None, None]).flatten(-2), 3e-3)

@@ -28,15 +28,14 @@ _WORLD_SOURCES = ("frame", "parts", "semantics", "targets")
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """A recorded frame: the policy's input, and the views that supervise the world model."""
+    """A frame as the policy's input alone."""
 
     frame: Frame
-    views: list[TargetView]
 
 
 @dataclass(eq=False)
 class StoredMoment:
-    """A `Moment` that stays in its episode's cache file."""
+    """A recorded frame and the views that supervise the world model, in its episode's file."""
 
     path: Path
     number: int  # of the frame
@@ -47,15 +46,11 @@ class StoredMoment:
     def frame(self) -> Frame:
         return _read_frame(self.path, self.number)
 
-    @property
-    def views(self) -> list[TargetView]:
-        views = []
-        for index in range(self.view_count):
-            stored = read_entry(self.path, f"{self.number}/view{index}/")
-            camera = Camera(stored.pop("intrinsics"), stored.pop("pose"), *stored["known"].shape)
-            semantics = torch.empty(0) if self.semantics is None else self.semantics[index]
-            views.append(TargetView(camera, semantics=semantics, **stored))
-        return views
+    def view(self, index: int) -> TargetView:
+        stored = read_entry(self.path, f"{self.number}/view{index}/")
+        camera = Camera(stored.pop("intrinsics"), stored.pop("pose"), *stored["known"].shape)
+        semantics = torch.empty(0) if self.semantics is None else self.semantics[index]
+        return TargetView(camera, semantics=semantics, **stored)
 
     def photo(self, index: int) -> tuple[Tensor, Tensor]:
         """A view's image before any masking, and the pixels that the Gaussians model."""

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from maniegs.world_model.frame import Frame
 
@@ -17,17 +16,18 @@ def occluded(frame: Frame, rng: np.random.Generator) -> Frame:
 
     A handle that every demo shows may be behind its cabinet in the next scene.
     """
-    rays = frame.objects.means.numpy() - (frame.eye.numpy() + rng.uniform(-_SHIFT, _SHIFT, 3))
+    points = frame.cloud.gaussians.means.numpy()[: len(frame.keys)]
+    rays = points - (frame.eye.numpy() + rng.uniform(-_SHIFT, _SHIFT, 3))
     ranges = np.linalg.norm(rays, axis=1)
     azimuths, elevations = np.arctan2(rays[:, 1], rays[:, 0]), np.arcsin(rays[:, 2] / ranges)
     columns, rows = np.floor(np.stack([azimuths * np.cos(elevations.mean()), elevations]) / _CELL)
-    _, cells = np.unique(columns + 1j * rows, return_inverse=True)
-    nearest = np.full(len(ranges), np.inf)
+    cells = ((columns - columns.min()) * (np.ptp(rows) + 1) + rows - rows.min()).astype(int)
+    nearest = np.full(cells.max() + 1, np.inf)
     np.minimum.at(nearest, cells, ranges)
     seen = np.flatnonzero(ranges < nearest[cells] + _BEHIND)
     return replace(
         frame,
-        cloud=frame.cloud.map(lambda tensor: tensor.index_select(0, torch.from_numpy(seen))),
-        keys=frame.keys[seen],
+        cloud=frame.cloud.rows(seen),
+        keys=frame.keys.take(seen, 0),
         densities=frame.densities[seen],
     )

@@ -17,6 +17,7 @@ from agents.learning.batch import Batch, WorldBatch
 from agents.learning.decoys import with_decoy
 from agents.learning.grasps import missed, with_other_width
 from agents.learning.marks import aimed_elsewhere
+from agents.learning.moments import StoredMoment
 from agents.learning.occlusion import occluded
 from agents.learning.recolouring import UNCHANGED, recolourings
 from agents.learning.transitions import AnyMoment, Transition
@@ -100,11 +101,9 @@ class Sampler:
         if not samples:
             return None
         now, then = [sample.now for sample in samples], [sample.then for sample in samples]
-        views = [_pick(moment.views, rng) for moment in now]
+        views = [_any_view(moment, rng) for moment in now]
         # An episode's last frame has no semantics, and the future view needs none.
-        next_views = [
-            replace(_pick(moment.views, rng), semantics=torch.empty(0)) for moment in then
-        ]
+        next_views = [replace(_any_view(moment, rng), semantics=torch.empty(0)) for moment in then]
         return WorldBatch(
             cloud=self._clouds(now, rng),
             view=TargetView.stack(views),
@@ -116,6 +115,11 @@ class Sampler:
         largest = max(len(moment.frame.cloud.parts) for moment in moments)
         count = min(largest, self.config.scene.gaussians)
         return Cloud.stack([moment.frame.resampled(count, rng) for moment in moments])
+
+
+def _any_view(moment: AnyMoment, rng: np.random.Generator) -> TargetView:
+    assert isinstance(moment, StoredMoment)  # the world model's samples are never varied
+    return moment.view(int(rng.integers(moment.view_count)))
 
 
 def _pick(items: Sequence[Item], rng: np.random.Generator) -> Item:

@@ -35,7 +35,7 @@ class Transition:
 
     def seen_as(self, frame: Frame) -> "Transition":
         """With no views: they would not show the changed frame."""
-        return replace(self, now=Moment(frame, []))
+        return replace(self, now=Moment(frame))
 
 
 def recorded_action(episode: Episode, keyframe: int) -> Action:
@@ -65,7 +65,7 @@ def keyframe_transitions(episode: Episode, config: AgentConfig) -> list[Transiti
     starts, keyframes = _steps(episode, config, start_every=0)
     scene = config.scene
     moments = {
-        frame: Moment(prepare_frame(episode.observation(frame, scene.cameras), scene), [])
+        frame: Moment(prepare_frame(episode.observation(frame, scene.cameras), scene))
         for frame in (0, *keyframes)
     }
     return _cut(episode, starts, keyframes, moments)

@@ -7,7 +7,7 @@ from typing import Annotated
 import torch
 import typer
 
-from benchmarks.speed import acting, growth, layers, rendering, training
+from benchmarks.speed import acting, growth, layers, memory, rendering, training
 from envs.collect import collect
 from envs.simulators import find_simulator
 from maniegs.console import say
@@ -20,6 +20,7 @@ GROUPS = {
     "layers": layers,
     "training": training,
     "growth": growth,
+    "memory": memory,
 }
 
 
@@ -39,4 +40,5 @@ def main(
     print(format_table(["ratio", "of", "to", "is", "target", "met"], rows))
 
 
-typer.run(main)
+if __name__ == "__main__":
+    typer.run(main)

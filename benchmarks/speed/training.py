@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
 from unittest.mock import patch
@@ -21,6 +21,7 @@ from benchmarks.speed.timing import Ratio, medians, seconds, spread
 from maniegs.data.episode import Episode
 from maniegs.training.cache import Cache
 from maniegs.training.optimizers import Optimizers
+from maniegs.training.precision import mixed_precision
 
 CPU = torch.device("cpu")
 _SIDE = 2048  # of the large matrix product
@@ -33,10 +34,10 @@ def empty_cache() -> Iterator[Cache]:
 
 
 def stepping(
-    transitions: list[Transition], config: AgentConfig
+    transitions: list[Transition], config: AgentConfig, device: torch.device = CPU
 ) -> tuple[Callable[[], None], Callable[[], object]]:
     """A whole step, and the drawing of its batch alone."""
-    policy = Policy.untrained(config, CPU)
+    policy = Policy.untrained(config, device)
     network, sampler = policy.network, Sampler(transitions, policy.text, config)
     optimizers, steps, draws = Optimizers(network, config.train), count(), count()
     for warming in range(100):  # in a real run, the sentences are soon all encoded
@@ -44,8 +45,12 @@ def stepping(
 
     def step() -> None:
         network.zero_grad()
-        losses(network, sampler.batch(now := next(steps)), config.loss, now)["total"].backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), config.train.max_gradient_norm)
+        batch = sampler.batch(now := next(steps)).to(device)
+        with mixed_precision(network) if config.train.mixed_precision else nullcontext():
+            terms = losses(network, batch, config.loss, now)
+        terms["total"].backward()
+        limit = config.train.max_gradient_norm or torch.inf
+        torch.nn.utils.clip_grad_norm_(network.parameters(), limit)
         optimizers.step(now)
 
     return step, lambda: sampler.batch(next(draws))

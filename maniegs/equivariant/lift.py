@@ -31,7 +31,8 @@ def lift_channels(gaussians: Gaussians, centres: Tensor) -> tuple[Tensor, Tensor
     log_variances = 2 * gaussians.scales.clamp(min=torch.finfo(axes.dtype).tiny).log()
     log_covariances = (axes * log_variances[..., None, :]) @ axes.mT
     sh = gaussians.sh[..., :9, :]
-    colours = torch.tensordot(_sh_to_coordinates().to(sh)[:, : sh.shape[-2]], sh, dims=([1], [-2]))
+    lifting, _ = _colour_maps(sh.dtype, sh.device)
+    colours = torch.tensordot(lifting[:, : sh.shape[-2]], sh, dims=([1], [-2]))
     channels = [
         from_vectors(gaussians.means - centres)[..., None],
         to_coordinates(log_covariances)[..., None],
@@ -42,17 +43,18 @@ def lift_channels(gaussians: Gaussians, centres: Tensor) -> tuple[Tensor, Tensor
 
 def channels_to_sh(colours: Tensor, degree: int) -> Tensor:
     """The inverse of the colour lift: [9, ..., 3] -> coefficients [..., (degree + 1)², 3]."""
-    inverse = _sh_to_coordinates().inverse()[: (degree + 1) ** 2].to(colours)
-    return torch.tensordot(inverse, colours, dims=1).movedim(0, -2)
+    _, inverse = _colour_maps(colours.dtype, colours.device)
+    return torch.tensordot(inverse[: (degree + 1) ** 2], colours, dims=1).movedim(0, -2)
 
 
 @cache
 @torch.inference_mode(False)
-def _sh_to_coordinates() -> Tensor:
-    """[9, 9]: f -> f I for degree 0, u·d -> hat(u) for degree 1, dᵀ S d -> S for degree 2."""
+def _colour_maps(dtype: torch.dtype, device: torch.device) -> tuple[Tensor, Tensor]:
+    """[9, 9] and its inverse. Degree 0: f -> f I; 1: u·d -> hat(u); 2: dᵀ S d -> S."""
     axes = torch.eye(3, dtype=torch.float64)
     on_axes = harmonics.basis(axes, 2).T
     # Degree 2 is a quadratic form q, so S_ij = (q(e_i + e_j) - q(e_i) - q(e_j)) / 2.
     on_sums = harmonics.basis(axes[:, None] + axes, 2).movedim(-1, 0)
     quadratic = (on_sums - on_axes[:, :, None] - on_axes[:, None, :]) / 2
-    return to_coordinates(torch.cat([axes[None], hat(on_axes[1:4]), quadratic[4:]]))
+    lifting = to_coordinates(torch.cat([axes[None], hat(on_axes[1:4]), quadratic[4:]]))
+    return lifting.to(device, dtype), lifting.inverse().to(device, dtype)

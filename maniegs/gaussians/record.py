@@ -11,6 +11,14 @@ from maniegs.geometry.poses import Array
 from maniegs.geometry.rigid import matrix_to_wxyz, wxyz_product, wxyz_to_matrix
 from maniegs.records import TensorRecord
 
+_TAILS: dict[str, list[tuple[int, ...]]] = {
+    "means": [(3,)],
+    "quats": [(4,)],
+    "scales": [(3,)],
+    "opacities": [()],
+    "sh": [((degree + 1) ** 2, 3) for degree in range(harmonics.MAX_DEGREE + 1)],
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Gaussians(TensorRecord):
@@ -24,13 +32,11 @@ class Gaussians(TensorRecord):
 
     def __post_init__(self) -> None:
         leading = tuple(self.means.shape[:-1])
-        bands = [((degree + 1) ** 2, 3) for degree in range(harmonics.MAX_DEGREE + 1)]
-        tails = {"means": [(3,)], "quats": [(4,)], "scales": [(3,)], "opacities": [()], "sh": bands}
-        for name, allowed in tails.items():
-            shapes = [[*leading, *tail] for tail in allowed]  # type: ignore[attr-defined]
-            if (shape := list(getattr(self, name).shape)) not in shapes:
-                expected = " or ".join(map(str, shapes))
-                raise InputError(f"Gaussians: {name} has shape {shape}, expected {expected}")
+        for name, tails in _TAILS.items():
+            shapes = [leading + tail for tail in tails]
+            if (shape := getattr(self, name).shape) not in shapes:
+                expected = " or ".join(str(list(allowed)) for allowed in shapes)
+                raise InputError(f"Gaussians: {name} has shape {list(shape)}, expected {expected}")
 
     def __len__(self) -> int:
         return len(self.means)

@@ -6,7 +6,7 @@ import numpy as np
 from maniegs.geometry.poses import Array
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True)
 def farthest_point_groups(
     keys: Array, densities: Array, start: int, groups: int, size: int
 ) -> Array:
@@ -16,29 +16,54 @@ def farthest_point_groups(
     an area as `densities` [N] ask for. Neighbours are nearest in the first three columns. With
     fewer than `size` points, a row repeats.
     """
-    count = len(keys)
-    found = min(size, count)
+    columns = np.ascontiguousarray(keys.T)  # so that the loops over points vectorise
     members = np.empty((groups, size), np.int64)
-    to_centres = np.full(count, np.inf)
-    nearest = np.empty(found)
+    in_space, extra, to_centres = np.full((3, len(keys)), np.inf)
     centre = start
-    for group in range(groups):
-        row = members[group]
-        nearest[:] = np.inf
-        for point in range(count):
-            in_space = extra = 0.0
-            for column in range(3):
-                in_space += (keys[point, column] - keys[centre, column]) ** 2
-            for column in range(3, keys.shape[1]):
-                extra += (keys[point, column] - keys[centre, column]) ** 2
-            to_centres[point] = min(to_centres[point], densities[point] * (in_space + extra))
-            if in_space < nearest[found - 1]:
-                slot = found - 1
-                while slot > 0 and nearest[slot - 1] > in_space:
-                    nearest[slot], row[slot] = nearest[slot - 1], row[slot - 1]
-                    slot -= 1
-                nearest[slot], row[slot] = in_space, point
-        for slot in range(found, size):
-            row[slot] = row[slot - found]
-        centre = int(np.argmax(to_centres))
+    for row in members:
+        _squared_distances(columns[:3], centre, in_space)
+        _squared_distances(columns[3:], centre, extra)
+        for point in range(len(keys)):
+            to_centres[point] = min(
+                to_centres[point], densities[point] * (in_space[point] + extra[point])
+            )
+        _smallest(in_space, row)
+        centre = _first_largest(to_centres)
     return members
+
+
+@numba.njit
+def _squared_distances(columns: Array, centre: int, distances: Array) -> None:
+    distances[:] = 0
+    for axis in range(len(columns)):
+        origin = columns[axis, centre]
+        for point in range(len(distances)):
+            distances[point] += (columns[axis, point] - origin) ** 2
+
+
+@numba.njit
+def _smallest(distances: Array, row: Array) -> None:
+    found = min(len(row), len(distances))
+    nearest, limit = np.full(found, np.inf), np.inf
+    for point, distance in enumerate(distances):
+        if distance < limit:
+            slot = found - 1
+            while slot > 0 and nearest[slot - 1] > distance:
+                nearest[slot], row[slot] = nearest[slot - 1], row[slot - 1]
+                slot -= 1
+            nearest[slot], row[slot] = distance, point
+            limit = nearest[found - 1]
+    for slot in range(found, len(row)):
+        row[slot] = row[slot - found]
+
+
+@numba.njit
+def _first_largest(distances: Array) -> int:
+    """Positive floats are ordered as their bits, and a maximum of integers vectorises."""
+    bits, largest = distances.view(np.int64), 0
+    for point in range(len(bits)):
+        largest = max(largest, bits[point])
+    point = 0
+    while point < len(bits) - 1 and bits[point] != largest:
+        point += 1
+    return point

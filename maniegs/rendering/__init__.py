@@ -1,1 +1,1 @@
-"""A differentiable Gaussian rasteriser: one projection, two compositing back ends."""
+"""A differentiable Gaussian rasteriser: one entry point, three back ends."""

@@ -1,4 +1,4 @@
-"""From 3D Gaussians to the 2D splats that the back ends composite."""
+"""From 3D Gaussians to the 2D splats that are composited, in torch."""
 
 from dataclasses import dataclass
 

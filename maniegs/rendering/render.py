@@ -11,11 +11,12 @@ from maniegs.errors import InputError, unknown_name
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
-from maniegs.rendering import cpu_backend, torch_backend
+from maniegs.rendering import gsplat_backend, torch_backend
+from maniegs.rendering.compiled import backend as cpu_backend
 from maniegs.rendering.conventions import MIN_ALPHA
-from maniegs.rendering.projection import project
 
-_BACKENDS = {"cpu": cpu_backend.composite, "torch": torch_backend.composite}
+# Each blends the values [B, N, C] of Gaussians [B, N], and then their depth, into [B, H, W, C + 1].
+_BACKENDS = {"cpu": cpu_backend.draw, "gsplat": gsplat_backend.draw, "torch": torch_backend.draw}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +32,11 @@ def render(
 ) -> Image:
     """Draw Gaussians, and their `features` [..., N, F] if given, differentiably.
 
-    The batch axes of `gaussians` and `camera` broadcast. `backend` is "cpu" (compiled), "torch"
-    (any device), or "auto", which takes the compiled one for tensors on the CPU.
+    The batch axes of `gaussians` and `camera` broadcast. `backend` is "cpu" (compiled), "gsplat"
+    (CUDA), "torch" (any device), or "auto", which takes the first of these that can serve.
     """
     means = gaussians.means
-    if backend == "auto":
-        backend = "cpu" if means.is_cpu else "torch"
-    if backend not in _BACKENDS:
-        raise unknown_name("renderer back end", backend, ["auto", *_BACKENDS])
-    if backend == "cpu" and not means.is_cpu:
-        raise InputError(f"the 'cpu' back end cannot draw Gaussians on {means.device}; use 'torch'")
-
+    draw = _BACKENDS[_choose(backend, means)]
     own_axes = means.ndim - 2
     batch = torch.broadcast_shapes(
         means.shape[:own_axes], camera.intrinsics.shape[:-2], camera.camera_to_world.shape[:-2]
@@ -53,13 +48,35 @@ def render(
 
     scenes = gaussians.map(lambda tensor: flat(tensor, own_axes))
     cameras = camera.map(lambda matrix: flat(matrix, -2))
-    directions = normalize(scenes.means - cameras.camera_to_world[:, None, :3, 3], dim=-1)
     values = [
-        harmonics.colours(scenes.sh, directions),
+        _colours(scenes, cameras),
         scenes.means[..., :0] if features is None else flat(features, -2),
         torch.ones_like(scenes.opacities)[..., None],
     ]
-    blended = _BACKENDS[backend](project(scenes, cameras, torch.cat(values, -1)))
+    blended = draw(scenes, cameras, torch.cat(values, -1))
     blended = blended.reshape(*batch, *blended.shape[1:])
     rgb, extra, alpha, depth = blended.split([3, values[1].shape[-1], 1, 1], -1)
     return Image(rgb, (depth / alpha.clamp(min=MIN_ALPHA / 2))[..., 0], alpha[..., 0], extra)
+
+
+def _choose(backend: str, means: Tensor) -> str:
+    if backend == "auto":
+        return next(name for name in _BACKENDS if not _obstacle(name, means))
+    if backend not in _BACKENDS:
+        raise unknown_name("renderer back end", backend, ["auto", *_BACKENDS])
+    if obstacle := _obstacle(backend, means):
+        raise InputError(f"the '{backend}' back end {obstacle}; use 'torch'")
+    return backend
+
+
+def _obstacle(backend: str, means: Tensor) -> str | None:
+    if backend == "cpu" and not means.is_cpu:
+        return f"cannot draw Gaussians on {means.device}"
+    return gsplat_backend.obstacle(means) if backend == "gsplat" else None
+
+
+def _colours(scenes: Gaussians, cameras: Camera) -> Tensor:
+    if harmonics.degree_of(scenes.sh) == 0:
+        return harmonics.to_rgb(scenes.sh).clamp(min=0)
+    directions = normalize(scenes.means - cameras.camera_to_world[:, None, :3, 3], dim=-1)
+    return harmonics.colours(scenes.sh, directions)

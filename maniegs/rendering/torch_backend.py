@@ -1,15 +1,17 @@
-"""Compositing in plain torch, for any device, over the splat-pixel pairs that matter."""
+"""The `torch` back end, for any device. It composites the splat-pixel pairs that matter."""
 
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from maniegs.gaussians.record import Gaussians
+from maniegs.geometry.camera import Camera
 from maniegs.rendering.conventions import MAX_ALPHA, MIN_ALPHA, MIN_TRANSMITTANCE
-from maniegs.rendering.projection import Splats
+from maniegs.rendering.projection import project
 
 
-def composite(splats: Splats) -> Tensor:
-    """Blend the splats' values from front to back, into [images, H, W, C]."""
+def draw(gaussians: Gaussians, camera: Camera, values: Tensor) -> Tensor:
+    splats = project(gaussians, camera, values)
     images, height, width = splats.size
     with torch.no_grad():
         splat, x, y = _pairs_in_boxes(splats.boxes)

@@ -18,6 +18,7 @@ class TrainConfig:
     schedule: str
     warmup_steps: int
     max_gradient_norm: float
+    mixed_precision: bool
     log_every: int
     checkpoint_every: int
     validate_every: int

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from maniegs.training import processes
 from maniegs.training.checkpoint import Checkpoint, write_checkpoint
 from maniegs.training.config import TrainConfig
 from maniegs.training.optimizers import Optimizers, learning_rate
+from maniegs.training.precision import mixed_precision
 
 
 def fit(
@@ -46,35 +47,48 @@ def fit(
     if processes.count() > 1:  # which parameters a loss uses may change from step to step
         objective = DistributedDataParallel(objective, find_unused_parameters=True)
 
+    norms: list[Tensor] = []  # read only now and then: the host would wait for a GPU
     with closing(_Log(folder / "tensorboard", start)) as log:
         for step in track(range(start, config.steps), "Training", lambda: log.status):
             model.zero_grad()
-            terms = objective(step)
+            with mixed_precision(model) if config.mixed_precision else nullcontext():
+                terms = objective(step)
             terms["total"].backward()
-            norm = nn.utils.clip_grad_norm_(
-                model.parameters(), config.max_gradient_norm or torch.inf
-            )
-            if not norm.isfinite():
-                raise InputError(
-                    f"{folder}: the gradient of step {step + 1} is not finite. Earlier checkpoints "
-                    "are intact; try a lower train.learning_rate"
-                )
+            limit = config.max_gradient_norm or torch.inf
+            norms.append(nn.utils.clip_grad_norm_(model.parameters(), limit))
             optimizers.step(step)
             log.gather(terms)
 
             done = step + 1
-            last = done == config.steps
-            if last or done % config.log_every == 0:
+            logging, validating, saving = (
+                done == config.steps or done % every == 0
+                for every in (config.log_every, config.validate_every, config.checkpoint_every)
+            )
+            if logging or validating or saving:
+                _check_finite(norms, done, folder)
+                norms.clear()
+            if logging:
                 log.write_losses(done)
                 log.write("train", {"learning_rate": learning_rate(step, config)}, done)
-            if validate is not None and (last or done % config.validate_every == 0):
+            if validate is not None and validating:
                 log.write("validation", figures := validate(), done)
                 say(f"step {done}: " + ", ".join(f"{k} {v:.3g}" for k, v in figures.items()))
-            if (last or done % config.checkpoint_every == 0) and processes.is_first():
+            if saving and processes.is_first():
                 log.flush()
-                state = {} if last else optimizers.state()
+                state = {} if done == config.steps else optimizers.state()
                 write_checkpoint(folder, done, description, model.state_dict(), state)
     processes.wait_for_all()
+
+
+def _check_finite(norms: list[Tensor], done: int, folder: Path) -> None:
+    """Of the gradients of the last steps."""
+    finite = torch.stack(norms).isfinite().tolist()
+    if not all(finite):
+        step = done - len(finite) + finite.index(False) + 1
+        raise InputError(
+            f"{folder}: the gradient of step {step} is not finite. Earlier checkpoints are "
+            "intact; try a lower train.learning_rate"
+        )
 
 
 class _Objective(nn.Module):

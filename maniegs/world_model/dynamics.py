@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from math import pi
 
-import roma
 import torch
 from torch import Tensor, nn
 
 from maniegs.equivariant.algebra import bracket, from_vectors, to_vectors
 from maniegs.equivariant.block import LENGTH_UNIT, ReLNBlock, Tokens
 from maniegs.equivariant.layers import InvariantReadout, ReLNLayerNorm, ReLNLinear, ScalarGate, mlp
+from maniegs.geometry.angles import rotation_vectors
 from maniegs.geometry.rigid import Pose
 from maniegs.records import TensorRecord
 from maniegs.world_model.config import EncoderConfig, WorldConfig
@@ -40,7 +40,7 @@ def lift_action(command: Command, points: Tensor) -> Tensor:
     the axis-angle of an absolute orientation is no vector.
     """
     start, target = command.start, command.target
-    spin = roma.rotmat_to_rotvec(target.rotation @ start.rotation.mT)[:, None]
+    spin = rotation_vectors(target.rotation @ start.rotation.mT)[:, None]
     travel = (target.position - start.position)[:, None] / LENGTH_UNIT
     lever = points - start.position[:, None]
     v, omega, r = (from_vectors(x.expand_as(points)) for x in (travel, spin, lever / LENGTH_UNIT))

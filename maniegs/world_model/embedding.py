@@ -7,6 +7,7 @@ from einops import rearrange
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from maniegs.constants import constant
 from maniegs.equivariant.algebra import from_vectors, to_vectors
 from maniegs.equivariant.block import LENGTH_UNIT, Tokens
 from maniegs.equivariant.layers import ReLNLinear, mlp
@@ -29,7 +30,7 @@ _FINGER_UNIT = 0.04  # metres
 def gaussian_features(gaussians: Gaussians, centres: Tensor) -> tuple[Tensor, Tensor]:
     """The lift and each Gaussian's normal [9, ..., 6], all of a size near 1, and its scalars."""
     channels, scalars = lift_channels(gaussians, centres)
-    channels = channels * channels.new_tensor([1 / _PATCH_UNIT, 0.25, 0.3, 0.3, 0.3])
+    channels = channels * constant((1 / _PATCH_UNIT, 0.25, 0.3, 0.3, 0.3), channels)
     channels[0, ..., 1] -= 0.25 * sqrt(3) * 2 * log(_TYPICAL_SCALE)  # a multiple of the identity
     normals = from_vectors(gaussians.axes()[..., 2])
     return torch.cat([channels, normals[..., None]], -1), scalars
@@ -50,7 +51,7 @@ def height_features(points: Tensor, scene: Scene) -> Tensor:
 
 
 def grip_scalars(grip: Tensor) -> Tensor:
-    return grip / grip.new_tensor([1, _FINGER_UNIT])
+    return grip / constant((1, _FINGER_UNIT), grip)
 
 
 class SceneEmbedding(nn.Module):

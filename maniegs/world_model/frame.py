@@ -82,17 +82,13 @@ class Frame:
         start = int(rng.integers(_STARTS)) % len(self.keys)
         ranks = np.append(0, 1 + rng.permutation(pool - 1)[: config.neighbours - 1])
         groups = farthest_point_groups(self.keys, self.densities, start, config.tokens, pool)
-        members = groups[:, ranks]
-        index = torch.from_numpy(members.ravel())
-        patches = self.cloud.gaussians.map(
-            lambda tensor: tensor.index_select(0, index).unflatten(0, members.shape)
-        )
+        patches = self.cloud.gaussians.rows(groups[:, ranks])
         return Scene(patches, torch.tensor([0.0, 0, 1]), torch.zeros(3), self.gripper, self.grip)
 
     def resampled(self, count: int, rng: np.random.Generator) -> Cloud:
         """Exactly `count` Gaussians: fewer and larger ones, or all with transparent padding."""
         total = len(self.cloud.parts)
-        cloud = self.cloud[torch.from_numpy(np.resize(rng.permutation(total), count))]
+        cloud = self.cloud.rows(np.resize(rng.permutation(total), count))
         real = torch.arange(count) < total
         gaussians = replace(
             cloud.gaussians,

@@ -122,4 +122,4 @@ def test_every_loss_reaches_the_shared_encoder(demos):
 def test_the_world_model_uses_whatever_views_an_episode_has(recordings, data, views):
     config = load_config("tiny", ["world.views=6", "loss.semantic=0"])
     samples = transitions_of(read_dataset(recordings / data)[:1], config)
-    assert {len(moment.views) for s in samples for moment in (s.now, s.then)} == {views}
+    assert {moment.view_count for s in samples for moment in (s.now, s.then)} == {views}

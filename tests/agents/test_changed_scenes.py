@@ -64,7 +64,7 @@ def dragging(sentence, grasped=True):
     path = [(0.5, 0, 0.3), (0.5, 0, 0.1), (0.3, 0, 0.1), (0.6, 0, 0.1)]
     sticks = [path[1], *path[1:]] if grasped else [(0.9, 0.4, 0.1)] * 4
     moments = [
-        Moment(frame_of([*marks, box(stick, (0, 0, 0), WHITE)], at, opened=at == path[0]), [])
+        Moment(frame_of([*marks, box(stick, (0, 0, 0), WHITE)], at, opened=at == path[0]))
         for at, stick in zip(path, sticks, strict=True)
     ]
     steps = []

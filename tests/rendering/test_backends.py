@@ -49,6 +49,20 @@ def test_images_and_gradients_match_the_dense_oracle(backend, kind):
         assert_same(mine, oracles, 1e-7)
 
 
+def test_a_camera_gets_its_gradient_too(backend):
+    scene, camera = scene_of("sparse"), camera_at_origin()
+    camera.intrinsics.requires_grad_()
+    images = render(scene, camera, backend).rgb, render_densely(scene, camera, normal(40, 0))[0]
+    assert_same(*(torch.autograd.grad(rgb.square().sum(), camera.intrinsics)[0] for rgb in images))
+
+
+@pytest.mark.parametrize("field", ["means", "quats", "scales", "opacities"])
+def test_a_gaussian_with_a_nan_is_left_out(backend, field):
+    scene = scene_of("sparse")
+    getattr(scene, field)[0] = torch.nan
+    assert_same(*(render(part, camera_at_origin(), backend).rgb for part in (scene, scene[1:])))
+
+
 def test_float32_stays_near_the_oracle(backend):
     scene, camera = scene_of("sparse"), camera_at_origin()
     image = render(scene.to(torch.float32), camera, backend)

@@ -47,7 +47,7 @@ def test_a_second_start_repeats_nothing_even_with_another_network(data, store, m
     for slow in ("prepare_frame", "target_view", "semantic_maps"):
         monkeypatch.delattr(moments, slow)
     again = prepare(data, store, "seed=1", "scene.tokens=8", "encoder.blocks=2")
-    assert again[-1].now.views[1].semantics.equal(first[-1].now.views[1].semantics)
+    assert again[-1].now.view(1).semantics.equal(first[-1].now.view(1).semantics)
 
 
 @pytest.mark.parametrize(
@@ -62,13 +62,13 @@ def test_a_changed_setting_is_noticed(data, store, setting, made):
 
 
 def test_a_changed_image_is_noticed_even_under_its_old_date(data, store):
-    assert prepare(data, store)[0].now.views[0].rgb.any()
+    assert prepare(data, store)[0].now.view(0).rgb.any()
     before, path = entries(store), data / "episode_0000.h5"
     stat = path.stat()
     with h5py.File(path, "r+") as file:
         file["cameras/front/rgb"][0] = 0
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
-    assert not prepare(data, store)[0].now.views[0].rgb.any()
+    assert not prepare(data, store)[0].now.view(0).rgb.any()
     assert len(entries(store) - before) == 2  # that episode, and the semantic features
 
 

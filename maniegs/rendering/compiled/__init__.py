@@ -1,0 +1,1 @@
+"""The `cpu` back end: projection and compositing compiled with numba, forward and backward."""

@@ -1,0 +1,171 @@
+"""Blending splats from front to back, and its gradient.
+
+A band's pixels are stored column by column, so a splat covers one run of them, and the loops over
+that run vectorise. Each band sums its own gradients: results do not depend on the threads.
+"""
+
+import math
+from typing import Any
+
+import numba
+import numpy as np
+
+from maniegs.geometry.poses import Array
+from maniegs.rendering.compiled.bands import ROWS, band_of
+from maniegs.rendering.conventions import MAX_ALPHA, MIN_ALPHA, MIN_TRANSMITTANCE
+
+_FAINTEST, _STRONGEST = math.log(MIN_ALPHA), math.log(MAX_ALPHA)
+_TAYLOR = tuple(16.0**-power / math.factorial(power) for power in range(9, -1, -1))
+_FAST: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz", "nnan"}, "error_model": "numpy"}
+
+
+@numba.njit(cache=True, parallel=True)
+def blend(
+    shapes: Array, values: Array, boxes: Array, starts: Array, members: Array, blended: Array
+) -> None:
+    """Fills `blended` [images, C, H, W]."""
+    for job in numba.prange(len(starts) - 1):
+        band, image, top = band_of(job, len(starts) - 1, len(blended))
+        own = members[starts[band] : starts[band + 1]]
+        _blend_band(shapes, values, boxes, own, top, blended[image, :, top : top + ROWS])
+
+
+@numba.njit(cache=True, parallel=True)
+def blend_backward(
+    shapes: Array,
+    values: Array,
+    boxes: Array,
+    starts: Array,
+    members: Array,
+    blended: Array,
+    upstream: Array,
+) -> Array:
+    """The gradients [splats, 6 + C] of `shapes` and `values`, side by side."""
+    by_member = np.zeros((len(members), 6 + values.shape[1]), values.dtype)
+    for job in numba.prange(len(starts) - 1):
+        band, image, top = band_of(job, len(starts) - 1, len(blended))
+        own, rows = slice(starts[band], starts[band + 1]), slice(top, top + ROWS)
+        images = _by_columns(blended[image, :, rows]), _by_columns(upstream[image, :, rows])
+        _band_backward(shapes, values, boxes, members[own], top, *images, by_member[own])
+    return _summed(by_member, members, len(shapes))
+
+
+@numba.njit(**_FAST)
+def _blend_band(
+    shapes: Array, values: Array, boxes: Array, members: Array, top: int, blended: Array
+) -> None:
+    real, (channels, rows, width) = values.dtype.type, blended.shape
+    light, weights = np.ones(width * ROWS, real), np.empty(width * ROWS, real)
+    sums = np.zeros((channels, width * ROWS), real)
+    for splat in members:
+        shape, run = _shape_of(shapes, splat, top), _run_of(boxes, splat)
+        for pixel in run:
+            alpha = _alpha(_exponent(shape, pixel, real)[0], real)
+            light[pixel], weights[pixel] = _dimmed(light[pixel], alpha, real)
+        for channel in range(channels):
+            value = values[splat, channel]
+            for pixel in run:
+                sums[channel, pixel] += value * weights[pixel]
+    for channel, row, column in np.ndindex(channels, rows, width):
+        blended[channel, row, column] = sums[channel, column * ROWS + row]
+
+
+@numba.njit(**_FAST)
+def _band_backward(
+    shapes: Array,
+    values: Array,
+    boxes: Array,
+    members: Array,
+    top: int,
+    blended: Array,
+    upstream: Array,
+    gradients: Array,
+) -> None:
+    """Replays the forward pass. A splat's alpha dims all behind it: the total less what is done."""
+    real, behind = values.dtype.type, (blended * upstream).sum(0)
+    light, weights, odds, own = np.ones((4, len(behind)), real)
+    for member, splat in enumerate(members):
+        shape, run = _shape_of(shapes, splat, top), _run_of(boxes, splat)
+        for pixel in run:
+            exponent = _exponent(shape, pixel, real)[0]
+            alpha = _alpha(exponent, real)
+            light[pixel], weights[pixel] = _dimmed(light[pixel], alpha, real)
+            free = (exponent < real(_STRONGEST)) & (weights[pixel] > 0)
+            odds[pixel], own[pixel] = alpha / (real(1) - alpha) if free else real(0), 0
+        for channel in range(len(upstream)):
+            value, by_value = values[splat, channel], real(0)
+            for pixel in run:
+                own[pixel] += value * upstream[channel, pixel]
+                by_value += weights[pixel] * upstream[channel, pixel]
+            gradients[member, 6 + channel] = by_value
+        # The moments of the exponent's gradient about the splat's centre.
+        total = x = y = xx = xy = yy = real(0)
+        for pixel in run:
+            _, dx, dy = _exponent(shape, pixel, real)
+            direct = weights[pixel] * own[pixel]
+            behind[pixel] -= direct
+            slope = direct - odds[pixel] * behind[pixel] if odds[pixel] > 0 else real(0)
+            total, x, y = total + slope, x + slope * dx, y + slope * dy
+            xx, xy, yy = xx + slope * dx * dx, xy + slope * dx * dy, yy + slope * dy * dy
+        gradients[member, 0] = shape[2] * x + shape[3] * y
+        gradients[member, 1] = shape[3] * x + shape[4] * y
+        gradients[member, 2], gradients[member, 3], gradients[member, 4] = -xx / 2, -xy, -yy / 2
+        gradients[member, 5] = total / shapes[splat, 5]
+
+
+@numba.njit(inline="always")
+def _shape_of(shapes: Array, splat: int, top: int) -> tuple[float, ...]:
+    """The centre within the band, the inverse covariance, and the logarithm of the opacity."""
+    centre = shapes[splat, 0], shapes[splat, 1] - shapes.dtype.type(top)
+    return (*centre, shapes[splat, 2], shapes[splat, 3], shapes[splat, 4], np.log(shapes[splat, 5]))
+
+
+@numba.njit(inline="always")
+def _run_of(boxes: Array, splat: int) -> range:
+    """Unsigned, which spares each access the check for a negative index."""
+    return range(np.uint64(boxes[splat, 1] * ROWS), np.uint64(boxes[splat, 2] * ROWS))
+
+
+@numba.njit(**_FAST)
+def _exponent(shape: tuple[float, ...], pixel: int, real: Any) -> tuple[float, float, float]:
+    """The logarithm of alpha before its limits, and the pixel's offset from the centre."""
+    x, y, xx, xy, yy, peak = shape
+    column, row = np.int32(pixel // np.uint64(ROWS)), np.int32(pixel % np.uint64(ROWS))
+    dx, dy = real(column) - x, real(row) - y
+    return peak - real(0.5) * (xx * dx * dx + yy * dy * dy) - xy * dx * dy, dx, dy
+
+
+@numba.njit(**_FAST)
+def _alpha(exponent: float, real: Any) -> float:
+    """The exponential as a polynomial, which vectorises. It is right to 1e-10 in alpha's range."""
+    bounded, power = min(max(exponent, real(_FAINTEST)), real(_STRONGEST)), real(0)
+    for coefficient in _TAYLOR:
+        power = power * bounded + real(coefficient)
+    for _ in range(4):
+        power *= power
+    return power if exponent >= real(_FAINTEST) else real(0)
+
+
+@numba.njit(**_FAST)
+def _dimmed(light: float, alpha: float, real: Any) -> tuple[float, float]:
+    """The light that passes a splat, and that which it stops. An ended pixel has neither."""
+    passed = light - light * alpha
+    return (passed, light * alpha) if passed > real(MIN_TRANSMITTANCE) else (real(0), real(0))
+
+
+@numba.njit
+def _by_columns(band: Array) -> Array:
+    """[C, rows, W] -> [C, W * ROWS], with zeros below the image's last row."""
+    columns = np.zeros((len(band), band.shape[2] * ROWS), band.dtype)
+    for channel, row, column in np.ndindex(band.shape):
+        columns[channel, column * ROWS + row] = band[channel, row, column]
+    return columns
+
+
+@numba.njit
+def _summed(by_member: Array, members: Array, splats: int) -> Array:
+    sums = np.zeros((splats, by_member.shape[1]), by_member.dtype)
+    for member, splat in enumerate(members):
+        for column in range(by_member.shape[1]):
+            sums[splat, column] += by_member[member, column]
+    return sums
