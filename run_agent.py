@@ -11,6 +11,9 @@ from typer import Argument, Option
 
 from maniegs.console import say
 from maniegs.errors import InputError
+from maniegs.mae import commands as mae_commands
+from maniegs.options import AsJson, Device, Overrides
+from maniegs.splats import commands as splat_commands
 
 app = typer.Typer(
     help="Teach a robot arm many tasks from a few demonstrations and a sentence.",
@@ -19,6 +22,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.add_typer(mae_commands.app, name="mae")
+app.add_typer(splat_commands.app, name="splat")
 
 _DATA_HELP = "A folder of episode files, or an RLBench dataset."
 _RUN_HELP = "A training folder, or one checkpoint in it."
@@ -30,8 +35,6 @@ Tasks = Annotated[str | None, Option(help="Comma-separated names.  [default: all
 Episodes = Annotated[int, Option(min=1, help="Episodes a task.")]
 Seed = Annotated[int, Option(min=0, help="Chooses the scenes within the split.")]
 Split = Annotated[str, Option(help="train, val or test. No two splits share a scene.")]
-Device = Annotated[str | None, Option(help="A torch device.  [default: a GPU if there is one]")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Workers = Annotated[int, Option(min=1, help="Simulators that run side by side.")]
 ImageSize = Annotated[
     int | None, Option(min=16, max=4096, help="RLBench: pixels a side.  [default: 128]")
@@ -48,9 +51,6 @@ CameraShift = Annotated[
     Option(metavar="X Y Z", help="Tabletop: they move (m)."),
 ]
 SceneYaw = Annotated[float | None, Option(help="Tabletop: the scene turns by so many degrees.")]
-Overrides = Annotated[
-    list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Settings, such as train.steps=500.")
-]
 
 
 @app.command()

@@ -6,6 +6,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from agents.config import AgentConfig
+from maniegs.errors import InputError
 from maniegs.presets import settings_from
 from maniegs.training.checkpoint import Checkpoint
 
@@ -34,6 +35,8 @@ def stored_config(checkpoint: Checkpoint) -> AgentConfig:
 
 def config_as_of(checkpoint: Checkpoint, values: Mapping[str, Any]) -> AgentConfig:
     """`values`, with everything switched off that is newer than the checkpoint's format."""
+    if "mae" in checkpoint.description:
+        raise InputError(f"{checkpoint.path}: is a model of `mae`, and no policy")
     newer = [keys for version, keys in _ADDED_IN.items() if version > checkpoint.version]
     merged: Any = OmegaConf.to_container(OmegaConf.merge(dict(values), *newer))
     return settings_from(AgentConfig, merged, checkpoint.path)

@@ -25,6 +25,13 @@ def written_whole(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def make_way(path: Path, overwrite: bool) -> None:
+    """Before the work begins, see that its result can go to `path`."""
+    if path.exists() and not overwrite:
+        raise InputError(f"{path}: exists already; choose another --out, or add --overwrite")
+    path.parent.mkdir(parents=True, exist_ok=True)
+
+
 def write_text(path: Path, text: str) -> None:
     with written_whole(path) as partial:
         partial.write_text(text, encoding="utf-8")

@@ -35,12 +35,14 @@ def marked_frames(rollout: Rollout, camera: str) -> list[Image.Image]:
     ]
 
 
-def write_video(path: Path, frames: Sequence[Image.Image]) -> None:
+def write_video(path: Path, frames: Sequence[Image.Image], pause: bool = True) -> None:
     # With one palette, a frame stores only the pixels that have changed.
     sample = Image.fromarray(np.concatenate([np.array(frame) for frame in frames[::-4]]))
     palette = sample.quantize(_COLOURS, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    durations = [1000 // FRAMES_A_SECOND] * len(rest) + [_LAST_FRAME_MS]
+    durations = [1000 // FRAMES_A_SECOND] * len(frames)
+    if pause:
+        durations[-1] = _LAST_FRAME_MS
     path.parent.mkdir(exist_ok=True)
     with written_whole(path) as partial:
         first.save(partial, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

@@ -63,13 +63,13 @@ def rotate(sh: Tensor, rotation: Tensor) -> Tensor:
     if degree == 0:
         return sh
     # Rotation keeps a function within its band, so refitting the turned samples is exact.
-    directions, fit = (tensor.to(rotation) for tensor in _refit(degree))
+    directions, fit = (tensor.to(rotation) for tensor in sampled_fit(degree))
     wigner = fit @ basis(directions @ rotation, degree)
     return torch.einsum("...jk,...nkc->...njc", wigner, sh)
 
 
 @cache
-def _refit(degree: int) -> tuple[Tensor, Tensor]:
+def sampled_fit(degree: int) -> tuple[Tensor, Tensor]:
     """Well-spread directions, and the matrix that takes values there to coefficients."""
     index = torch.arange(32, dtype=torch.float64)
     z = 1 - (2 * index + 1) / len(index)

@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pytest
 import torch
@@ -69,4 +71,27 @@ def test_point_clouds_and_huge_files_are_refused(path, count, message):
         f"ply\nformat ascii 1.0\nelement vertex {count}\n{properties}end_header\n0 0 0\n"
     )
     with pytest.raises(InputError, match=message):
+        read_ply(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"ply\nformat ascii 1.0\nelement vertex 3\nelement face 1\nend_header\n", "a mesh"),
+        (b"ply\nelement chunk 1\nproperty uint packed_position\nend_header\n", "compressed"),
+        (gzip.compress(b"ply\n"), "compressed"),
+        (
+            b"ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nend_header\n0\n",
+            "a plain point",
+        ),
+        (
+            b"ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nend_header\n0\n",
+            "truncated",
+        ),
+        (b"ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\n", "truncated"),
+    ],
+)
+def test_other_kinds_of_file_are_named_as_such(path, content, kind):
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=rf"scene\.ply: .*is {kind}"):
         read_ply(path)

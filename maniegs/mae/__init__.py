@@ -1,0 +1,1 @@
+"""E3DGS-MAE: a masked autoencoder of Gaussian splats, a classifier and a part segmenter."""

@@ -1,0 +1,1 @@
+"""Collections of objects: as their authors ship them, and generated."""

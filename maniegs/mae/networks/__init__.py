@@ -1,0 +1,1 @@
+"""The three models, on an equivariant backbone or a plain one."""

@@ -1,0 +1,1 @@
+"""Tools for splat files: moving, viewing and fitting."""
