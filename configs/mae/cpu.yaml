@@ -6,7 +6,7 @@ input:
   splats: 1024              # so many stand for an object, spread evenly
   groups: 32                # tokens
   group_size: 20            # splats in each
-  samplings: 8              # groupings whose answers are averaged to label an object
+  samplings: 4              # groupings whose answers are averaged to label an object
 
 model:
   backbone: equivariant     # or plain: a transformer on the raw attributes, as in Gaussian-MAE
@@ -26,7 +26,7 @@ data:
   labelled_points: 256      # so many of an object's points train the segmenter in a step
 
 train:                      # as in ../cpu.yaml
-  steps: 6000
+  steps: 4000
   batch_size: 32
   optimizer: muon
   learning_rate: 3.0e-3

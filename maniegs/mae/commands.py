@@ -88,7 +88,7 @@ def label(
     answer = label(run, file, category, out, choose_device(device))
     lines = [f"{answer['class']} ({100 * answer['probabilities'][answer['class']]:.0f} %)"]
     lines += [
-        f"part {part}: {n:,} splats" for part, n in sorted(Counter(answer.get("parts")).items())
+        f"part {part}: {n:,} splats" for part, n in sorted(Counter(answer.get("parts", [])).items())
     ]
     print(json.dumps(answer) if as_json else "\n".join(lines))
 

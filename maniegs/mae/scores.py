@@ -46,6 +46,14 @@ def three_columns(
     }
 
 
+def score_as_stored(
+    recogniser: Recogniser, shapes: Sequence[Shape], prepare: Callable[[Shape], Prepared]
+) -> dict[str, float]:
+    truths = [recogniser.labels(shape, prepare(shape)) for shape in shapes]
+    guesses = _predictions(recogniser, shapes, prepare, moved=False)
+    return {"score": _score(recogniser, shapes, guesses, truths)["score"]}
+
+
 def scores_table(scores: dict[str, Any]) -> str:
     columns = [scores[name] for name in _COLUMNS]
     rows = [

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from maniegs.mae.data.shape import Shape
 from maniegs.mae.pictures import draw_rebuilding
 from maniegs.mae.recogniser import Recogniser
 from maniegs.mae.sampler import Sampler
-from maniegs.mae.scores import three_columns
+from maniegs.mae.scores import score_as_stored, three_columns
 from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
@@ -36,6 +37,7 @@ class _Course:
     prepare: Callable[[Shape], Prepared]
     categories: dict[str, list[int]]
     pretrained: Path | None = None
+    validation: Sequence[Shape] = ()
 
 
 def pretrain(config: MaeConfig, shapes: Sequence[Shape], run: Path, device: torch.device) -> Path:
@@ -68,7 +70,8 @@ def fine_tune(
     with claimed(run):
         prepare = preparer(config.input, Cache(fallback=run))
         categories = _categories(task, training, prepare)
-        course = _Course(task, config, training, prepare, categories, pretrained)
+        validation = held_out if config.data.validation else []
+        course = _Course(task, config, training, prepare, categories, pretrained, validation)
         canonical, moved = _learn(course, run, device), None
         if retrain or config.model.backbone == "plain":
             moved = _learn(course, run / "moved", device, moved=True)
@@ -112,16 +115,11 @@ def _learn(course: _Course, run: Path, device: torch.device, moved: bool = False
     config = course.config
     recogniser = Recogniser.untrained(course.task, config, course.categories, device)
     start = _start_from(course.pretrained, recogniser) if course.pretrained else None
-    digest = hashlib.sha256()
-    for shape in track(course.shapes, "Preparing objects"):
-        digest.update(
-            shape.category.encode() + course.prepare(shape).sample.means.numpy().tobytes()
-        )
     description: dict[str, Any] = {
         "mae": course.task,
         "config": asdict(config),
         "categories": course.categories,
-        "data": digest.hexdigest()[:16],
+        "data": _digest(course),
         "pretrained": start,
         "moved": moved,
     }
@@ -143,8 +141,21 @@ def _learn(course: _Course, run: Path, device: torch.device, moved: bool = False
     def losses(step: int) -> dict[str, torch.Tensor]:
         return model.losses(sampler.batch(step, moved).to(device))
 
-    fit(model, losses, config.train, run, description, resume=resume)
+    validate = None
+    if course.validation:
+        validate = partial(score_as_stored, recogniser, course.validation, course.prepare)
+    fit(model, losses, config.train, run, description, validate=validate, resume=resume)
     return recogniser
+
+
+def _digest(course: _Course) -> str:
+    digest = hashlib.sha256()
+    for shape in track(course.shapes, "Preparing objects"):
+        prepared = course.prepare(shape)
+        digest.update(shape.category.encode())
+        for values in (prepared.sample.means, prepared.sample.sh, prepared.parts):
+            digest.update(values.numpy().tobytes())
+    return digest.hexdigest()[:16]
 
 
 def _start_from(pretrained: Path, recogniser: Recogniser) -> str:

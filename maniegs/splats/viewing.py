@@ -60,7 +60,7 @@ def render_file(
     path: Path, out: Path, up: str, side: int, frames: int, azimuth: float, elevation: float
 ) -> None:
     """A picture, or for a GIF a turntable of so many frames."""
-    if (kind := Image.registered_extensions().get(out.suffix.lower())) is None:
+    if (kind := Image.registered_extensions().get(out.suffix.lower())) not in Image.SAVE:
         raise InputError(f"{out}: name a picture, such as view.png, or turntable.gif")
     splats = _of_unit_size(read_ply(path))
     cameras = orbit(splats, up, side, frames if kind == "GIF" else 1, azimuth, elevation)

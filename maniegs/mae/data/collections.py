@@ -111,8 +111,8 @@ def _labelled_points(path: Path, upright: bool) -> tuple[Array, Array]:
     """ShapeNet's y points up, and ShapeSplat's z."""
     table = read_table(path)
     x, y, z, labels = *table[:, :3].T, table[:, -1]
-    if table.shape[1] < 4 or not np.isfinite(table).all() or (labels != labels.round()).any():
-        raise InputError(f"{path}: each row must be x, y, z and, last, a whole number for its part")
+    if table.shape[1] < 4 or not (np.isfinite(table).all() and np.isin(labels, range(1000)).all()):
+        raise InputError(f"{path}: each row must be x, y, z and, last, its part from 0 to 999")
     return np.stack([x, -z, y] if upright else [x, y, z], 1), labels.astype(np.int64)
 
 

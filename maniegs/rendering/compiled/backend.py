@@ -43,8 +43,8 @@ class _Project(torch.autograd.Function):
         camera: Camera,
         size: Size,
     ) -> tuple[Tensor, ...]:
-        context.view = *_arrays(camera.intrinsics, camera.camera_to_world), size
-        arrays = projecting.project(*_arrays(means, quats, scales, opacities), *context.view)
+        context.view = [*_arrays(camera.intrinsics, camera.camera_to_world), size]
+        arrays = projecting.project(*(_arrays(means, quats, scales, opacities) + context.view))
         shapes, depths, boxes = map(torch.from_numpy, arrays)
         context.save_for_backward(means, quats, scales, boxes)
         context.set_materialize_grads(False)
@@ -55,9 +55,8 @@ class _Project(torch.autograd.Function):
     def backward(
         context: Any, by_shapes: Tensor, by_depths: Tensor, _: None
     ) -> tuple[Tensor | None, ...]:
-        *parts, boxes = _arrays(*context.saved_tensors)
-        upstream = _arrays(by_shapes, by_depths)
-        gradients = projecting.project_backward(*parts, *context.view, boxes, *upstream)
+        arrays = _arrays(*context.saved_tensors, by_shapes, by_depths)
+        gradients = projecting.project_backward(*(arrays + context.view))
         return *map(torch.from_numpy, gradients), by_shapes[:, 5], None, None
 
 
@@ -67,17 +66,17 @@ class _Blend(torch.autograd.Function):
         context: Any, shapes: Tensor, values: Tensor, boxes: Tensor, order: Array, size: Size
     ) -> Tensor:
         images, height, width = size
-        context.bands = sort_into_bands(boxes.numpy(), order, images, height)
+        context.bands = list(sort_into_bands(boxes.numpy(), order, images, height))
         blended = values.new_empty(images, values.shape[1], height, width)
-        compositing.blend(*_arrays(shapes, values, boxes), *context.bands, blended.numpy())
+        compositing.blend(*(_arrays(shapes, values, boxes, blended) + context.bands))
         context.save_for_backward(shapes, values, boxes, blended)
         return blended.movedim(1, -1)
 
     @staticmethod
     @once_differentiable
     def backward(context: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
-        *splats, blended, by_blended = _arrays(*context.saved_tensors, upstream.movedim(-1, 1))
-        gradients = compositing.blend_backward(*splats, *context.bands, blended, by_blended)
+        arrays = _arrays(*context.saved_tensors, upstream.movedim(-1, 1))
+        gradients = compositing.blend_backward(*(arrays + context.bands))
         return *torch.from_numpy(gradients).tensor_split([6], 1), None, None, None
 
 

@@ -21,7 +21,7 @@ _FAST: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz", "nnan"}, "er
 
 @numba.njit(cache=True, parallel=True)
 def blend(
-    shapes: Array, values: Array, boxes: Array, starts: Array, members: Array, blended: Array
+    shapes: Array, values: Array, boxes: Array, blended: Array, starts: Array, members: Array
 ) -> None:
     """Fills `blended` [images, C, H, W]."""
     for job in numba.prange(len(starts) - 1):
@@ -35,10 +35,10 @@ def blend_backward(
     shapes: Array,
     values: Array,
     boxes: Array,
-    starts: Array,
-    members: Array,
     blended: Array,
     upstream: Array,
+    starts: Array,
+    members: Array,
 ) -> Array:
     """The gradients [splats, 6 + C] of `shapes` and `values`, side by side."""
     by_member = np.zeros((len(members), 6 + values.shape[1]), values.dtype)

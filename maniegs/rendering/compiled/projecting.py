@@ -69,12 +69,12 @@ def project_backward(
     means: Array,
     quats: Array,
     scales: Array,
-    intrinsics: Array,
-    to_world: Array,
-    size: tuple[int, int, int],
     boxes: Array,
     by_shapes: Array,
     by_depths: Array,
+    intrinsics: Array,
+    to_world: Array,
+    size: tuple[int, int, int],
 ) -> tuple[Array, Array, Array]:
     """The gradients of the means, quaternions and scales."""
     by_means, by_quats = np.zeros_like(means), np.zeros_like(quats)
