@@ -54,6 +54,14 @@ def test_later_checkpoints_give_the_same_actions(version, monkeypatch):
         np.testing.assert_allclose(agent.act(observation), step["action"], atol=1e-4)
 
 
+@pytest.mark.parametrize("model", ["classify", "segment", "plain"])
+def test_recognition_models_give_the_same_answers(cli, model):
+    folder = HERE / "mae-v3"
+    outcome = cli("mae", "label", folder / f"{model}.safetensors", folder / "lamp.ply", "--json")
+    expected = json.loads((folder / "probabilities.json").read_text())[model]
+    assert json.loads(outcome.out)["probabilities"] == pytest.approx(expected, abs=1e-4)
+
+
 def test_a_run_of_v1_resumes_from_the_config_that_it_wrote(cli, monkeypatch, tmp_path):
     monkeypatch.chdir(HERE / "checkpoint-v1")
     checkpoint = read_checkpoint(Path("votes.safetensors"))
