@@ -29,6 +29,8 @@ _DATA_HELP = "A folder of episode files, or an RLBench dataset."
 _RUN_HELP = "A training folder, or one checkpoint in it."
 _DEMOS = 20
 _DEMOS_IN_DEMO = 50
+# Its tools must be taken one way round, and a policy that is offered all four never learns which.
+_FOR_THE_TABLETOP = ("policy.quarter_turns=false",)
 
 Env = Annotated[str, Option(help="The simulator: tabletop or rlbench.")]
 Tasks = Annotated[str | None, Option(help="Comma-separated names.  [default: all]")]
@@ -160,6 +162,8 @@ def train(
     from maniegs.training.device import choose_device
 
     chosen_device = choose_device(device)
+    if config is None and data is None:
+        overrides = [*_FOR_THE_TABLETOP, *(overrides or ())]
     config = config or ("cpu" if chosen_device.type == "cpu" else "gpu")
     settings = load_config(config, overrides or ())
     out = out or Path("runs") / Path(config).stem
