@@ -19,7 +19,9 @@ def photograph(out: Path) -> None:
     for number in range(_VIEWS):
         rise = 0.15 * np.sin(2.4 * number)
         options = {"camera_orbit": 360 * number / _VIEWS, "camera_shift": (0, 0, rise)}
-        with TabletopEnv("put_item_in_drawer", ["front"], camera_tilt=45 * rise, **options) as env:
+        with TabletopEnv(
+            "sweep_to_dustpan_of_size", ["front"], camera_tilt=45 * rise, **options
+        ) as env:
             view = env.reset(seed=0)[0]["cameras"]["front"]
         Image.fromarray(view["rgb"]).save(out / f"{number}.png")
         pose = view["camera_to_world"] * [1, -1, -1, 1]

@@ -60,8 +60,8 @@ def render(
 def fit(
     cameras: Annotated[Path, Argument(help="A transforms.json, or its folder.")],
     out: Out,
-    splats: Annotated[int, Option(min=8, max=20_000_000, help="How many.")] = 10_000,
-    steps: Annotated[int, Option(min=1)] = 3000,
+    splats: Annotated[int, Option(min=8, max=20_000_000, help="How many.")] = 6000,
+    steps: Annotated[int, Option(min=1)] = 2000,
     sh_degree: Annotated[int, Option(min=0, max=3)] = 1,
     size: Annotated[int, Option(min=8, max=4096, help="Larger images shrink to this.")] = 400,
     test_every: Annotated[int, Option(min=0, help="Hold out every n-th image; 0 for none.")] = 8,

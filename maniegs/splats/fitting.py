@@ -21,15 +21,17 @@ from maniegs.splats.starts import distance_to_scene, from_file, from_images
 _RATES = {
     "means": 2e-3,
     "quats": 1e-2,
-    "logs": 2e-2,
+    "logs": 4e-2,
     "logits": 5e-2,
-    "colours": 2e-2,
-    "bands": 5e-4,
+    "colours": 1e-2,
+    "bands": 1e-4,
 }
-_FINAL_SHARE = 0.02  # of the means' rate
+_FINAL_SHARE = 0.2  # of the rates
+_CLEARANCE = 0.3  # around the cameras, in distances to the scene: what floats there fits one image
 _RECYCLE_EVERY, _RECYCLE_UNTIL = 100, 0.75
+_DARKEST = -1.7  # just above black, below which a colour has no gradient
 _FADED = 0.02
-_FADING, _SHRINKING = 0.01, 0.1  # pulls that clear away what no image needs
+_FADING = 0.03  # a pull on opacity, which clears away what no image needs
 
 
 def fit_file(
@@ -71,21 +73,26 @@ def fit_splats(
     }
     groups = [{"params": [weights[name]], "lr": rate} for name, rate in _RATES.items()]
     optimizer = torch.optim.Adam(groups, eps=1e-15, fused=True)
+    eyes = torch.stack([image.camera.camera_to_world[:3, 3] for image in images]).to(device)
     strain = torch.zeros(len(points), device=device)
     for step in track(range(steps), "Fitting"):
-        optimizer.param_groups[0]["lr"] = (
-            distance * _RATES["means"] * _FINAL_SHARE ** (step / steps)
-        )
+        for group, (name, rate) in zip(optimizer.param_groups, _RATES.items(), strict=True):
+            group["lr"] = (
+                rate * _FINAL_SHARE ** (step / steps) * (distance if name == "means" else 1)
+            )
         splats, image = _gaussians(weights), images[rng.integers(len(images))]
         # A changing backdrop makes what is opaque in an image opaque, and the rest clear.
         errors = _errors(splats, image, torch.from_numpy(rng.random(3, np.float32)).to(device))
         loss = (errors.square() + 1e-3).sqrt().mean() + _FADING * splats.opacities.mean()
         optimizer.zero_grad()
-        (loss + _SHRINKING * splats.scales.mean() / distance).backward()
+        loss.backward()
         optimizer.step()
         with torch.no_grad():
+            weights["colours"].clamp_(min=_DARKEST)
             strain += weights["means"].grad.norm(dim=1) * splats.scales.amax(1)  # type: ignore[union-attr]
             if (step + 1) % _RECYCLE_EVERY == 0 and step < _RECYCLE_UNTIL * steps:
+                near = torch.cdist(weights["means"], eyes).amin(1) < _CLEARANCE * distance
+                weights["logits"][near] = -10
                 _recycle(weights, strain, optimizer, rng)
                 strain.zero_()
     return _gaussians(weights).map(lambda tensor: tensor.detach().cpu())

@@ -67,4 +67,5 @@ def _disagreement(image: PosedImage, points: Tensor, rgba: Tensor) -> Tensor:
     x, y = (seen[..., :2] / seen[..., 2:].clamp(min=1e-6)).round().long().unbind(-1)
     inside = (seen[..., 2] > 0) & (x >= 0) & (x < camera.width) & (y >= 0) & (y < camera.height)
     misses = (image.rgba[y * inside, x * inside] / 255 - rgba[:, None]).norm(dim=-1)
-    return torch.where(inside, misses.clamp(max=0.2), 0.15)
+    # A cut-out object shows in every image, but a room does not.
+    return torch.where(inside, misses.clamp(max=0.2), 0.05 if image.rgba[..., 3].all() else 0.15)
