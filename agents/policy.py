@@ -48,7 +48,7 @@ class Policy:
         low[2] = max(scene.workspace_low[2], scene.table_height + self.config.policy.clearance)
         return low, high
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def decide(self, frame: Frame, instruction: str, step: int) -> tuple[Action, Tokens]:
         """The action, on the CPU and with no batch axis, and the tokens of one sampling."""
         scene, samplings = self.config.scene, self.config.policy.samplings

@@ -125,8 +125,10 @@ class VotesHead(nn.Module):
 
 def _strongest_cluster(points: Tensor, weights: Tensor, radius: float) -> Tensor:
     """Shares [B, N] of the points [B, N, D] in the mode of their weighted density."""
-    affinity = torch.exp(-0.5 * (torch.cdist(points, points) / radius) ** 2) * weights[:, None]
-    members = affinity[torch.arange(len(points)), affinity.sum(-1).argmax(1)]
+    gaps = torch.cdist(points, points).square_().mul_(-0.5 / radius**2)
+    affinity = gaps.clamp_(min=-30).exp_()  # subnormal numbers are slow
+    densest = (affinity @ weights[..., None])[..., 0].argmax(1)
+    members = affinity[torch.arange(len(points)), densest] * weights
     # Mean shift makes the result smooth: it no longer matters which of two close points won.
     for _ in range(3):
         centre = _mean(points, normalize(members, p=1, dim=1))

@@ -7,9 +7,10 @@ from maniegs.geometry.poses import Array
 
 def pixel_rays(intrinsics: Array, height: int, width: int) -> Array:
     """Each pixel's ray [H, W, 3] in the camera's frame, scaled to z = 1."""
-    rows, columns = np.mgrid[:height, :width]
-    pixels = np.stack([columns, rows, np.ones_like(rows)], -1)
-    return pixels @ np.linalg.inv(np.asarray(intrinsics, dtype=np.float64)).T
+    pixels = np.ones((height, width, 3))
+    pixels[..., 0], pixels[..., 1] = np.arange(width), np.arange(height)[:, None]
+    inverse = np.linalg.inv(np.asarray(intrinsics, dtype=np.float64))
+    return (pixels.reshape(-1, 3) @ inverse.T).reshape(pixels.shape)
 
 
 def has_reading(depth: Array) -> Array:

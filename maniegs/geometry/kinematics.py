@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 from math import cos, radians, sin
 
+import numba
 import numpy as np
 
 from maniegs.geometry.poses import Array
@@ -44,11 +45,19 @@ def link_ends(links: Sequence[Link], joint_positions: Array) -> Array:
 
 def on_arm(points: Array, links: Sequence[Link], joint_positions: Array) -> Array:
     """Which points [N, 3], in the base's frame, lie inside a link's capsule."""
-    ends = link_ends(links, joint_positions)
-    inside = np.zeros(len(points), dtype=bool)
-    for link, start, axis in zip(links, ends, np.diff(ends, axis=0), strict=False):
-        offsets = points - start
-        along = np.clip(offsets @ axis / max(axis @ axis, 1e-12), 0, 1)
-        offsets -= along[:, None] * axis
-        inside |= np.einsum("ni,ni->n", offsets, offsets) < link.radius**2
+    radii = np.array([link.radius for link in links], dtype=np.float64)
+    return _in_capsules(points, np.ascontiguousarray(link_ends(links, joint_positions)), radii)
+
+
+@numba.njit(cache=True)
+def _in_capsules(points: Array, ends: Array, radii: Array) -> Array:
+    inside = np.zeros(len(points), np.bool_)
+    for link, radius in enumerate(radii):
+        (x, y, z), (u, v, w) = ends[link], ends[link + 1] - ends[link]
+        length = max(u * u + v * v + w * w, 1e-12)
+        for point in range(len(points)):
+            a, b, c = points[point, 0] - x, points[point, 1] - y, points[point, 2] - z
+            along = min(max((a * u + b * v + c * w) / length, 0), 1)
+            gap = (a - along * u) ** 2 + (b - along * v) ** 2 + (c - along * w) ** 2
+            inside[point] |= gap < radius**2
     return inside

@@ -5,6 +5,8 @@ import numpy as np
 
 from maniegs.geometry.poses import Array
 
+_COLUMNS = 6
+
 
 @numba.njit(cache=True, nogil=True)
 def farthest_point_groups(
@@ -12,49 +14,65 @@ def farthest_point_groups(
 ) -> Array:
     """Indices [groups, size]: each row a centre, then its neighbours from near to far.
 
-    Centres spread over all columns of `keys` [N, 3 + extra], from row `start` on, with as many to
+    Centres spread over all columns of `keys` [N, 3 to 6], from row `start` on, with as many to
     an area as `densities` [N] ask for. Neighbours are nearest in the first three columns. With
     fewer than `size` points, a row repeats.
     """
-    columns = np.ascontiguousarray(keys.T)  # so that the loops over points vectorise
+    columns = np.zeros((_COLUMNS, len(keys)), keys.dtype)  # so that loops over points vectorise
+    columns[: keys.shape[1]] = keys.T
     members = np.empty((groups, size), np.int64)
-    in_space, extra, to_centres = np.full((3, len(keys)), np.inf)
-    centre = start
+    in_space, to_centres = np.full(len(keys), np.inf), np.full(len(keys), np.inf)
+    centre, reach = start, np.inf
     for row in members:
-        _squared_distances(columns[:3], centre, in_space)
-        _squared_distances(columns[3:], centre, extra)
-        for point in range(len(keys)):
-            to_centres[point] = min(
-                to_centres[point], densities[point] * (in_space[point] + extra[point])
-            )
-        _smallest(in_space, row)
+        _measure(columns, densities, centre, in_space, to_centres)
+        reach = _smallest(in_space, row, _enclosing(in_space, size, reach))
         centre = _first_largest(to_centres)
     return members
 
 
 @numba.njit
-def _squared_distances(columns: Array, centre: int, distances: Array) -> None:
-    distances[:] = 0
-    for axis in range(len(columns)):
-        origin = columns[axis, centre]
-        for point in range(len(distances)):
-            distances[point] += (columns[axis, point] - origin) ** 2
+def _measure(
+    columns: Array, densities: Array, centre: int, in_space: Array, to_centres: Array
+) -> None:
+    """Squared distances from a new centre, and from the nearest of all so far."""
+    x, y, z, u, v, w = columns[:, centre]
+    for point in range(len(in_space)):
+        space = np.float64((columns[0, point] - x) ** 2) + (columns[1, point] - y) ** 2
+        extra = np.float64((columns[3, point] - u) ** 2) + (columns[4, point] - v) ** 2
+        space += (columns[2, point] - z) ** 2
+        extra += (columns[5, point] - w) ** 2
+        in_space[point] = space
+        to_centres[point] = min(to_centres[point], densities[point] * (space + extra))
 
 
 @numba.njit
-def _smallest(distances: Array, row: Array) -> None:
+def _enclosing(distances: Array, size: int, guess: float) -> float:
+    """A limit that at least `size` distances lie below. Counting is far cheaper than sorting."""
+    for factor in (1.0, 1.6, 3.0, 8.0):
+        below = 0
+        for point in range(len(distances)):
+            below += distances[point] < factor * guess
+        if below >= size:
+            return factor * guess
+    return np.inf
+
+
+@numba.njit
+def _smallest(distances: Array, row: Array, limit: float) -> float:
+    """Fills `row` with the nearest points, all below `limit`. Returns the last one's distance."""
     found = min(len(row), len(distances))
-    nearest, limit = np.full(found, np.inf), np.inf
+    nearest, kept = np.full(found, np.inf), 0
     for point, distance in enumerate(distances):
         if distance < limit:
-            slot = found - 1
+            slot, kept = min(kept, found - 1), kept + 1
             while slot > 0 and nearest[slot - 1] > distance:
                 nearest[slot], row[slot] = nearest[slot - 1], row[slot - 1]
                 slot -= 1
             nearest[slot], row[slot] = distance, point
-            limit = nearest[found - 1]
+            limit = min(limit, nearest[found - 1])
     for slot in range(found, len(row)):
         row[slot] = row[slot - found]
+    return float(nearest[found - 1])
 
 
 @numba.njit

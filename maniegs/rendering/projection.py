@@ -55,7 +55,7 @@ def project(gaussians: Gaussians, camera: Camera, values: Tensor) -> Splats:
         stop = ((centres + radii).floor() + 1).minimum(extent)
         visible = in_front & (first < stop).all(-1) & shapes.isfinite().all(-1)
         images, count = visible.shape
-        order = depths[..., 0].argsort(dim=1, stable=True)
+        order = depths[..., 0].float().argsort(dim=1, stable=True)
         order = (order + count * torch.arange(images, device=order.device)[:, None]).flatten()
         order = order[visible.flatten()[order]]
         bounds = torch.stack([first, stop], -1).flatten(2).flatten(0, 1)[order].long()

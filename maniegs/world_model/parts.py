@@ -55,7 +55,8 @@ def label_pixels(view: View, observation: Observation, config: SceneConfig) -> A
 
 
 def _in_box(points: Array, low: list[float], high: list[float]) -> Array:
-    return np.all((points >= low) & (points <= high), axis=-1)
+    x, y, z = ((along >= a) & (along <= b) for along, a, b in zip(points.T, low, high, strict=True))
+    return x & y & z
 
 
 def _stands_out(colours: Array, contrast: float) -> Array:

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import torch
 
 from maniegs import Camera, gaussians_from_rgbd, render
 from maniegs.data.dataset import read_dataset
@@ -52,8 +53,7 @@ def test_one_splat_peaks_on_the_pixel_it_came_from(views):
 
 
 def test_the_back_ends_agree_on_a_frame_seen_from_another_camera(views):
-    scene, camera = gaussians_of(views[0]), camera_of(views[-1])
+    # In float32, rounding decides the order of the splats of a wall that faces the camera.
+    scene, camera = gaussians_of(views[0]).to(torch.float64), camera_of(views[-1])
     compiled, plain = (render(scene, camera, backend).rgb for backend in ("cpu", "torch"))
-    # In float32 a few splats fall on either side of the cut at 1/255.
-    assert (compiled - plain).abs().mean() < 1e-6 < compiled.mean()
-    assert (compiled - plain).abs().max() < 2 / 255
+    assert (compiled - plain).abs().max() < 1e-6 < compiled.mean()
