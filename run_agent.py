@@ -53,6 +53,7 @@ CameraShift = Annotated[
     Option(metavar="X Y Z", help="Tabletop: they move (m)."),
 ]
 SceneYaw = Annotated[float | None, Option(help="Tabletop: the scene turns by so many degrees.")]
+DepthNoise = Annotated[float | None, Option(help="Tabletop: 1 gives a Kinect's noise and holes.")]
 
 
 @app.command()
@@ -97,6 +98,7 @@ def collect(
     camera_orbit: CameraOrbit = None,
     camera_shift: CameraShift = None,
     scene_yaw: SceneYaw = None,
+    depth_noise: DepthNoise = None,
 ) -> None:
     """Record the expert. Run again, it resumes."""
     from envs.collect import collect
@@ -112,6 +114,7 @@ def collect(
         camera_orbit=camera_orbit,
         camera_shift=camera_shift,
         scene_yaw=scene_yaw,
+        depth_noise=depth_noise,
     )
     chosen = simulator.choose_tasks(tasks or simulator.tasks_to_resume(out))
     shown = simulator.choose_cameras(cameras)
@@ -154,6 +157,7 @@ def train(
     val: Annotated[Path | None, Option(help="A second dataset, to validate on.")] = None,
     out: Annotated[Path | None, Option(help="The training folder.  [default: runs/CONFIG]")] = None,
     device: Device = None,
+    init: Annotated[Path | None, Option(help="Start from the weights of this run.")] = None,
 ) -> None:
     """Learn one policy for all tasks in the data. Run again, it resumes."""
     from agents.config import load_config
@@ -171,7 +175,8 @@ def train(
         if data is None and processes.is_first():
             collect(out=out / "data")
         processes.wait_for_all()
-        say(f"The checkpoint is {train(settings, data or out / 'data', out, val, own_device)}")
+        last = train(settings, data or out / "data", out, val, own_device, init=init)
+        say(f"The checkpoint is {last}")
 
 
 @app.command()
@@ -239,6 +244,7 @@ def evaluate(
     camera_orbit: CameraOrbit = None,
     camera_shift: CameraShift = None,
     scene_yaw: SceneYaw = None,
+    depth_noise: DepthNoise = None,
 ) -> None:
     """Run a policy in closed loop, and report. Run again, it resumes."""
     from envs.evaluate import evaluate_in
@@ -255,6 +261,7 @@ def evaluate(
         camera_orbit=camera_orbit,
         camera_shift=camera_shift,
         scene_yaw=scene_yaw,
+        depth_noise=depth_noise,
     )
     tasks = tasks or simulator.tasks_to_resume(out)
     trials = simulator.choose_trials(tasks, episodes, data, seed, split)

@@ -1,6 +1,5 @@
 """The agent that users run: observations in, actions out."""
 
-import hashlib
 from functools import partial
 from pathlib import Path
 
@@ -55,9 +54,9 @@ def load_agent(run: Path | str, device: str | None = None) -> Agent:
     return Agent(Policy.from_checkpoint(read_checkpoint(Path(run)), choose_device(device)))
 
 
-def load_contestant(run: Path, device: str | None) -> Contestant:
+def load_contestant(run: Path, device: str | None, kind: type[Policy] = Policy) -> Contestant:
     checkpoint = read_checkpoint(run)
-    sha256 = hashlib.sha256(checkpoint.path.read_bytes()).hexdigest()
-    policy = Policy.from_checkpoint(checkpoint, choose_device(device))
+    sha256 = checkpoint.sha256()
+    policy = kind.from_checkpoint(checkpoint, choose_device(device))
     cameras, trained_on = policy.config.scene.cameras, checkpoint.description["trained_on"]
     return Contestant(partial(Agent, policy), str(checkpoint.path), sha256, cameras, trained_on)

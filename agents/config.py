@@ -54,9 +54,10 @@ class DataConfig:
     start_every: int
     task_balance: float
     skip_pauses: bool
+    demos: int = 0
 
     def __post_init__(self) -> None:
-        check_range(self, "data.", "start_every", 0)
+        check_range(self, "data.", "start_every demos", 0)
         check_range(self, "data.", "task_balance", 0, 1)
 
 
@@ -98,6 +99,7 @@ class LossConfig:
     semantic: float
     future_after: int
     world_samples: int
+    action: float = 1.0
 
     def __post_init__(self) -> None:
         check_range(self, "loss.", " ".join(vars(self)), 0)
@@ -118,6 +120,9 @@ class AgentConfig:
 
     def __post_init__(self) -> None:
         check_range(self, "", "seed", 0, 2**63 - 1)
+        views = self.loss.current_view or self.loss.semantic or not self.loss.future_after
+        if not (self.loss.action or (self.world_samples and views)):
+            raise InputError("loss.action is 0, and no other loss acts from the first step")
 
     @property
     def world_samples(self) -> int:

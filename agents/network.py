@@ -19,6 +19,7 @@ from maniegs.records import TensorRecord
 from maniegs.world_model.dynamics import Dynamics
 from maniegs.world_model.encoder import Context, Encoder
 from maniegs.world_model.frame import Scene
+from maniegs.world_model.plain import PlainDynamics
 from maniegs.world_model.regressor import GaussianRegressor
 
 UNKNOWN_STEP = -1
@@ -48,7 +49,8 @@ class Network(nn.Module):
             else DiscreteHead(config.encoder, config.scene)
         )
         self.regressor = GaussianRegressor(config.encoder, config.world)
-        self.dynamics = Dynamics(config.encoder, config.world)
+        dynamics = Dynamics if config.world.equivariant_dynamics else PlainDynamics
+        self.dynamics = dynamics(config.encoder, config.world)
         slots = config.text.colour_words
         self.colour_match = ColourMatch(slots, width) if slots else None
         self.proprioception = Proprioception(width) if config.policy.proprioception else None

@@ -58,12 +58,16 @@ class Policy:
             words=self.text([instruction] * samplings),
             steps=torch.full((samplings,), step),
         )
-        prediction, tokens = self.network(inputs.to(self.device))
-        action = prediction.pooled(samplings).best()[0].to("cpu")
+        action, tokens = self._choose(inputs.to(self.device))
+        action = action[0].to("cpu")
         if self.config.policy.withdraw_straight:
             action = straightened(action, frame)
         pose = replace(action.pose, position=action.pose.position.clamp(*self.bounds))
         return replace(action, pose=pose), tokens.first(1)
+
+    def _choose(self, samplings: Inputs) -> tuple[Action, Tokens]:
+        prediction, tokens = self.network(samplings)
+        return prediction.pooled(len(samplings.steps)).best(), tokens
 
     @torch.no_grad()
     def imagine(

@@ -33,11 +33,13 @@ encoder:
   channels: 12                          # its gl(3) matrices
   heads: 4
   blocks: 3
+  lift: true                            # false makes tokens from raw coordinates, with no symmetry
 
 world:
   scalars: 32                           # features that a Gaussian takes from its token
   channels: 4
   dynamics_blocks: 1
+  equivariant_dynamics: true            # false moves the Gaussians with an MLP of the same size
   sh_degree: 2                          # of the regressed colours, 0 to 2
   views: 4                              # at most so many views of a frame supervise it
   image_size: 128                       # side of the rendered views
@@ -67,6 +69,7 @@ policy:
   keep_in_reach: true                   # a pose beyond scene.arm's reach becomes the nearest within
 
 data:
+  demos: 0                              # use only the first so many of each task; 0 for all
   start_every: 0                        # also start from every n-th frame that has images
   task_balance: 0.5                     # 0 draws samples evenly, 1 draws tasks evenly
   skip_pauses: true                     # leave out keyframes in which the gripper stays as it is
@@ -91,7 +94,8 @@ augment:
   occlude: 0.5                          # chance of hiding what a displaced camera would not see
   other_mark: 0.6                       # chance that a carry is aimed at another mark on the table
 
-loss:                                   # weights beside the action loss; 0 switches a term off
+loss:                                   # weights; 0 switches a term off
+  action: 1
   current_view: 20
   future_view: 20
   chamfer: 5

@@ -7,7 +7,14 @@ from maniegs.errors import InputError, unknown_name
 
 NAMES = ("tabletop", "rlbench")
 
-_TABLETOP_OPTIONS = ("camera_tilt", "camera_roll", "camera_orbit", "camera_shift", "scene_yaw")
+_TABLETOP_OPTIONS = (
+    "camera_tilt",
+    "camera_roll",
+    "camera_orbit",
+    "camera_shift",
+    "scene_yaw",
+    "depth_noise",
+)
 
 
 def find_simulator(name: str, **options: Any) -> Simulator:

@@ -34,7 +34,8 @@ def settings_from(schema: type[Schema], values: Mapping[str, Any], source: Path)
 
 
 def _locate(name: str, presets: Path, beside: Path) -> Path:
-    known = {path.stem: path for path in presets.glob("*.yaml")}
+    paths = [*presets.glob("*.yaml"), *presets.glob("ablations/*.yaml")]
+    known = {path.relative_to(presets).with_suffix("").as_posix(): path for path in paths}
     if name in known:
         return known[name]
     if (beside / name).suffix.lower() in (".yaml", ".yml") or (beside / name).is_file():

@@ -37,5 +37,7 @@ def losses(network: Network, batch: Batch, weights: LossConfig, step: int) -> di
             if weights.chamfer:
                 terms["chamfer"] = chamfer_loss(moved, world.next_cloud)
 
-    total = action + sum(getattr(weights, name) * term for name, term in terms.items())
+    total = weights.action * action + sum(
+        getattr(weights, name) * term for name, term in terms.items()
+    )
     return {"total": total, "action": action, **terms}

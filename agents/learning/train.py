@@ -1,25 +1,26 @@
 """Training an agent on a dataset, or resuming that."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from omegaconf import OmegaConf
 from torch import Tensor
 
 from agents.config import AgentConfig
-from agents.learning.action_errors import ActionError, summarise
 from agents.learning.objective import losses
 from agents.learning.sampler import Sampler
-from agents.learning.transitions import keyframe_transitions, training_transitions
+from agents.learning.transitions import training_transitions
+from agents.learning.validation import Validator, action_validator
 from agents.migration import config_as_of, stored_config
 from agents.policy import Policy
-from maniegs.console import say, track
+from maniegs.console import say
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 from maniegs.errors import InputError
@@ -31,14 +32,23 @@ from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import Checkpoint, checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
 
-_VALIDATION_SAMPLES = 400
-
 
 def train(
-    config: AgentConfig, data: Path, run: Path, validation: Path | None, device: torch.device
+    config: AgentConfig,
+    data: Path,
+    run: Path,
+    validation: Path | None,
+    device: torch.device,
+    *,
+    init: Path | None = None,
+    validator: Validator = action_validator,
 ) -> Path:
-    """Train into the folder `run`, from its newest checkpoint if any. Returns the last one."""
-    episodes = read_dataset(data)
+    """Train into the folder `run`, from its newest checkpoint if any. Returns the last one.
+
+    A new run starts from the weights of the run `init`, if given.
+    """
+    episodes = _first_of_each_task(read_dataset(data), config.data.demos)
+    start = read_checkpoint(init) if init else None
     held_out = read_dataset(validation) if validation else []
     _check_shares(config)
     with claimed(run) if processes.is_first() else nullcontext():
@@ -51,16 +61,22 @@ def train(
             "data": _digest(episodes),
             "trained_on": [episode.fingerprint() for episode in episodes],
         }
+        if start is not None:
+            description["init"] = start.sha256()
+            description["trained_on"] += start.description.get("trained_on", [])
         if resume is not None:
             stored = asdict(stored_config(resume)) | {"data digest": resume.description["data"]}
             check_unchanged(run, stored, asdict(config) | {"data digest": description["data"]})
+            check_unchanged(run, resume.description, {"init": description.get("init")})
             if resume.step == config.train.steps:
                 say(f"{run} is already trained")
                 return resume.path
         warn_if_trained_on(description["trained_on"], [e.fingerprint() for e in held_out])
 
         policy = Policy.untrained(config, device)
-        validate = _validator(policy, held_out) if held_out and processes.is_first() else None
+        if start is not None:
+            start.load_into(policy.network)
+        validate = validator(policy, held_out) if held_out and processes.is_first() else None
         store = Cache(fallback=run)
         transitions = training_transitions(episodes, config, device, store)
         store.drop_unused()
@@ -87,6 +103,11 @@ def train(
             resume=resume,
         )
         return checkpoints_in(run)[-1]
+
+
+def _first_of_each_task(episodes: list[Episode], most: int) -> list[Episode]:
+    numbers: dict[str, Iterator[int]] = defaultdict(count)
+    return [episode for episode in episodes if not most or next(numbers[episode.task]) < most]
 
 
 def _check_shares(config: AgentConfig) -> None:
@@ -121,24 +142,3 @@ def _digest(episodes: Sequence[Episode]) -> str:
             repr((episode.task, episode.instructions, actions, list(episode.views))).encode()
         )
     return digest.hexdigest()[:16]
-
-
-def _validator(policy: Policy, episodes: Sequence[Episode]) -> Callable[[], dict[str, float]]:
-    """Action errors on an even spread of the held-out episodes."""
-    total = sum(len(episode.keyframes) for episode in episodes)
-    count = max(1, min(len(episodes), len(episodes) * _VALIDATION_SAMPLES // total))
-    chosen = [episodes[index] for index in np.linspace(0, len(episodes) - 1, count).astype(int)]
-    samples = [
-        sample
-        for episode in track(chosen, "Preparing validation")
-        for sample in keyframe_transitions(episode, policy.config)
-    ]
-
-    def validate() -> dict[str, float]:
-        errors = []
-        for sample in samples:
-            action, _ = policy.decide(sample.now.frame, sample.instructions[0], sample.step)
-            errors.append(ActionError.between(action, sample.action))
-        return {name: value for name, value in summarise(errors).items() if name != "samples"}
-
-    return validate

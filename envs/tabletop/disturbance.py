@@ -1,4 +1,4 @@
-"""Moving the cameras and turning the scene, to test a policy's robustness."""
+"""Moving the cameras, spoiling their depth and turning the scene, to test a policy's robustness."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -12,7 +12,10 @@ from envs.tabletop.task import MIDDLE, Placement, yaw
 from maniegs.errors import InputError
 from maniegs.geometry.poses import Array, rigid_matrix
 
-_LONGEST_SHIFT = 0.5  # metres along an axis, which keeps every camera above the table
+_RANGES: dict[str, tuple[tuple[int, ...], float, float, str]] = {
+    "camera_shift": ((3,), -0.5, 0.5, "three lengths in metres"),  # cameras stay above the table
+    "depth_noise": ((), 0, 10, "a multiple of a Kinect's noise"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,21 +27,18 @@ class Disturbance:
     camera_orbit: float = 0  # and goes round the vertical through the scene's middle
     camera_shift: Sequence[float] = (0, 0, 0)  # and then moves, by metres in the world
     scene_yaw: float = 0  # objects and gripper turn about that vertical; the base does not
+    depth_noise: float = 0  # 1 gives a Kinect's noise and holes
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
-            shape, limit, what = (
-                ((3,), _LONGEST_SHIFT, "three lengths in metres")
-                if name == "camera_shift"
-                else ((), 360, "an angle in degrees")
-            )
+            shape, low, high, what = _RANGES.get(name, ((), -360, 360, "an angle in degrees"))
             given = np.asarray(value)
             if (
                 given.shape != shape
                 or given.dtype.kind not in "iuf"
-                or not (abs(given) <= limit).all()
+                or not ((low <= given) & (given <= high)).all()
             ):
-                raise InputError(f"{name} must be {what} from -{limit} to {limit}, not {value!r}")
+                raise InputError(f"{name} must be {what} from {low} to {high}, not {value!r}")
 
     def settings(self) -> dict[str, Any]:
         """The fields that are not zero, as JSON holds them."""

@@ -9,9 +9,10 @@ import numpy as np
 from envs import spaces
 from envs.tabletop.cameras import CAMERAS, IMAGE_SIZE
 from envs.tabletop.disturbance import Disturbance
+from envs.tabletop.sensor import sensed
 from envs.tabletop.simulation import Simulation
 from envs.tabletop.tasks import TASKS
-from maniegs.data.observation import ACTION_IGNORE_COLLISIONS, ACTION_OPEN, ACTION_POSE
+from maniegs.data.observation import ACTION_IGNORE_COLLISIONS, ACTION_OPEN, ACTION_POSE, View
 from maniegs.data.rlbench.state import BASE_POSE
 from maniegs.errors import InputError, unknown_name
 from maniegs.evaluation.video import FRAMES_A_SECOND
@@ -56,6 +57,7 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         if variation not in range(count):
             raise InputError(f"variation must be from 0 to {count - 1}, not {variation}")
         self.task = self._task_class(variation, self.np_random)
+        self._noise = self.np_random.spawn(1)[0]  # apart, so that it changes no later layout
         self._simulation = Simulation(self.task.objects(), self._disturbance.frame.mjcf)
         self._steps, self._frames, self._next_frame = 0, [], 0.0
         self._watch()
@@ -100,10 +102,16 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
             and abs(np.linalg.norm(action[3:7]) - 1) < 1e-3
         )
 
+    def _view(self, camera: str) -> View:
+        view = self._cameras[camera].capture(self._simulation)
+        if strength := self._disturbance.depth_noise:
+            view["depth"] = sensed(view["depth"], strength, self._noise)
+        return view
+
     def _observe(self) -> dict[str, Any]:
         simulation = self._simulation
         return {
-            "cameras": {name: self._cameras[name].capture(simulation) for name in self._shown},
+            "cameras": {name: self._view(name) for name in self._shown},
             "gripper_pose": simulation.gripper_pose,
             "base_pose": np.array(BASE_POSE),
             "gripper_open": np.array(float(simulation.is_open)),

@@ -1,5 +1,6 @@
 """Checkpoints: one safetensors file with the weights and all that is needed to use them."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -25,6 +26,9 @@ class Checkpoint:
     description: dict[str, Any]  # the resolved config, and what the run was trained on
     weights: dict[str, Tensor]
     optimizer: dict[str, Tensor]  # empty once the run is complete
+
+    def sha256(self) -> str:
+        return hashlib.sha256(self.path.read_bytes()).hexdigest()
 
     def load_into(self, model: nn.Module) -> None:
         try:

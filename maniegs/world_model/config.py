@@ -43,9 +43,11 @@ class EncoderConfig:
     channels: int
     heads: int
     blocks: int
+    lift: bool = True
 
     def __post_init__(self) -> None:
-        check_range(self, "encoder.", "scalars channels heads blocks", 1)
+        check_range(self, "encoder.", "scalars channels heads", 1)
+        check_range(self, "encoder.", "blocks", 0)
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class WorldConfig:
     semantic_model: str
     semantic_image_size: int
     semantic_features: int
+    equivariant_dynamics: bool = True
 
     def __post_init__(self) -> None:
         check_range(self, "world.", "scalars channels views semantic_features", 1)

@@ -1,5 +1,6 @@
 """The equivariant dynamics (eq. 11-12): how an action moves each Gaussian."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from math import pi
 
@@ -54,7 +55,19 @@ def lift_action(command: Command, points: Tensor) -> Tensor:
     return torch.stack([v, omega, *map(from_vectors, offsets), held], -1)
 
 
-class Dynamics(nn.Module):
+class Mover(nn.Module, ABC):
+    def forward(self, cloud: Cloud, tokens: Tokens, command: Command) -> Cloud:
+        """The cloud with its means moved. Covariance, opacity and colour carry over."""
+        change = self.position_change(cloud, tokens, command)
+        means = cloud.gaussians.means + LENGTH_UNIT * to_vectors(change)
+        return replace(cloud, gaussians=replace(cloud.gaussians, means=means))
+
+    @abstractmethod
+    def position_change(self, cloud: Cloud, tokens: Tokens, command: Command) -> Tensor:
+        """The position channel of ΔH, [9, B, N]."""
+
+
+class Dynamics(Mover):
     """Tokens work out together what the action does; each Gaussian then decides its own part."""
 
     def __init__(self, encoder: EncoderConfig, world: WorldConfig) -> None:
@@ -76,14 +89,7 @@ class Dynamics(nn.Module):
         self.mix = ReLNLinear(joined, 2, gain=0.3)
         self.gate = ScalarGate(world.scalars, 3, closed=True)
 
-    def forward(self, cloud: Cloud, tokens: Tokens, command: Command) -> Cloud:
-        """The cloud with its means moved. Covariance, opacity and colour carry over."""
-        change = self.position_change(cloud, tokens, command)
-        means = cloud.gaussians.means + LENGTH_UNIT * to_vectors(change)
-        return replace(cloud, gaussians=replace(cloud.gaussians, means=means))
-
     def position_change(self, cloud: Cloud, tokens: Tokens, command: Command) -> Tensor:
-        """The position channel of ΔH, [9, B, N]."""
         on_tokens = self.action_norm(lift_action(command, tokens.positions))
         opening = self.open_to_scalars(command.open[:, None, None])
         tokens = self.blocks(tokens.plus(opening, self.action_to_channels(on_tokens)))

@@ -18,7 +18,7 @@ from maniegs.world_model.frame import Scene
 GAUSSIAN_CHANNELS = LIFTED_CHANNELS + 1
 HEIGHT_FEATURES = 8
 
-_PATCH_UNIT = 0.025  # metres
+PATCH_UNIT = 0.025  # metres
 _TYPICAL_SCALE = 0.002  # metres
 _PATCH_SCALARS = 48
 _POOLS = 3
@@ -30,7 +30,7 @@ _FINGER_UNIT = 0.04  # metres
 def gaussian_features(gaussians: Gaussians, centres: Tensor) -> tuple[Tensor, Tensor]:
     """The lift and each Gaussian's normal [9, ..., 6], all of a size near 1, and its scalars."""
     channels, scalars = lift_channels(gaussians, centres)
-    channels = channels * constant((1 / _PATCH_UNIT, 0.25, 0.3, 0.3, 0.3), channels)
+    channels = channels * constant((1 / PATCH_UNIT, 0.25, 0.3, 0.3, 0.3), channels)
     channels[0, ..., 1] -= 0.25 * sqrt(3) * 2 * log(_TYPICAL_SCALE)  # a multiple of the identity
     normals = from_vectors(gaussians.axes()[..., 2])
     return torch.cat([channels, normals[..., None]], -1), scalars

@@ -11,6 +11,7 @@ from maniegs.records import TensorRecord
 from maniegs.world_model.config import EncoderConfig
 from maniegs.world_model.embedding import SceneEmbedding
 from maniegs.world_model.frame import Scene
+from maniegs.world_model.plain import PlainEmbedding
 
 _CONTEXT_HEADS, _CONTEXT_WIDTH = 2, 64
 
@@ -27,7 +28,8 @@ class Context(TensorRecord):
 class Encoder(nn.Module):
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        self.embedding = SceneEmbedding(config.scalars, config.channels)
+        embedding = SceneEmbedding if config.lift else PlainEmbedding
+        self.embedding = embedding(config.scalars, config.channels)
         self.readers = nn.ModuleList(_ContextReader(config.scalars) for _ in range(config.blocks))
         self.blocks = nn.ModuleList(
             ReLNBlock(config.scalars, config.channels, config.heads) for _ in range(config.blocks)

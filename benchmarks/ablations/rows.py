@@ -1,0 +1,40 @@
+"""The variants, and what each is compared with."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    preset: str  # in configs/ablations
+    beside: str | None = "full"
+    pretrained: bool = False  # it starts from the weights of the `dynamics` run
+    ranked: bool = False  # it acts through `RankingPolicy`
+
+
+RLBENCH = {
+    "full": Row("The full agent", "full", beside=None),
+    "no-world": Row("Without the world model's losses", "no-world"),
+    "current-view": Row("With the current view alone", "current-view"),
+    "plain": Row("Without equivariance", "plain"),
+    "discrete": Row("With the discrete head", "discrete"),
+    "sh0": Row("SH degree 0", "sh0"),
+    "few": Row("5 demos a task", "few"),
+    "few-plain": Row("5 demos, without equivariance", "few-plain", beside="few"),
+    "strong-world": Row("World losses five times as heavy", "strong-world"),
+    "pretrained": Row("Encoder pretrained on the world model", "full", pretrained=True),
+    "ranked": Row("Candidates ranked by their predicted result", "full", ranked=True),
+}
+
+DYNAMICS = {"dynamics": "Equivariant", "dynamics-mlp": "MLP"}
+
+TABLETOP = {"full": "The full agent", "plain": "Without equivariance"}
+
+DISTURBANCES: dict[str, tuple[str, dict[str, Any]]] = {
+    "none": ("Undisturbed", {}),
+    "turned": ("Scene turned by 90°", {"scene_yaw": 90}),
+    # Together, these move the front camera by 20 cm and turn it by 20°.
+    "camera": ("Camera moved by 20 cm and 20°", {"camera_orbit": 10, "camera_roll": -13.5}),
+    "noise": ("Depth noise and holes", {"depth_noise": 1}),
+}

@@ -1,0 +1,72 @@
+"""Training and evaluating the rows. Each call resumes, or finds its work done."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from agents.agent import load_contestant
+from agents.config import load_config
+from agents.learning.train import train
+from agents.policy import Policy
+from benchmarks.ablations import dynamics
+from benchmarks.ablations.ranking import RankingPolicy
+from benchmarks.ablations.rows import DISTURBANCES, RLBENCH
+from envs.collect import collect
+from envs.evaluate import evaluate_in
+from envs.simulators import find_simulator
+from maniegs.data.dataset import read_dataset
+from maniegs.errors import InputError
+from maniegs.training.device import choose_device
+
+_CURVE_POINTS = 6
+_TABLETOP_DEMOS = 20
+
+
+@dataclass(frozen=True)
+class Study:
+    out: Path
+    data: Path
+    val: Path
+    overrides: Sequence[str]
+    episodes: int
+    tabletop_tasks: str | None
+    tabletop_episodes: int
+    device: str | None
+
+    def rlbench(self, name: str) -> None:
+        row, episodes = RLBENCH[name], read_dataset(self.data, quiet=True)
+        if name == "sh0" and (poor := [e for e in episodes if len(e.cameras_at(0)) < 5]):
+            raise InputError(f"{poor[0].source}: the row sh0 needs four views beside the input")
+        init = self.dynamics("dynamics") if row.pretrained else None
+        run = self.out / "rlbench" / (row.preset if row.ranked else name)
+        self._train(row.preset, self.data, run, init=init)
+        contestant = load_contestant(run, self.device, RankingPolicy if row.ranked else Policy)
+        simulator = find_simulator("rlbench", release_fix=True)
+        tasks = ",".join(dict.fromkeys(episode.task for episode in episodes))
+        # These figures choose between designs, so they must not see the test scenes.
+        trials = simulator.choose_trials(tasks, self.episodes, None, 0, "val")
+        evaluate_in(simulator, trials, contestant, self.out / "rlbench" / name / "eval")
+
+    def dynamics(self, name: str) -> Path:
+        every = max(1, load_config("ablations/full", self.overrides).train.steps // _CURVE_POINTS)
+        study = replace(self, overrides=[*self.overrides, f"train.validate_every={every}"])
+        return study._train(name, self.data, self.out / name, self.val, validator=dynamics.validator)
+
+    def tabletop(self, name: str) -> None:
+        simulator, run = find_simulator("tabletop"), self.out / "tabletop" / name
+        collect(simulator, simulator.choose_tasks(self.tabletop_tasks), _TABLETOP_DEMOS, run / "data")
+        study = replace(self, overrides=["policy.quarter_turns=false", *self.overrides])
+        contestant = load_contestant(study._train(name, run / "data", run), self.device)
+        for disturbance, (_, options) in DISTURBANCES.items():
+            simulator = find_simulator("tabletop", **options)
+            trials = simulator.choose_trials(
+                self.tabletop_tasks, self.tabletop_episodes, None, 0, "val"
+            )
+            evaluate_in(simulator, trials, contestant, run / disturbance)
+
+    def _train(
+        self, preset: str, data: Path, run: Path, val: Path | None = None, **options: Any
+    ) -> Path:
+        config = load_config(f"ablations/{preset}", self.overrides)
+        return train(config, data, run, val, choose_device(self.device), **options)

@@ -1,0 +1,3 @@
+# From five demos a task.
+extends: ablations/full
+data: {demos: 5}

@@ -1,0 +1,3 @@
+# Colours that look the same from every side.
+extends: ablations/full
+world: {sh_degree: 0}
