@@ -98,7 +98,6 @@ def collect(
     camera_orbit: CameraOrbit = None,
     camera_shift: CameraShift = None,
     scene_yaw: SceneYaw = None,
-    depth_noise: DepthNoise = None,
 ) -> None:
     """Record the expert. Run again, it resumes."""
     from envs.collect import collect
@@ -114,7 +113,6 @@ def collect(
         camera_orbit=camera_orbit,
         camera_shift=camera_shift,
         scene_yaw=scene_yaw,
-        depth_noise=depth_noise,
     )
     chosen = simulator.choose_tasks(tasks or simulator.tasks_to_resume(out))
     shown = simulator.choose_cameras(cameras)

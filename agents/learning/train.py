@@ -31,6 +31,7 @@ from maniegs.training import processes
 from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import Checkpoint, checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
+from maniegs.training.prefetch import prefetched
 
 
 def train(
@@ -90,18 +91,19 @@ def train(
             write_text(run / "config.yaml", OmegaConf.to_yaml(description["config"]))
 
         def step_losses(step: int) -> dict[str, Tensor]:
-            share = sampler.batch(step)[processes.rank() :: processes.count()]
+            share = draw(step)[processes.rank() :: processes.count()]
             return losses(policy.network, share.to(device), config.loss, step)
 
-        fit(
-            policy.network,
-            step_losses,
-            config.train,
-            run,
-            description,
-            validate=validate,
-            resume=resume,
-        )
+        with prefetched(sampler.batch, device) as draw:
+            fit(
+                policy.network,
+                step_losses,
+                config.train,
+                run,
+                description,
+                validate=validate,
+                resume=resume,
+            )
         return checkpoints_in(run)[-1]
 
 

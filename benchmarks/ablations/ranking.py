@@ -34,7 +34,9 @@ class RankingPolicy(Policy):
             return found[0][0], tokens
 
         def worth(candidate: tuple[Action, float]) -> float:
-            following, _ = self.network(self._imagined(samplings[:1], tokens.first(1), candidate[0]))
+            following, _ = self.network(
+                self._imagined(samplings[:1], tokens.first(1), candidate[0])
+            )
             return candidate[1] * candidates(following)[0][1]
 
         return max(found, key=worth)[0], tokens
@@ -47,7 +49,9 @@ class RankingPolicy(Policy):
         fingers = torch.where(scene.grip[:, 0] > 0, _HOLDING, scene.grip[:, 1])
         scene = replace(
             scene,
-            patches=replace(scene.patches, means=moved.gaussians.means.view_as(scene.patches.means)),
+            patches=replace(
+                scene.patches, means=moved.gaussians.means.view_as(scene.patches.means)
+            ),
             gripper=action.pose,
             grip=torch.stack([opened, torch.where(opened > 0, _OPEN, fingers)], -1),
         )

@@ -51,11 +51,15 @@ class Study:
     def dynamics(self, name: str) -> Path:
         every = max(1, load_config("ablations/full", self.overrides).train.steps // _CURVE_POINTS)
         study = replace(self, overrides=[*self.overrides, f"train.validate_every={every}"])
-        return study._train(name, self.data, self.out / name, self.val, validator=dynamics.validator)
+        return study._train(
+            name, self.data, self.out / name, self.val, validator=dynamics.validator
+        )
 
     def tabletop(self, name: str) -> None:
         simulator, run = find_simulator("tabletop"), self.out / "tabletop" / name
-        collect(simulator, simulator.choose_tasks(self.tabletop_tasks), _TABLETOP_DEMOS, run / "data")
+        collect(
+            simulator, simulator.choose_tasks(self.tabletop_tasks), _TABLETOP_DEMOS, run / "data"
+        )
         study = replace(self, overrides=["policy.quarter_turns=false", *self.overrides])
         contestant = load_contestant(study._train(name, run / "data", run), self.device)
         for disturbance, (_, options) in DISTURBANCES.items():

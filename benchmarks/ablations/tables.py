@@ -29,7 +29,9 @@ def _rlbench_rows(out: Path) -> Iterator[list[object]]:
     runs = {name: _finished(out / name / "eval") for name in RLBENCH}
     for name, row in RLBENCH.items():
         run, baseline = runs[name], runs.get(row.beside or "")
-        cells = [len(run.episodes), _with_interval(summarise(run), "mean")] if run else [0, _NOT_RUN]
+        cells = (
+            [len(run.episodes), _with_interval(summarise(run), "mean")] if run else [0, _NOT_RUN]
+        )
         if run and baseline:
             (test,) = paired_tests([baseline, run])
             low, high = test["interval"]

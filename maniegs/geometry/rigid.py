@@ -43,5 +43,6 @@ def matrix_to_wxyz(rotations: Tensor) -> Tensor:
 
 def wxyz_product(left: Tensor, right: Tensor) -> Tensor:
     """The rotation `right`, then `left`."""
-    factors = (roma.quat_wxyz_to_xyzw(quats) for quats in torch.broadcast_tensors(left, right))
-    return roma.quat_xyzw_to_wxyz(roma.quat_product(*factors))
+    w, x, y, z = left.unbind(-1)
+    rows = [w, -x, -y, -z, x, w, -z, y, y, z, w, -x, z, -y, x, w]
+    return torch.einsum("...ij,...j->...i", torch.stack(rows, -1).unflatten(-1, (4, 4)), right)
