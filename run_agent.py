@@ -1,7 +1,6 @@
 """The command line. Each command imports what it needs, so that it starts quickly."""
 
 import json
-import sys
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,8 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from maniegs.console import say
-from maniegs.errors import InputError
+from maniegs.console import errors_as_messages, say
 from maniegs.mae import commands as mae_commands
 from maniegs.options import AsJson, Device, Overrides
 from maniegs.splats import commands as splat_commands
@@ -293,15 +291,13 @@ def report(
     ] = False,
 ) -> None:
     """Success rates with 95 % intervals, and how the runs compare."""
-    from maniegs.files import write_text
-    from maniegs.reporting.report import write_up
+    from maniegs.reporting.report import save_report, write_up
 
     text = write_up(results, form, published)
     if out is None:
         print(text)
     else:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        write_text(out, text + "\n")
+        save_report(text, out)
 
 
 @app.command()
@@ -319,11 +315,8 @@ def _json(content: dict[str, Any]) -> str:
 
 
 def main() -> None:
-    try:
+    with errors_as_messages():
         app()
-    except (InputError, OSError) as error:
-        say(f"error: {error}")
-        sys.exit(2)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import numpy as np
 
 from agents.policy import Policy
 from maniegs.data.observation import Observation, check_observation
+from maniegs.errors import InputError
 from maniegs.evaluation.rollout import Contestant
 from maniegs.geometry.poses import Array, matrix_to_pose, pose_to_matrix, rigid_matrix
 from maniegs.geometry.reach import within_reach
@@ -37,6 +38,8 @@ class Agent:
         frame = prepare_frame(observation, config.scene)
         action, _ = self._policy.decide(frame, observation["instruction"], self._step)
         self._step += 1
+        if not all(part.isfinite().all() for part in (*vars(action.pose).values(), action.flags)):
+            raise InputError("observation: gives no finite action; are its lengths in metres?")
         gripper, in_base = (
             rigid_matrix(pose.rotation.numpy(), pose.position.numpy())
             for pose in (frame.gripper, action.pose)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import configs
-from maniegs.errors import InputError, unknown_name
+from maniegs.errors import InputError
 from maniegs.presets import load_settings
-from maniegs.settings import check_range
+from maniegs.settings import check_choice, check_range
 from maniegs.training.config import TrainConfig
 from maniegs.world_model.config import EncoderConfig, SceneConfig, WorldConfig
 
@@ -42,8 +42,7 @@ class PolicyConfig:
     keep_in_reach: bool
 
     def __post_init__(self) -> None:
-        if self.head not in _HEADS:
-            raise unknown_name("policy.head", self.head, _HEADS)
+        check_choice(self, "policy.", "head", _HEADS)
         check_range(self, "policy.", "latents depth heads max_steps samplings", 1)
         check_range(self, "policy.", "latent_width", self.heads)
         check_range(self, "policy.", "clearance", -1, 1)

@@ -10,6 +10,7 @@ from agents.policy import Policy
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 from maniegs.errors import InputError, unknown_name
+from maniegs.files import write_figure
 from maniegs.gaussians.ply import write_ply
 from maniegs.training.checkpoint import read_checkpoint
 from maniegs.training.device import choose_device
@@ -49,7 +50,7 @@ def imagine(
         write_ply(out / f"{stem}_predicted.ply", predicted)
         pictures.append(out / f"{stem}.png")
         title = f"“{now['instruction']}”, step {step}"
-        draw_prediction(title, now, then, seen, predicted, scene).savefig(pictures[-1], dpi=100)
+        write_figure(pictures[-1], draw_prediction(title, now, then, seen, predicted, scene))
     return pictures
 
 

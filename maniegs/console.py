@@ -9,6 +9,8 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
+from maniegs.errors import InputError
+
 Item = TypeVar("Item")
 
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -21,6 +23,19 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     say(f"warning: {message}")
+
+
+@contextmanager
+def errors_as_messages() -> Iterator[None]:
+    """Ends a command with one line and exit code 2, for what a user can mend."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        if isinstance(error, OSError) and error.filename:
+            say(f"error: {error.filename}: {error.strerror}")
+        else:
+            say(f"error: {error}")
+        raise SystemExit(2) from None
 
 
 @contextmanager

@@ -25,6 +25,15 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Name the file in an `OSError`: that of a full disk names none."""
+    try:
+        yield
+    except OSError as fault:
+        raise OSError(fault.errno, fault.strerror or str(fault), str(path)) from fault
+
+
+@contextmanager
 def reading(source: Path | str, what: str, *faults: type[Exception]) -> Iterator[None]:
     """Turn `OSError` and a parser's own `faults` into an error that names the file."""
     explained: tuple[type[Exception], ...] = (OSError, *faults)

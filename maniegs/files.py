@@ -3,26 +3,25 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from maniegs.errors import InputError
+from maniegs.errors import InputError, writing
 
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a hidden path to write to; it replaces `path` only once it is complete."""
     partial = path.with_name(f".{path.name}.partial")
-    try:
+    with ExitStack() as cleanup, writing(path):
+        cleanup.callback(partial.unlink, missing_ok=True)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def make_way(path: Path, overwrite: bool) -> None:
@@ -30,6 +29,16 @@ def make_way(path: Path, overwrite: bool) -> None:
     if path.exists() and not overwrite:
         raise InputError(f"{path}: exists already; choose another --out, or add --overwrite")
     path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with written_whole(path) as partial:
+        partial.write_bytes(content)
+
+
+def write_figure(path: Path, figure: Any) -> None:
+    with written_whole(path) as partial:
+        figure.savefig(partial, format="png", dpi=100)
 
 
 def write_text(path: Path, text: str) -> None:

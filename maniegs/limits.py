@@ -8,6 +8,7 @@ _LIMITS = {
     "pixels a side": 4096,
     "frames": 100_000,
     "bytes of pickle": 2**30,
+    "bytes in one array": 2**27,  # the largest depth image, in float64
     "splats": 20_000_000,
     "characters of instruction": 1000,
 }

@@ -1,7 +1,7 @@
 """Reading YAML presets, users' files and `key=value` overrides into checked dataclasses."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
@@ -11,6 +11,7 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from maniegs.errors import InputError, reading, unknown_name
+from maniegs.files import write_text
 
 Schema = TypeVar("Schema")
 
@@ -24,7 +25,7 @@ def load_settings(
         if not override.partition("=")[0] or "=" not in override:
             raise InputError(f"'{override}' is no setting: write key=value, as in train.steps=100")
         with _explained(override):
-            layers.append((override, OmegaConf.from_dotlist([override])))
+            layers.append((override, _tidied(OmegaConf.from_dotlist([override]))))
     return _build(schema, layers)
 
 
@@ -33,11 +34,40 @@ def settings_from(schema: type[Schema], values: Mapping[str, Any], source: Path)
     return _build(schema, [(str(source), OmegaConf.create(dict(values)))])
 
 
+def write_settings(run: Path, values: Mapping[str, Any]) -> None:
+    """Into the run's `config.yaml`, or beside it if that is a file of the user's own."""
+    path = run / "config.yaml"
+    if path.exists() and not _was_written_here(path):
+        path = run / "config.resolved.yaml"
+    write_text(path, OmegaConf.to_yaml(dict(values)))
+
+
+def _was_written_here(path: Path) -> bool:
+    with suppress(YAMLError, OmegaConfBaseException, ValueError):
+        text = OmegaConf.to_yaml(content := OmegaConf.load(path))
+        return text == path.read_text(encoding="utf-8") and "train" in content and "seed" in content
+    return False
+
+
+def _tidied(layer: DictConfig) -> DictConfig:
+    """With keys in lower case, and `1e4` as the whole number that it is."""
+
+    def tidy(value: Any) -> Any:
+        if isinstance(value, dict):
+            lowered = {str(key).lower(): tidy(inner) for key, inner in value.items()}
+            if len(lowered) < len(value):
+                raise ValueError(f"a key comes twice among {', '.join(map(str, value))}")
+            return lowered
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    return cast(DictConfig, OmegaConf.create(tidy(OmegaConf.to_container(layer))))
+
+
 def _locate(name: str, presets: Path, beside: Path) -> Path:
     paths = [*presets.glob("*.yaml"), *presets.glob("ablations/*.yaml")]
     known = {path.relative_to(presets).with_suffix("").as_posix(): path for path in paths}
-    if name in known:
-        return known[name]
+    if name in known or (name.lower() in known and not (beside / name).is_file()):
+        return known[name.lower()]
     if (beside / name).suffix.lower() in (".yaml", ".yml") or (beside / name).is_file():
         return beside / name
     raise unknown_name("preset", name, known)
@@ -47,9 +77,9 @@ def _layers(path: Path, presets: Path, base: str, seen: list[Path]) -> Iterator[
     if path.resolve() in seen:
         raise InputError(f"{path}: extends itself")
     with reading(path, "the config", YAMLError, OmegaConfBaseException, ValueError):
-        content = OmegaConf.load(path)
-    if not isinstance(content, DictConfig):
-        raise InputError(f"{path}: a config must be a mapping of keys to values")
+        if not isinstance(content := OmegaConf.load(path), DictConfig):
+            raise InputError(f"{path}: a config must be a mapping of keys to values")
+        content = _tidied(content)
     if path != presets / f"{base}.yaml":
         parent = _locate(str(content.pop("extends", base)), presets, path.parent)
         yield from _layers(parent, presets, base, [*seen, path.resolve()])

@@ -1,8 +1,9 @@
 """Range checks for settings, whose types OmegaConf has checked already."""
 
+from collections.abc import Collection
 from math import inf, isfinite
 
-from maniegs.errors import InputError
+from maniegs.errors import InputError, unknown_name
 
 
 def check_range(section: object, prefix: str, names: str, low: float, high: float = inf) -> None:
@@ -12,6 +13,13 @@ def check_range(section: object, prefix: str, names: str, low: float, high: floa
         if not (isfinite(value) and low <= value <= high):
             allowed = f"at least {low}" if high == inf else f"from {low} to {high}"
             raise InputError(f"{prefix}{name} must be {allowed}, not {value}")
+
+
+def check_choice(section: object, prefix: str, name: str, known: Collection[str]) -> None:
+    """The setting `name` must be one of `known`, in any letter case. It is kept in lower case."""
+    if (value := getattr(section, name)).lower() not in known:
+        raise unknown_name(prefix + name, value, known)
+    object.__setattr__(section, name, value.lower())
 
 
 def check_box(name: str, low: list[float], high: list[float]) -> None:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from omegaconf import OmegaConf
 from torch import Tensor
 
 from agents.config import AgentConfig
@@ -25,7 +24,8 @@ from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 from maniegs.errors import InputError
 from maniegs.evaluation.leaks import warn_if_trained_on
-from maniegs.files import check_unchanged, claimed, write_text
+from maniegs.files import check_unchanged, claimed
+from maniegs.presets import write_settings
 from maniegs.pretrained import pinned_revision
 from maniegs.training import processes
 from maniegs.training.cache import Cache
@@ -88,7 +88,7 @@ def train(
             f"{len(transitions):,} samples from {len(episodes):,} episodes"
         )
         if processes.is_first():
-            write_text(run / "config.yaml", OmegaConf.to_yaml(description["config"]))
+            write_settings(run, description["config"])
 
         def step_losses(step: int) -> dict[str, Tensor]:
             share = draw(step)[processes.rank() :: processes.count()]

@@ -1,6 +1,5 @@
 """python -m benchmarks.ablations --data DATA --val DATA [--rows a,b] [key=value ...]"""
 
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -11,8 +10,8 @@ from typer import Option
 from benchmarks.ablations.rows import DYNAMICS, RLBENCH, TABLETOP
 from benchmarks.ablations.study import Study
 from benchmarks.ablations.tables import plot_dynamics, tables
-from maniegs.console import say
-from maniegs.errors import InputError, unknown_name
+from maniegs.console import errors_as_messages, say
+from maniegs.errors import unknown_name
 from maniegs.options import Device, Overrides
 
 
@@ -46,8 +45,5 @@ def main(
 
 
 if __name__ == "__main__":
-    try:
+    with errors_as_messages():
         typer.run(main)
-    except (InputError, OSError) as error:
-        say(f"error: {error}")
-        sys.exit(2)

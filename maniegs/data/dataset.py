@@ -49,17 +49,25 @@ def _episode_paths(path: Path, visited: set[Path]) -> Iterator[Path]:
     if not path.is_dir():
         if path.suffix.lower() in SUFFIXES:
             yield path
+        elif path.is_symlink() and not path.exists():
+            warn(f"{path}: is a link to {path.readlink()}, which does not exist")
         return
     if (target := path.resolve()) in visited:  # links may form a loop
         return
     visited.add(target)
     # Images with no state are a broken episode, which must be reported and not passed over.
-    if (path / STATE_FILE).exists() or any(path.glob("*_rgb")):
+    if (path / STATE_FILE).exists() or any(path.glob("[!.]*_rgb")):
         yield path
         return
-    for child in sorted(path.iterdir(), key=_natural_order):
-        if not child.name.startswith((".", "__MACOSX")):
-            yield from _episode_paths(child, visited)
+    children = (child for child in path.iterdir() if not child.name.startswith((".", "__MACOSX")))
+    found = [
+        episode
+        for child in sorted(children, key=_natural_order)
+        for episode in _episode_paths(child, visited)
+    ]
+    if not found and path.parent.name == "episodes" and re.fullmatch("episode[0-9]+", path.name):
+        warn(f"{path}: holds neither {STATE_FILE} nor images, and is left out")
+    yield from found
 
 
 def _natural_order(path: Path) -> list[str | int]:

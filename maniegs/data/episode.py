@@ -10,6 +10,7 @@ from maniegs.data.observation import (
     Observation,
     View,
     check_instruction,
+    check_metres,
     check_numbers,
     check_poses,
 )
@@ -106,6 +107,8 @@ class Episode:
             finger_positions=self.finger_positions[frame],
             instruction=self.instructions[0],
         )
+        for name, view in observation["cameras"].items():
+            check_metres(f"{self.source}, camera '{name}'", view)
         if self.joint_positions is not None:
             observation["joint_positions"] = self.joint_positions[frame]
         return observation

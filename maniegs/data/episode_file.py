@@ -1,6 +1,7 @@
 """Our episode files: one HDF5 file each, laid out in docs/formats.md."""
 
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import View, check_view
 from maniegs.errors import InputError, reading
-from maniegs.files import check_format, written_whole
+from maniegs.files import check_format, write_bytes
 from maniegs.limits import check_limit
 
 FORMAT, FORMAT_VERSION = "maniegs-episode", 1
@@ -19,11 +20,12 @@ SUFFIXES = (".h5", ".hdf5")
 _STATE = ("base_pose", "gripper_pose", "gripper_open", "finger_positions", "ignore_collisions")
 _OPTIONAL = ("joint_positions", "random_state")
 _VIEW = ("rgb", "depth", "intrinsics", "camera_to_world")
-_FAULTS = (KeyError, TypeError, ValueError, IndexError, AttributeError, RuntimeError)
+_FAULTS = (KeyError, TypeError, ValueError, IndexError, AttributeError, RuntimeError, OverflowError)
 
 
 def write_episode(path: Path, episode: Episode) -> None:
-    with written_whole(path) as partial_path, h5py.File(partial_path, "w") as file:
+    # HDF5 cannot close a file on a full disk, so it writes to memory.
+    with h5py.File(content := BytesIO(), "w") as file:
         file.attrs.update(
             format=FORMAT,
             format_version=FORMAT_VERSION,
@@ -47,6 +49,7 @@ def write_episode(path: Path, episode: Episode) -> None:
                 group.create_dataset(
                     name, data=stacked, chunks=chunks, compression="gzip", fletcher32=True
                 )
+    write_bytes(path, content.getvalue())
 
 
 def read_episode(path: Path) -> Episode:
@@ -93,6 +96,8 @@ def _dataset(path: Path, group: h5py.Group, name: str) -> h5py.Dataset:
         raise InputError(f"{path}: {dataset.name} must be a list, not a single value")
     check_limit(path, len(dataset), "frames")
     check_limit(path, max(dataset.shape[1:], default=0), "pixels a side")
+    at_once = dataset.nbytes // max(1, len(dataset)) if name in _VIEW else dataset.nbytes
+    check_limit(f"{path}, {dataset.name}", at_once, "bytes in one array")
     return dataset
 
 

@@ -5,13 +5,15 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from maniegs.errors import InputError, unknown_name
+from maniegs.errors import InputError
 from maniegs.geometry.depth import has_reading
 from maniegs.geometry.poses import Array
 from maniegs.limits import check_limit
 
 # An action is a target pose in the world, then these two flags.
 ACTION_POSE, ACTION_OPEN, ACTION_IGNORE_COLLISIONS = slice(0, 7), 7, 8
+
+_FARTHEST_MEDIAN = 100.0  # metres. In millimetres, even a wrist camera's depth is more
 
 
 class View(TypedDict):
@@ -59,7 +61,9 @@ def check_view(source: Path | str, view: View) -> None:
     if missing := View.__required_keys__ - view.keys():
         raise InputError(f"{source}: lacks {', '.join(sorted(missing))}")
     rgb, depth = view["rgb"], view["depth"]
-    if depth.ndim != 2 or rgb.shape != (*depth.shape, 3) or rgb.dtype != np.uint8:
+    if not (isinstance(rgb, np.ndarray) and isinstance(depth, np.ndarray)):
+        raise InputError(f"{source}: rgb and depth must be NumPy arrays")
+    if depth.ndim != 2 or not depth.size or rgb.shape != (*depth.shape, 3) or rgb.dtype != np.uint8:
         raise InputError(
             f"{source}: expected uint8 rgb [H, W, 3] and depth [H, W], "
             f"not {rgb.dtype} {list(rgb.shape)} and {list(depth.shape)}"
@@ -71,9 +75,20 @@ def check_view(source: Path | str, view: View) -> None:
     check_numbers(source, "camera_to_world", view["camera_to_world"], (4, 4))
     if (np.diagonal(view["intrinsics"]) <= 0).any():
         raise InputError(f"{source}: focal lengths must be positive, as in OpenCV")
+    if np.abs(np.tril(view["intrinsics"], -1)).max() > 1e-6:
+        raise InputError(f"{source}: intrinsics must have the principal point in their last column")
     rotation = np.asarray(view["camera_to_world"])[:3, :3]
     if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-2) or np.linalg.det(rotation) < 0:
         raise InputError(f"{source}: camera_to_world is not a rigid motion")
+
+
+def check_metres(source: Path | str, view: View) -> None:
+    readings = view["depth"][has_reading(view["depth"])]
+    if readings.size and (median := np.median(readings)) > _FARTHEST_MEDIAN:
+        raise InputError(
+            f"{source}: the median depth is {median:.0f}, so it seems not to be in metres; "
+            "divide millimetres by 1000"
+        )
 
 
 def image_faults(view: View) -> list[str]:
@@ -94,8 +109,10 @@ def check_observation(
         raise InputError(f"{source}: lacks {', '.join(sorted(missing))}")
     for name in cameras:
         if name not in observation["cameras"]:
-            raise unknown_name("input camera", name, observation["cameras"])
+            given = ", ".join(observation["cameras"]) or "none"
+            raise InputError(f"{source}: the policy needs camera '{name}'. Cameras given: {given}")
         check_view(f"{source}, camera '{name}'", observation["cameras"][name])
+        check_metres(f"{source}, camera '{name}'", observation["cameras"][name])
     check_poses(source, "gripper_pose", observation["gripper_pose"])
     check_poses(source, "base_pose", observation["base_pose"])
     check_numbers(source, "gripper_open", observation["gripper_open"], ())

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from maniegs.console import track
 from maniegs.data.episode import Episode
+from maniegs.files import write_figure
 from maniegs.geometry.depth import has_reading, unproject
 from maniegs.geometry.poses import pose_to_matrix, transform_points
 
@@ -24,7 +25,7 @@ def plot_dataset(episodes: Sequence[Episode], folder: Path) -> list[Path]:
     paths = []
     for task in track(sorted(firsts), "Drawing"):
         paths.append(folder / (re.sub(r"[^\w-]", "_", task) + ".png"))
-        _figure(firsts[task]).savefig(paths[-1], dpi=100)
+        write_figure(paths[-1], _figure(firsts[task]))
     return paths
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from maniegs.errors import InputError, reading
+from maniegs.errors import InputError, reading, writing
 from maniegs.files import check_format, check_unchanged, write_json
 
 FORMAT, FORMAT_VERSION = "maniegs-results", 1
-_RUN, _EPISODES = "run.json", "episodes.jsonl"
+FILES = _RUN, _EPISODES = "run.json", "episodes.jsonl"
 _REQUIRED = {"task": str, "episode": int, "success": bool}
 
 
@@ -51,7 +51,7 @@ def begin_results(folder: Path, run: dict[str, Any]) -> Results:
 
 
 def append_episode(folder: Path, episode: dict[str, Any]) -> None:
-    with (folder / _EPISODES).open("a", encoding="utf-8") as file:
+    with writing(folder / _EPISODES), (folder / _EPISODES).open("a", encoding="utf-8") as file:
         file.write(json.dumps(episode) + "\n")
         file.flush()
         os.fsync(file.fileno())

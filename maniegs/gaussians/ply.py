@@ -36,6 +36,8 @@ def open_ply(path: Path) -> PlyData:
             raise InputError(f"{path}: is compressed; export it as a plain PLY file")
         counts = {name: int(n) for name, n in re.findall(rb"element\s+(\S+)\s+(\d+)", header)}
         check_limit(path, max(counts.values(), default=0), "splats")
+        if sum(counts.values()) > path.stat().st_size:  # before room is made for them all
+            raise InputError(f"{path}: cannot read the PLY file: it is truncated")
         if counts.get(b"face") and b"f_dc_0" not in header:
             raise InputError(f"{path}: is a mesh, and holds no Gaussian splats")
         try:

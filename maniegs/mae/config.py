@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import configs
-from maniegs.errors import unknown_name
 from maniegs.gaussians.harmonics import MAX_DEGREE
 from maniegs.presets import load_settings
-from maniegs.settings import check_range
+from maniegs.settings import check_choice, check_range
 from maniegs.training.config import TrainConfig
 
 _BACKBONES = ("equivariant", "plain")
@@ -38,8 +37,7 @@ class ModelConfig:
     decoder_blocks: int
 
     def __post_init__(self) -> None:
-        if self.backbone not in _BACKBONES:
-            raise unknown_name("model.backbone", self.backbone, _BACKBONES)
+        check_choice(self, "model.", "backbone", _BACKBONES)
         check_range(self, "model.", "channels heads blocks decoder_blocks", 1)
         check_range(self, "model.", "scalars", 2)
 

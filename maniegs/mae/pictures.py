@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from matplotlib.figure import Figure
 
-from maniegs.files import written_whole
+from maniegs.files import write_figure
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
@@ -37,8 +37,7 @@ def draw_rebuilding(path: Path, autoencoder: Recogniser, samples: list[Gaussians
             splats = patches.map(lambda tensor: tensor.flatten(0, 1))
             axes.imshow(picture(_shaded(splats, camera), camera))
             axes.set(title=title, xticks=[], yticks=[])
-    with written_whole(path) as partial:
-        figure.savefig(partial, format="png")
+    write_figure(path, figure)
 
 
 def _shaded(splats: Gaussians, camera: Camera) -> Gaussians:

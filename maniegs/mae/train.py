@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from omegaconf import OmegaConf
 
 from maniegs.console import say, track
 from maniegs.errors import InputError
-from maniegs.files import check_unchanged, claimed, write_text
+from maniegs.files import check_unchanged, claimed
 from maniegs.mae.config import MaeConfig
 from maniegs.mae.data.prepared import Prepared, preparer
 from maniegs.mae.data.shape import Shape
@@ -22,6 +21,7 @@ from maniegs.mae.pictures import draw_rebuilding
 from maniegs.mae.recogniser import Recogniser
 from maniegs.mae.sampler import Sampler
 from maniegs.mae.scores import score_as_stored, three_columns
+from maniegs.presets import write_settings
 from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
@@ -136,7 +136,7 @@ def _learn(course: _Course, run: Path, device: torch.device, moved: bool = False
     )
     parameters = sum(weights.numel() for weights in model.parameters())
     say(f"Training {parameters:,} parameters on {device}: {len(course.shapes):,} objects")
-    write_text(run / "config.yaml", OmegaConf.to_yaml(description["config"]))
+    write_settings(run, description["config"])
 
     def losses(step: int) -> dict[str, torch.Tensor]:
         return model.losses(sampler.batch(step, moved).to(device))

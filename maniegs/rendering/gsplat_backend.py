@@ -40,7 +40,7 @@ def draw(gaussians: Gaussians, camera: Camera, values: Tensor) -> Tensor:
 def obstacle(means: Tensor) -> str | None:
     """Why it cannot draw Gaussians with these means, if it cannot."""
     if find_spec("gsplat") is None:
-        return "is not installed (pip install 'maniegs[cuda]')"
+        return "is not installed (pip install 'gsplat>=1.5.3')"
     if not means.is_cuda or means.dtype != torch.float32:
         return f"draws float32 on CUDA, not {means.dtype} on {means.device}"
     return None if _kernels_are_built() else "found no CUDA compiler to build its kernels"

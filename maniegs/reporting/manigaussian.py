@@ -39,6 +39,10 @@ def read_eval_data(path: Path) -> tuple[int, dict[str, Score], list[str]]:
     return _step(path, line, row), scores, empty
 
 
+def is_eval_data(path: Path) -> bool:
+    return _RATE.encode() in path.read_bytes().lower()
+
+
 def _rows(path: Path) -> dict[int, Row]:
     """By line number. A spreadsheet may have added a title, empty rows or other separators."""
     with reading(path, "the table", ValueError, csv.Error):

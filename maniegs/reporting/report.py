@@ -6,12 +6,18 @@ from pathlib import Path
 from typing import Any, Literal
 
 from maniegs.console import warn
+from maniegs.errors import InputError
+from maniegs.evaluation.results import FILES
+from maniegs.files import write_text
 from maniegs.reporting import comparison, forms
+from maniegs.reporting.manigaussian import is_eval_data
 from maniegs.reporting.page import html_page
 from maniegs.reporting.runs import Run, read_runs
 from maniegs.reporting.summary import summarise
 
 Form = Literal["table", "json", "md", "csv", "html"]
+
+_RUN_SUFFIXES = (".safetensors", ".h5", ".jsonl")
 
 
 def write_up(paths: Sequence[Path], form: Form, published: bool = False) -> str:
@@ -24,6 +30,14 @@ def write_up(paths: Sequence[Path], form: Form, published: bool = False) -> str:
     if form == "json":
         return json.dumps(report, indent=2)
     return {"table": forms.terminal, "md": forms.markdown, "csv": forms.spreadsheet}[form](report)
+
+
+def save_report(text: str, out: Path) -> None:
+    """It may replace an earlier report, but never what a run has left."""
+    if out.is_file() and (out.name in FILES or out.suffix in _RUN_SUFFIXES or is_eval_data(out)):
+        raise InputError(f"{out}: holds a run's data, and is no report; choose another --out")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_text(out, text + "\n")
 
 
 def _figures(runs: Sequence[Run], published: bool) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from maniegs.errors import reading
-from maniegs.files import written_whole
+from maniegs.files import write_bytes
 
 _KEPT_SECONDS = 30 * 24 * 3600
 
@@ -31,8 +31,7 @@ class Cache:
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
                 tensors = {name: tensor.contiguous().clone() for name, tensor in make().items()}
-                with written_whole(path) as partial:
-                    partial.write_bytes(save(tensors))
+                write_bytes(path, save(tensors))
             path.touch()
         return path
 

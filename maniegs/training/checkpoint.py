@@ -6,13 +6,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
 from maniegs.errors import InputError, reading
-from maniegs.files import check_format, written_whole
+from maniegs.files import check_format, write_bytes
 
 FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 3
 _KEPT = 2
@@ -60,8 +61,8 @@ def write_checkpoint(
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "step": step}
     metadata = {key: str(value) for key, value in header.items()}
     path = folder / f"step-{step:06}.safetensors"
-    with written_whole(path) as partial:
-        partial.write_bytes(save(tensors, metadata | {"description": json.dumps(description)}))
+    metadata["description"] = json.dumps(description)
+    write_bytes(path, save(tensors, metadata | {"checksum": _checksum(metadata, tensors)}))
     for old in checkpoints_in(folder)[:-_KEPT]:
         old.unlink()
     return path
@@ -79,8 +80,20 @@ def read_checkpoint(run: Path) -> Checkpoint:
         header = file.metadata() or {}
         check_format(path, header, FORMAT, FORMAT_VERSION)
         groups: dict[str, dict[str, Tensor]] = {"weights": {}, "optimizer": {}}
-        for key in file.keys():  # noqa: SIM118 (a safetensors file is no mapping)
+        tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118
+        if "checksum" in header and header["checksum"] != _checksum(header, tensors):
+            raise InputError(f"{path}: the checkpoint is damaged: its checksum does not match")
+        for key, tensor in tensors.items():
             group, name = key.split(".", 1)
-            groups[group][name] = file.get_tensor(key).clone()
+            groups[group][name] = tensor
         version, step = int(header["format_version"]), int(header["step"])
         return Checkpoint(path, version, step, json.loads(header["description"]), **groups)
+
+
+def _checksum(header: dict[str, str], tensors: dict[str, Tensor]) -> str:
+    """A flipped bit leaves a file that still loads, and acts wrongly."""
+    checksum = crc32((header["step"] + header["description"]).encode())
+    for name, tensor in sorted(tensors.items()):
+        checksum = crc32(f"{name} {tensor.dtype} {list(tensor.shape)}".encode(), checksum)
+        checksum = crc32(tensor.numpy().tobytes(), checksum)
+    return f"{checksum:08x}"

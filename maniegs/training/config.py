@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from maniegs.errors import unknown_name
-from maniegs.settings import check_range
+from maniegs.settings import check_choice, check_range
 
 _CHOICES = {"optimizer": ("muon", "lamb", "adamw"), "schedule": ("trapezoid", "cosine")}
 
@@ -27,5 +26,4 @@ class TrainConfig:
         check_range(self, "train.", "steps batch_size log_every checkpoint_every validate_every", 1)
         check_range(self, "train.", "learning_rate weight_decay warmup_steps max_gradient_norm", 0)
         for name, known in _CHOICES.items():
-            if getattr(self, name) not in known:
-                raise unknown_name(f"train.{name}", getattr(self, name), known)
+            check_choice(self, "train.", name, known)

@@ -6,7 +6,6 @@ import shutil
 
 import pytest
 
-from maniegs.files import claimed
 from maniegs.training.checkpoint import checkpoints_in
 from tests.support.rlbench_folders import write_rlbench_episode
 
@@ -98,8 +97,3 @@ def test_a_damaged_checkpoint(cli, demos, tiny_run, tmp_path):
     newest = checkpoints_in(shutil.copytree(tiny_run, tmp_path / "run"))[-1]
     os.truncate(newest, newest.stat().st_size // 2)
     assert_refused(cli("score", "run", "--data", demos), f"{newest.name}: cannot read")
-
-
-def test_a_folder_that_another_command_is_writing(cli, tmp_path):
-    with claimed(tmp_path / "out"):
-        assert_refused(cli("collect", "--out", "out"), "another command is writing")

@@ -43,11 +43,67 @@ def test_the_episodes_of_other_tasks_are_not_opened(folder, tmp_path):
 def test_episodes_come_in_numeric_order_past_gaps_and_stray_files(folder):
     for number in (10, 2):
         write_rlbench_episode(folder.with_name(f"episode{number}"))
-    for stray in (".DS_Store", "._episode0", "episode0/front_rgb/._7.png", "notes.txt"):
+    for stray in (
+        ".DS_Store",
+        "._episode0",
+        "episode0/front_rgb/._7.png",
+        "._front_rgb",
+        "notes.txt",
+    ):
         (folder.parent / stray).write_text("stray")
     episodes = read_dataset(folder.parent)
     assert [e.source.rpartition("episode")[2] for e in episodes] == ["0", "2", "10"]
     assert not episodes[0].warnings
+
+
+def test_a_pickle_of_numpy_1_reads_like_one_of_numpy_2(folder):
+    path = write_rlbench_episode(folder, protocol=3) / "low_dim_obs.pkl"
+    (expected,) = read_dataset(folder)
+    assert b"numpy._core." in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"numpy._core.", b"numpy.core."))
+    assert read_dataset(folder)[0].fingerprint() == expected.fingerprint()
+
+
+def test_upstream_demos_have_no_collision_flag_and_so_avoid_collisions(folder):
+    (episode,) = read_dataset(write_rlbench_episode(folder, upstream=True))
+    assert episode.keyframes == made.KEYFRAMES
+    assert not episode.ignore_collisions.any()
+
+
+def test_at_256_pixels_the_block_lands_in_the_same_place(folder):
+    (episode,) = read_dataset(write_rlbench_episode(folder, zoom=8))
+    points, (row, column) = points_of(episode.views["front"][0]()), made.BLOCK_PIXEL
+    assert points.shape == (256, 256, 3)
+    np.testing.assert_allclose(points[8 * row, 8 * column], made.BLOCK_POSITION, atol=1e-5)
+
+
+def test_training_on_mixed_sizes_writes_nothing_into_the_dataset(cli, tmp_path):
+    root = tmp_path / "données à lire"
+    for number, zoom in enumerate([1, 8]):
+        write_rlbench_episode(root / f"task/all_variations/episodes/episode{number}", zoom=zoom)
+
+    def stamps():  # root may write to a read-only folder, so permissions would prove nothing
+        return {path: path.stat().st_mtime_ns for path in root.rglob("*")}
+
+    before = stamps()
+    assert cli("train", "--config", "tiny", "--data", root, "train.steps=2").code == 0
+    assert stamps() == before
+
+
+def test_an_empty_or_unreachable_episode_is_not_passed_over_in_silence(folder, capsys):
+    folder.with_name("episode1").mkdir()
+    folder.with_name("episode2").symlink_to(folder.parent / "unmounted")
+    assert len(read_dataset(folder.parent)) == 1
+    empty, link = capsys.readouterr().err.splitlines()
+    assert "episode1: holds neither" in empty
+    assert "episode2: is a link" in link
+
+
+def test_missing_descriptions_fall_back_to_the_tasks_name_with_a_warning(folder):
+    (folder / "variation_descriptions.pkl").unlink()
+    (episode,) = read_dataset(folder)
+    assert episode.instructions == ["open drawer"]
+    assert "has no variation_descriptions.pkl" in episode.warnings[0]
 
 
 def test_cameras_are_converted_so_that_pixels_land_in_their_place(folder):

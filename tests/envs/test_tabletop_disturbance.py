@@ -44,6 +44,16 @@ def test_gymnasiums_checker_passes_with_every_option():
     check_env(make("turn_tap", scene_yaw=90, **MOVED).unwrapped)
 
 
+def test_depth_noise_is_a_kinects_and_repeats_with_the_seed():
+    clean, noisy = front_view(), front_view(depth_noise=1)
+    np.testing.assert_equal(noisy, front_view(depth_noise=1))
+    np.testing.assert_equal(noisy["rgb"], clean["rgb"])
+    near = (clean["depth"] > 1.2) & (clean["depth"] < 1.4)
+    holes = noisy["depth"] == 0
+    assert 0.01 < holes[near].mean() < 0.1
+    assert (noisy["depth"] - clean["depth"])[near & ~holes].std() == pytest.approx(0.0028, rel=0.1)
+
+
 @pytest.mark.parametrize("task", TASKS)
 def test_the_expert_succeeds_in_a_turned_scene(task):
     env = make(task, scene_yaw=130)

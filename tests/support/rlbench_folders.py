@@ -22,10 +22,16 @@ Demo = type("Demo", (), {"__module__": "rlbench.demo"})
 Observation = type("Observation", (), {"__module__": "rlbench.backend.observation"})
 
 
-def write_rlbench_episode(folder, cameras=("front",), frames=(0, *KEYFRAMES), protocol=4):
+def write_rlbench_episode(
+    folder, cameras=("front",), frames=(0, *KEYFRAMES), protocol=4, zoom=1, upstream=False
+):
     """The arm pauses at frame 7 and closes its gripper at frame 12."""
     demo = Demo()
-    demo._observations = [_observation(frame, cameras) for frame in range(FRAMES)]
+    demo._observations = [_observation(frame, cameras, zoom) for frame in range(FRAMES)]
+    if upstream:
+        demo.num_reset_attempts = 1
+        for observation in demo._observations:
+            del observation.ignore_collisions
     write_pickle(folder / "low_dim_obs.pkl", demo, protocol)
     if "all_variations" in folder.parts:
         write_pickle(folder / "variation_descriptions.pkl", SENTENCES)
@@ -35,7 +41,7 @@ def write_rlbench_episode(folder, cameras=("front",), frames=(0, *KEYFRAMES), pr
     for camera in cameras:
         for frame in frames:
             rgb, depth = (folder / f"{camera}_{kind}" / f"{frame}.png" for kind in ("rgb", "depth"))
-            _write_images(rgb, depth, _FAR)
+            _write_images(rgb, depth, _FAR, zoom)
     return folder
 
 
@@ -59,8 +65,9 @@ def write_pickle(path, content, protocol=4):
         path.write_bytes(pickle.dumps(content, protocol))
 
 
-def _observation(frame, cameras):
-    camera = {"extrinsics": _EXTRINSICS, "intrinsics": _INTRINSICS, "near": _NEAR, "far": _FAR}
+def _observation(frame, cameras, zoom):
+    intrinsics = _INTRINSICS * [[zoom], [zoom], [1]]
+    camera = {"extrinsics": _EXTRINSICS, "intrinsics": intrinsics, "near": _NEAR, "far": _FAR}
     observation = Observation()
     vars(observation).update(
         joint_velocities=np.full(7, 0.0 if frame in (0, 1, 7, 8) else 0.5),
@@ -74,11 +81,11 @@ def _observation(frame, cameras):
     return observation
 
 
-def _write_images(rgb_path, depth_path, far):
+def _write_images(rgb_path, depth_path, far, zoom=1):
     rgb, metres = np.full((SIDE, SIDE, 3), 120, np.uint8), np.ones((SIDE, SIDE))
     rgb[BLOCK_PIXEL], metres[BLOCK_PIXEL] = (255, 0, 0), 0.9
     code = np.round((metres - _NEAR) / (far - _NEAR) * (2**24 - 1)).astype(int)
     depth = np.stack([code >> 16, code >> 8 & 255, code & 255], -1).astype(np.uint8)
     for path, pixels in ((rgb_path, rgb), (depth_path, depth)):
         path.parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(pixels).save(path)
+        Image.fromarray(pixels.repeat(zoom, 0).repeat(zoom, 1)).save(path)

@@ -22,12 +22,22 @@ def test_overrides_beat_a_file_which_beats_its_preset(tmp_path):
     assert config.encoder == load_config("tiny").encoder
 
 
+def test_other_letter_case_and_exponents_mean_the_same(tmp_path):
+    (tmp_path / "mine.yaml").write_text("Extends: Tiny\nTRAIN: {Steps: 1e4, Optimizer: AdamW}")
+    config = load_config(str(tmp_path / "mine.yaml"), ["Policy.Head=Discrete"])
+    plain = ["train.steps=10000", "train.optimizer=adamw", "policy.head=discrete"]
+    assert config == load_config("tiny", plain)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("train: {step: 3}", "Did you mean 'train.steps'"),
         ("train: {steps: many}", "train.steps"),
         ("train: {steps: 0}", "train.steps must be at least 1"),
+        ("train: {steps: 2.5}", "train.steps"),
+        ("train:\n  learning_rate: 0,003", "train.learning_rate: Value '0,003'"),
+        ("seed: 1\nSeed: 2", "a key comes twice"),
         ("train: 3", "train is a section"),
         ("train: [", "cannot read the config"),
         ("- 1", "must be a mapping"),

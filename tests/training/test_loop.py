@@ -8,6 +8,7 @@ from maniegs import InputError
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
 from maniegs.training.muon import Muon
+from maniegs.training.prefetch import prefetched
 
 
 def regression(folder, optimizer="muon", fault=None, resume=None):
@@ -51,6 +52,13 @@ def test_a_loss_that_turns_nan_stops_the_run_and_keeps_the_last_good_checkpoint(
     with pytest.raises(InputError, match="step 13 is not finite"):
         regression(tmp_path, fault=lambda loss: loss * torch.nan)
     assert [read_checkpoint(path).step for path in checkpoints_in(tmp_path)] == [5, 10]
+
+
+def test_for_a_gpu_each_batch_is_drawn_once_and_a_step_ahead():
+    drawn = []
+    with prefetched(lambda step: drawn.append(step) or -step, torch.device("cuda")) as draw:
+        assert [draw(step) for step in (5, 6, 7)] == [-5, -6, -7]
+    assert drawn == [5, 6, 7, 8]
 
 
 @pytest.mark.parametrize("shape", [(48, 32), (32, 64)])

@@ -46,6 +46,16 @@ def test_a_finished_run_is_never_overwritten(cli, demos, tiny_run, tmp_path):
     assert {path: path.read_bytes() for path in checkpoints_in(run)} == before
 
 
+def test_a_run_can_start_from_anothers_weights_and_fewer_demos(cli, demos, tiny_run, tmp_path):
+    train = ["train", "--config", "tiny", "--data", demos, "--out", "run", "data.demos=1"]
+    train += ["train.steps=1", "train.learning_rate=0"]
+    assert "from 3 episodes" in cli(*train, "--init", tiny_run).err
+    ours, theirs = read_checkpoint(tmp_path / "run"), read_checkpoint(tiny_run)
+    torch.testing.assert_close(ours.weights, theirs.weights)
+    assert set(ours.description["trained_on"]) == set(theirs.description["trained_on"])
+    assert "init was" in cli(*train).err
+
+
 def test_rlbench_folders_train_with_validation_and_curves(cli, tmp_path):
     for split in ("train", "val"):
         write_rlbench_episode(tmp_path / split / "task/all_variations/episodes/episode0")

@@ -79,7 +79,7 @@ def _instructions(
 
 def _camera_views(folder: Path, frames: list[Any], warnings: list[str]) -> _Views:
     views: _Views = defaultdict(dict)
-    for rgb_folder in sorted(folder.glob("*_rgb")):
+    for rgb_folder in sorted(folder.glob("[!.]*_rgb")):
         camera = rgb_folder.name.removesuffix("_rgb")
         depth_folder = folder / f"{camera}_depth"
         rgb, depth = numbered(rgb_folder, ".png"), numbered(depth_folder, ".png")

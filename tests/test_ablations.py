@@ -1,0 +1,127 @@
+"""The variants differ from the full agent as their names say, and the study runs them."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from scipy.spatial.transform import Rotation
+
+from agents.config import load_config
+from agents.heads.votes import Votes
+from agents.learning.transitions import keyframe_transitions
+from agents.network import Network
+from agents.policy import Policy
+from benchmarks.ablations import dynamics
+from benchmarks.ablations.__main__ import main
+from benchmarks.ablations.ranking import RankingPolicy, candidates
+from benchmarks.ablations.rows import DISTURBANCES, RLBENCH
+from benchmarks.ablations.tables import tables
+from envs.tabletop.disturbance import Disturbance
+from maniegs.data.dataset import read_dataset
+from maniegs.training.checkpoint import read_checkpoint
+from tests.support.symmetry import shaken
+
+CPU = torch.device("cpu")
+SMALL = [
+    *("scene.tokens=12", "scene.gaussians=64", "encoder.scalars=16", "encoder.channels=2"),
+    *("policy.latents=4", "policy.latent_width=16", "policy.samplings=1", "world.image_size=16"),
+    *("loss.semantic=0", "train.steps=2", "train.batch_size=2"),
+]
+
+
+def parameters(module):
+    return sum(weights.numel() for weights in module.parameters())
+
+
+@pytest.fixture(scope="module")
+def sample(demos):
+    return keyframe_transitions(read_dataset(demos / "open_drawer")[0], load_config("tiny"))[2]
+
+
+def test_the_plain_twins_are_as_large_as_what_they_replace():
+    full, plain, mlp = (
+        Network(load_config(f"ablations/{name}"), 384) for name in ("full", "plain", "dynamics-mlp")
+    )
+    assert parameters(plain) == pytest.approx(parameters(full), rel=0.1)
+    assert parameters(mlp.dynamics) == pytest.approx(parameters(full.dynamics), rel=0.01)
+
+
+@pytest.mark.parametrize("change", [None, "encoder.lift", "world.equivariant_dynamics"])
+def test_only_the_equivariant_model_has_the_same_error_when_turned(sample, change):
+    policy = Policy.untrained(load_config("tiny", [f"{change}=false"] if change else []), CPU)
+    shaken(policy.network).float()
+    recorded, turned, _ = dynamics.chamfers(policy, sample, seed=0)
+    assert (turned == pytest.approx(recorded, rel=1e-3)) == (change is None)
+
+
+def test_the_camera_moves_by_20_cm_and_20_degrees():
+    before, after = (
+        Disturbance(**DISTURBANCES[name][1]).camera("front").camera_to_world
+        for name in ("none", "camera")
+    )
+    assert np.linalg.norm((after - before)[:3, 3]) == pytest.approx(0.2, abs=0.002)
+    turn = Rotation.from_matrix(before[:3, :3].T @ after[:3, :3])
+    assert np.degrees(turn.magnitude()) == pytest.approx(20, abs=0.2)
+
+
+def votes_for(places, shares):
+    positions = torch.tensor([[[place, 0.0, 0.2] for place in places]])
+    count = len(places)
+    return Votes(
+        log_weights=torch.tensor([shares]).log(),
+        flag_logits=torch.ones(1, count, 2),
+        voters=positions,
+        positions=positions,
+        spreads=torch.ones(1, count),
+        rotations=torch.eye(3).expand(1, count, 1, 3, 3),
+        rotation_log_weights=torch.zeros(1, count, 1),
+    )
+
+
+def test_candidates_are_the_clusters_that_have_support():
+    found = candidates(votes_for([0.2, 0.2, 0.5, 0.8], [0.3, 0.3, 0.35, 0.05]))
+    places = [(action.pose.position[0, 0].item(), share) for action, share in found]
+    np.testing.assert_allclose(places, [(0.2, 0.6), (0.5, 0.35)], atol=1e-5)
+
+
+def test_ranking_prefers_the_action_after_which_the_policy_is_sure(tiny_run, sample):
+    policy = RankingPolicy.from_checkpoint(read_checkpoint(tiny_run), CPU)
+
+    def answer(_, inputs, outputs):
+        at_second = abs(inputs[0].scene.gripper.position[0, 0] - 0.5) < 1e-4
+        return votes_for([0.2, 0.5], [0.99, 0.01] if at_second else [0.55, 0.45]), outputs[1]
+
+    policy.network.register_forward_hook(answer)
+    config = replace(policy.config, policy=replace(policy.config.policy, samplings=1))
+    action, _ = replace(policy, config=config).decide(sample.now.frame, "open it", 0)
+    assert action.pose.position[0] == pytest.approx(0.5)
+
+
+def test_the_study_runs_prints_and_resumes(demos, tmp_path, capsys):
+    def study():
+        data = demos / "open_drawer", demos / "push_buttons"
+        main(*data, SMALL, tmp_path, "dynamics-mlp,tabletop-plain", 1, "open_drawer", 1, "cpu")
+        return capsys.readouterr()
+
+    first, again = study(), study()
+    assert first.out == again.out
+    assert again.err.count("already trained") == 2
+    assert first.out.count("not run") == len(RLBENCH) + len(DISTURBANCES)
+    assert "\nMLP " in first.out
+    assert (tmp_path / "dynamics.png").exists()
+
+
+def test_a_verdict_needs_a_finished_run_and_an_interval_without_zero(tmp_path):
+    run = {"format": "maniegs-results", "format_version": 1, "episodes": {"task": 40}}
+    rows = {"full": (30, 40), "plain": (10, 40), "sh0": (29, 40), "few": (5, 5)}
+    for name, (successes, episodes) in rows.items():
+        (folder := tmp_path / "rlbench" / name / "eval").mkdir(parents=True)
+        (folder / "run.json").write_text(json.dumps(run))
+        lines = ({"task": "task", "episode": n, "success": n < successes} for n in range(episodes))
+        (folder / "episodes.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    cells = [line.split("|") for line in next(tables(tmp_path)).splitlines()[2:]]
+    table = dict(zip(RLBENCH, ([cell.strip() for cell in row] for row in cells), strict=True))
+    assert (table["plain"][4][:4], table["plain"][5]) == ("-50 ", "worse")
+    assert (table["sh0"][5], table["few"][2]) == ("cannot tell", "not run")
