@@ -45,7 +45,7 @@ class Agent:
             for pose in (frame.gripper, action.pose)
         )
         joints = observation.get("joint_positions")
-        if config.policy.keep_in_reach and config.scene.arm and joints is not None:
+        if config.policy.keep_in_reach and config.scene.arm and joints is not None and len(joints):
             in_base = within_reach(config.scene.arm, joints, gripper, in_base)
             in_base[:3, 3] = in_base[:3, 3].clip(*(end.numpy() for end in self._policy.bounds))
         pose = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ in_base)

@@ -6,7 +6,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from agents.config import AgentConfig
-from maniegs.errors import InputError
+from maniegs.errors import InputError, reading
 from maniegs.presets import settings_from
 from maniegs.training.checkpoint import Checkpoint
 
@@ -30,7 +30,8 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
 
 
 def stored_config(checkpoint: Checkpoint) -> AgentConfig:
-    return config_as_of(checkpoint, checkpoint.description["config"])
+    with reading(checkpoint.path, "its settings", KeyError, TypeError, ValueError):
+        return config_as_of(checkpoint, checkpoint.description["config"])
 
 
 def config_as_of(checkpoint: Checkpoint, values: Mapping[str, Any]) -> AgentConfig:

@@ -81,7 +81,8 @@ def _layers(path: Path, presets: Path, base: str, seen: list[Path]) -> Iterator[
             raise InputError(f"{path}: a config must be a mapping of keys to values")
         content = _tidied(content)
     if path != presets / f"{base}.yaml":
-        parent = _locate(str(content.pop("extends", base)), presets, path.parent)
+        with _explained(str(path)):
+            parent = _locate(str(content.pop("extends", base)), presets, path.parent)
         yield from _layers(parent, presets, base, [*seen, path.resolve()])
     yield str(path), content
 

@@ -17,10 +17,8 @@ def pinned_revision(name: str, revision: str | None) -> str | None:
     if Path(name).is_dir():
         return None
     with reading(name, "the model from the Hugging Face hub", ValueError):
-        config = try_to_load_from_cache(name, "config.json", revision=revision)
-        if not isinstance(config, str):
-            config = hf_hub_download(name, "config.json", revision=revision)
-        return Path(config).parent.name
+        cached = _cached(name, "config.json", revision)
+        return Path(cached or hf_hub_download(name, "config.json", revision=revision)).parent.name
 
 
 def load_frozen(name: str, revision: str | None = None) -> Any:
@@ -34,5 +32,14 @@ def load_frozen(name: str, revision: str | None = None) -> Any:
 
 def load_tokenizer(name: str, revision: str | None) -> Any:
     revision = pinned_revision(name, revision)
+    # Even with every file cached, it would ask the hub for chat templates.
+    cached = bool(revision and _cached(name, "tokenizer.json", revision))
     with reading(name, "the model's tokenizer", ValueError):
-        return transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+        return transformers.AutoTokenizer.from_pretrained(
+            name, revision=revision, local_files_only=cached
+        )
+
+
+def _cached(name: str, file: str, revision: str | None) -> str | None:
+    path = try_to_load_from_cache(name, file, revision=revision)
+    return path if isinstance(path, str) else None

@@ -2,9 +2,10 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from maniegs.errors import InputError, reading, writing
 from maniegs.files import check_format, check_unchanged, write_json
@@ -12,6 +13,16 @@ from maniegs.files import check_format, check_unchanged, write_json
 FORMAT, FORMAT_VERSION = "maniegs-results", 1
 FILES = _RUN, _EPISODES = "run.json", "episodes.jsonl"
 _REQUIRED = {"task": str, "episode": int, "success": bool}
+# What a report computes with, where it is given.
+_IN_A_LINE = {"retries": int}
+_IN_A_RUN = {
+    "simulator": {"name": str, "versions": dict},
+    "protocol": dict,
+    "departures": list[str],
+    "tasks": list[str],
+    "episodes": dict[str, int],
+    "episodes_trained_on": int,
+}
 
 
 @dataclass(frozen=True)
@@ -28,9 +39,12 @@ def read_results(path: Path) -> Results:
     folder, lines = (path, path / _EPISODES) if path.is_dir() else (path.parent, path)
     run = {}
     if (folder / _RUN).exists():
-        with reading(folder / _RUN, "the run", ValueError, KeyError, AttributeError):
+        with reading(
+            folder / _RUN, "the run", ValueError, KeyError, AttributeError, TypeError, OverflowError
+        ):
             run = json.loads((folder / _RUN).read_text(encoding="utf-8-sig"))
             check_format(folder / _RUN, run, FORMAT, FORMAT_VERSION)
+            _check_kinds(folder / _RUN, run, _IN_A_RUN)
     return Results(folder, run, _read_episodes(lines))
 
 
@@ -77,6 +91,19 @@ def _read_episodes(path: Path) -> list[dict[str, Any]]:
         for key, kind in _REQUIRED.items():
             if not isinstance(episode, dict) or not isinstance(episode.get(key), kind):
                 raise InputError(f"{path}, line {number}: needs '{key}', as {kind.__name__}")
+        _check_kinds(f"{path}, line {number}", episode, _IN_A_LINE)
         if episodes.setdefault((episode["task"], episode["episode"]), episode) is not episode:
             raise InputError(f"{path}, line {number}: repeats an earlier episode")
     return list(episodes.values())
+
+
+def _check_kinds(source: Path | str, content: dict[str, Any], kinds: Mapping[str, Any]) -> None:
+    for key in kinds.keys() & content:
+        value, kind = content[key], kinds[key]
+        outer = dict if isinstance(kind, dict) else get_origin(kind) or kind
+        items = value.values() if isinstance(value, dict) else value
+        inner = get_args(kind)[-1:]
+        if not isinstance(value, outer) or (inner and not all(isinstance(i, inner) for i in items)):
+            raise InputError(f"{source}: '{key}' cannot be {json.dumps(value):.40}")
+        if isinstance(kind, dict):
+            _check_kinds(source, value, kind)

@@ -22,6 +22,7 @@ from tests.support.symmetry import gaussians
 
 FORMATS = Path(__file__).parents[1] / "formats"
 ROUNDS = int(os.environ.get("MANIEGS_FUZZ_ROUNDS", 60))
+ONCE_FAILED = (75, 125, 149, 163, 203, 223, 432, 493, 590, 673)
 ODD_WORDS = [b"", b"0", b"-1", b"1e999", b"NaN", b"null", b"[]", b"{}", b'"x"', b"true", b"9" * 30]
 WORD = re.compile(rb'"[^"\n]*"|[\w.+-]+|\[[^\[\]]*\]|\{[^{}]*\}')
 
@@ -122,7 +123,7 @@ def test_damage_is_read_or_named(tmp_path, reader):
     path, read = READERS[reader](tmp_path)
     read()
     content, refused = path.read_bytes(), 0
-    for seed in range(ROUNDS):
+    for seed in (*range(ROUNDS), *ONCE_FAILED):
         path.write_bytes(damaged(content, random.Random(seed)))
         try:
             read()
