@@ -48,7 +48,7 @@ class Policy:
         low[2] = max(scene.workspace_low[2], scene.table_height + self.config.policy.clearance)
         return low, high
 
-    @torch.inference_mode()
+    @torch.no_grad()  # in inference mode, roma would cache constants that no gradient can pass
     def decide(self, frame: Frame, instruction: str, step: int) -> tuple[Action, Tokens]:
         """The action, on the CPU and with no batch axis, and the tokens of one sampling."""
         scene, samplings = self.config.scene, self.config.policy.samplings

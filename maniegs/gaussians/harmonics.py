@@ -69,6 +69,7 @@ def rotate(sh: Tensor, rotation: Tensor) -> Tensor:
 
 
 @cache
+@torch.inference_mode(False)
 def sampled_fit(degree: int) -> tuple[Tensor, Tensor]:
     """Well-spread directions, and the matrix that takes values there to coefficients."""
     index = torch.arange(32, dtype=torch.float64)

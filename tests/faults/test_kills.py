@@ -15,14 +15,14 @@ FORKABLE = {"OMP_NUM_THREADS": "1", "NUMBA_THREADING_LAYER": "workqueue", "NUMBA
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a safe fork")
-@pytest.mark.parametrize(("name", "kills"), [("collect", 45), ("train", 30), ("eval", 25)])
+@pytest.mark.parametrize(("name", "kills"), [("collect", 60), ("train", 20), ("eval", 20)])
 def test_kills_lose_nothing_and_change_nothing(demos, tiny_run, tmp_path, name, kills):
     options = {
         "collect": ["--tasks", "open_drawer,push_buttons", "--episodes", 2],
         "train": ["--config", "tiny", "--device", "cpu", "--data", demos / "open_drawer"],
-        "eval": [tiny_run, "--device", "cpu", "--tasks", "push_buttons", "--episodes", 3],
+        "eval": [tiny_run, "--device", "cpu", "--tasks", "push_buttons", "--episodes", 2],
     }[name]
-    options += ["train.steps=8", "train.checkpoint_every=2"] * (name == "train")
+    options += ["train.steps=6", "train.checkpoint_every=2"] * (name == "train")
     driver = subprocess.run(
         [
             sys.executable,

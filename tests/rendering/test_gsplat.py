@@ -56,5 +56,5 @@ def test_what_keeps_gsplat_from_drawing_is_named(monkeypatch):
     with pytest.raises(InputError, match=r"float32 on CUDA, not torch\.float64 on cpu"):
         render(gaussians(3), CAMERA, "gsplat")
     monkeypatch.setattr(gsplat_backend, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"pip install 'maniegs\[cuda\]'"):
+    with pytest.raises(InputError, match=r"pip install 'gsplat>="):
         render(gaussians(3), CAMERA, "gsplat")
