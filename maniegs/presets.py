@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast, get_type_hints
 
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
-from yaml import YAMLError
+from yaml import MarkedYAMLError, YAMLError
 
 from maniegs.errors import InputError, reading, unknown_name
 from maniegs.files import write_text
@@ -76,15 +76,25 @@ def _locate(name: str, presets: Path, beside: Path) -> Path:
 def _layers(path: Path, presets: Path, base: str, seen: list[Path]) -> Iterator[tuple[str, Any]]:
     if path.resolve() in seen:
         raise InputError(f"{path}: extends itself")
-    with reading(path, "the config", YAMLError, OmegaConfBaseException, ValueError):
-        if not isinstance(content := OmegaConf.load(path), DictConfig):
-            raise InputError(f"{path}: a config must be a mapping of keys to values")
-        content = _tidied(content)
+    content = _read_layer(path)
     if path != presets / f"{base}.yaml":
         with _explained(str(path)):
             parent = _locate(str(content.pop("extends", base)), presets, path.parent)
         yield from _layers(parent, presets, base, [*seen, path.resolve()])
     yield str(path), content
+
+
+def _read_layer(path: Path) -> DictConfig:
+    with reading(path, "the config", YAMLError, OmegaConfBaseException, ValueError):
+        try:
+            content = OmegaConf.load(path)
+        except MarkedYAMLError as fault:
+            mark = fault.problem_mark
+            place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
+            raise ValueError(f"{place}{fault.problem}") from fault
+        if not isinstance(content, DictConfig):
+            raise InputError(f"{path}: a config must be a mapping of keys to values")
+        return _tidied(content)
 
 
 def _build(schema: type[Schema], layers: list[tuple[str, Any]]) -> Schema:

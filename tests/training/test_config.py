@@ -40,6 +40,8 @@ def test_other_letter_case_and_exponents_mean_the_same(tmp_path):
         ("seed: 1\nSeed: 2", "a key comes twice"),
         ("train: 3", "train is a section"),
         ("train: [", "cannot read the config"),
+        ("train:\n\tsteps: 3", "line 2, column 1: found character"),
+        ("seed: 1\nseed: 2", "line 2, column 1: found duplicate key seed"),
         ("- 1", "must be a mapping"),
         ("extends: mine.yaml", "extends itself"),
         ("scene: {workspace_low: [9, 9, 9]}", "low below high"),
