@@ -76,7 +76,7 @@ def plot_dynamics(out: Path) -> Path | None:
             panel.plot(list(logged[name]), list(logged[name].values()), "o-", label=label)
         panel.axhline(min(logged["static"].values()), c="grey", ls=":", label="Nothing moves")
         panel.set(title=title, xlabel="Training steps")
-    panels[0].set(ylabel="Chamfer distance on unseen episodes, mm", ylim=(0, None))
+    panels[0].set(ylabel="Chamfer distance, mm", ylim=(0, None))
     panels[0].legend()
     figure.savefig(path := out / "dynamics.png", dpi=110)
     return path
