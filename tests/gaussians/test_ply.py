@@ -79,7 +79,7 @@ def test_point_clouds_and_huge_files_are_refused(path, count, message):
     [
         (b"ply\nformat ascii 1.0\nelement vertex 3\nelement face 1\nend_header\n", "a mesh"),
         (b"ply\nelement chunk 1\nproperty uint packed_position\nend_header\n", "compressed"),
-        (gzip.compress(b"ply\n"), "compressed"),
+        (gzip.compress(b"ply\n", mtime=0), "compressed"),
         (
             b"ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nend_header\n0\n",
             "a plain point",
