@@ -69,7 +69,7 @@ def test_rlbench_folders_train_with_validation_and_curves(cli, tmp_path):
 def test_the_large_presets_take_real_steps_on_the_cpu(cli, demos, tmp_path, preset):
     settings = [f"text.model={load_config('cpu').text.model}", "loss.future_after=0"]
     settings += ["train.steps=2", "train.warmup_steps=0"]
-    # Most CPUs emulate bfloat16, which takes minutes at the paper's size.
+    # Most CPUs emulate bfloat16, which is slow at the paper's size.
     settings += [f"train.mixed_precision={preset == 'gpu'}"]
     episode = demos / "open_drawer" / "episode_0000.h5"
     assert (
