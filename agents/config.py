@@ -78,13 +78,16 @@ class AugmentConfig:
     recolour: float
     decoy: float
     occlude: float
+    other_view: float
     other_mark: float
 
     def __post_init__(self) -> None:
         check_range(
             self, "augment.", "yaw_deg warp gripper_noise gripper_noise_deg stray stray_deg", 0
         )
-        check_range(self, "augment.", "hide_step delay_step rephrase recolour decoy", 0, 1)
+        check_range(
+            self, "augment.", "hide_step delay_step rephrase recolour decoy other_view", 0, 1
+        )
         check_range(self, "augment.", "unwarped other_width missed_grasp occlude other_mark", 0, 1)
         if len(self.shift) != 3:
             raise InputError(f"augment.shift must be x, y, z, not {self.shift}")

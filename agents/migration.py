@@ -26,6 +26,7 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
         "augment": dict.fromkeys(["unwarped", "occlude", "other_mark"], 0),
         "train": {"mixed_precision": False},
     },
+    4: {"scene": {"table_sigmas": 0}, "augment": {"other_view": 0}},
 }
 
 

@@ -9,6 +9,7 @@ scene:
   table_height: -0.002
   table_margin: 0.006                   # what is no higher is table, unless its colour differs
   table_contrast: 0.1                   # by this much, with colours from 0 to 1
+  table_sigmas: 6                       # the margin grows to this many times a frame's depth noise
   hand_low: [-0.04, -0.115, -0.2]       # a box around the hand without its fingers, in the
   hand_high: [0.04, 0.115, -0.04]       # gripper's frame
   finger_low: [-0.015, -0.005, -0.045]  # a box around each finger, with y outwards from its
@@ -92,6 +93,7 @@ augment:
   recolour: 0.8                         # chance that RGB channels and colour words are permuted
   decoy: 0.5                            # chance that an object gets a colour near the named one
   occlude: 0.5                          # chance of hiding what a displaced camera would not see
+  other_view: 0                         # chance that another recorded camera gives the input
   other_mark: 0.6                       # chance that a carry is aimed at another mark on the table
 
 loss:                                   # weights; 0 switches a term off

@@ -40,11 +40,15 @@ class StoredMoment:
     path: Path
     number: int  # of the frame
     view_count: int
+    stand_in_count: int  # other cameras whose view may be the input
     semantics: Tensor | None = None  # [views, F, h, w]
 
     @property
     def frame(self) -> Frame:
-        return _read_frame(self.path, self.number)
+        return _read_frame(self.path, f"{self.number}/frame/")
+
+    def stand_in(self, index: int) -> Frame:
+        return _read_frame(self.path, f"{self.number}/stand_in{index}/")
 
     def view(self, index: int) -> TargetView:
         stored = read_entry(self.path, f"{self.number}/view{index}/")
@@ -62,6 +66,7 @@ def stored_moments(
     episode: Episode, frames: Sequence[int], config: AgentConfig, store: Cache
 ) -> dict[int, StoredMoment]:
     most_views = config.world.views if config.world_samples else 0
+    most_stand_ins = config.world.views - 1 if config.augment.other_view else 0
     state = [getattr(episode, f.name) for f in fields(episode)]
     inputs = (
         _code_digest(),
@@ -70,11 +75,13 @@ def stored_moments(
         list(frames),
         replace(config.scene, tokens=1, neighbours=1, gaussians=1),  # these act on samples
         most_views,
+        most_stand_ins,
         config.world.image_size,
     )
-    path = store.entry(inputs, partial(_prepare, episode, frames, config, most_views))
+    prepare = partial(_prepare, episode, frames, config, most_views, most_stand_ins)
+    path = store.entry(inputs, prepare)
     counts = read_entry(path, "counts/")["views"].tolist()
-    return {n: StoredMoment(path, n, count) for n, count in zip(frames, counts, strict=True)}
+    return {n: StoredMoment(path, n, *pair) for n, pair in zip(frames, counts, strict=True)}
 
 
 def add_semantics(
@@ -94,7 +101,7 @@ def add_semantics(
 
 
 def _prepare(
-    episode: Episode, frames: Sequence[int], config: AgentConfig, most_views: int
+    episode: Episode, frames: Sequence[int], config: AgentConfig, most_views: int, stand_ins: int
 ) -> dict[str, Tensor]:
     cameras, groups, counts = config.scene.cameras, {}, []
     for number in frames:
@@ -102,7 +109,12 @@ def _prepare(
         groups[f"{number}/frame"] = _frame_tensors(prepare_frame(observation, config.scene))
         shown = list(observation["cameras"].values())[:most_views]
         shown += other_views(episode, number, cameras, most_views - len(shown))
-        counts.append(len(shown))
+        others = other_views(episode, number, cameras, stand_ins)
+        counts.append((len(shown), len(others)))
+        for index, view in enumerate(others):
+            seen = observation.copy()
+            seen["cameras"] = observation["cameras"] | {cameras[0]: view}
+            groups[f"{number}/stand_in{index}"] = _frame_tensors(prepare_frame(seen, config.scene))
         for index, view in enumerate(shown):
             target = target_view(view, observation, config.scene, config.world.image_size)
             groups[f"{number}/photo{index}"] = {"rgb": torch.tensor(np.array(view["rgb"]))}
@@ -130,8 +142,8 @@ def _frame_tensors(frame: Frame) -> dict[str, Tensor]:
 
 
 @lru_cache(_FRAMES_IN_MEMORY)
-def _read_frame(path: Path, number: int) -> Frame:
-    stored = read_entry(path, f"{number}/frame/")
+def _read_frame(path: Path, group: str) -> Frame:
+    stored = read_entry(path, group)
     gaussians = Gaussians(*(stored[field.name] for field in fields(Gaussians)))
     return Frame(
         cloud=Cloud(gaussians, stored["parts"]),

@@ -68,6 +68,8 @@ class Sampler:
         chances = self.config.augment
         if sample in self.twins and rng.random() < chances.other_mark:
             sample = _pick(self.twins[sample], rng)
+        if chances.other_view and rng.random() < chances.other_view:
+            sample = _from_another_camera(sample, rng)
         if chances.occlude and rng.random() < chances.occlude:
             sample = sample.seen_as(occluded(sample.now.frame, rng))
         if sample.grasping and rng.random() < chances.missed_grasp:
@@ -115,6 +117,14 @@ class Sampler:
         largest = max(len(moment.frame.cloud.parts) for moment in moments)
         count = min(largest, self.config.scene.gaussians)
         return Cloud.stack([moment.frame.resampled(count, rng) for moment in moments])
+
+
+def _from_another_camera(sample: Transition, rng: np.random.Generator) -> Transition:
+    """With one camera, a policy learns which sides of things face it, relative to the gripper."""
+    now = sample.now
+    if not (isinstance(now, StoredMoment) and now.stand_in_count):
+        return sample
+    return sample.seen_as(now.stand_in(int(rng.integers(now.stand_in_count))))
 
 
 def _any_view(moment: AnyMoment, rng: np.random.Generator) -> TargetView:

@@ -71,4 +71,5 @@ class RayCamera:
 CAMERAS = {
     "front": RayCamera.aimed((1.35, 0, 1.58), at=(0.1, 0, 0.95)),
     "left_shoulder": RayCamera.aimed((-0.3, 0.75, 1.75), at=(0.25, 0, 0.85)),
+    "right_shoulder": RayCamera.aimed((-0.3, -0.75, 1.75), at=(0.25, 0, 0.85)),
 }

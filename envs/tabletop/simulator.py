@@ -8,7 +8,7 @@ from typing import Any
 import maniegs
 from envs.expert import Expert
 from envs.simulator import Simulator
-from envs.tabletop.cameras import CAMERAS, IMAGE_SIZE
+from envs.tabletop.cameras import IMAGE_SIZE
 from envs.tabletop.disturbance import Disturbance
 from envs.tabletop.env import MAX_STEPS, TabletopEnv, check_names
 from envs.tabletop.tasks import BASIC_TASKS, TASKS
@@ -23,7 +23,7 @@ class Tabletop(Simulator):
     name = "tabletop"
     tasks = tuple(TASKS)
     earlier_tasks = BASIC_TASKS
-    cameras = tuple(CAMERAS)
+    cameras = ("front", "left_shoulder")
 
     def __init__(self, **disturbance: Any) -> None:
         self._disturbance = Disturbance(**disturbance)

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from maniegs.errors import InputError, reading
 from maniegs.files import check_format, write_bytes
 
-FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 3
+FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 4
 _KEPT = 2
 
 

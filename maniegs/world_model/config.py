@@ -14,6 +14,7 @@ class SceneConfig:
     workspace_high: list[float]
     table_height: float
     table_margin: float
+    table_sigmas: float
     table_contrast: float
     hand_low: list[float]
     hand_high: list[float]
@@ -34,7 +35,7 @@ class SceneConfig:
         if self.finger_low is not None or self.finger_high is not None:
             check_box("scene.finger", self.finger_low or [], self.finger_high or [])
         check_range(self, "scene.", "tokens neighbours gaussians", 1)
-        check_range(self, "scene.", "table_margin table_contrast focus", 0)
+        check_range(self, "scene.", "table_margin table_sigmas table_contrast focus", 0)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from maniegs.world_model.config import SceneConfig
 
 _TEXTURE_SIGMAS = 4.0
 _MAD_TO_SIGMA = 1.4826
+_ONE_SIGMA_BELOW = 0.1587  # of a normal distribution
+_NEAR_TABLE = 0.03  # metres
 
 
 class Part(IntEnum):
@@ -36,7 +38,9 @@ def label_pixels(view: View, observation: Observation, config: SceneConfig) -> A
     parts = np.where(np.isnan(points[:, 0]), Part.NO_READING, Part.SURROUNDINGS).astype(np.uint8)
 
     inside = _in_box(points, config.workspace_low, config.workspace_high)
-    raised = points[:, 2] > config.table_height + config.table_margin
+    noise = _table_noise(points[inside, 2] - config.table_height)
+    margin = max(config.table_margin, config.table_sigmas * noise)
+    raised = points[:, 2] > config.table_height + margin
     parts[inside & raised] = Part.OBJECT
     flat = np.flatnonzero(inside & ~raised)
     colours = view["rgb"].reshape(-1, 3)[flat] / 255
@@ -57,6 +61,15 @@ def label_pixels(view: View, observation: Observation, config: SceneConfig) -> A
 def _in_box(points: Array, low: list[float], high: list[float]) -> Array:
     x, y, z = ((along >= a) & (along <= b) for along, a, b in zip(points.T, low, high, strict=True))
     return x & y & z
+
+
+def _table_noise(heights: Array) -> float:
+    """The spread of the table's measured height, from its lower side: objects only lie above."""
+    near = heights[np.abs(heights) < _NEAR_TABLE]
+    if not len(near):
+        return 0.0
+    low, middle = np.quantile(near, [_ONE_SIGMA_BELOW, 0.5])
+    return float(min(middle, 0) - low)
 
 
 def _stands_out(colours: Array, contrast: float) -> Array:

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
@@ -13,6 +14,7 @@ from agents.policy import Policy
 from maniegs import render
 from maniegs.data.dataset import read_dataset
 from maniegs.training.cache import Cache
+from maniegs.world_model.frame import prepare_frame
 from maniegs.world_model.parts import Part
 
 CPU = torch.device("cpu")
@@ -51,6 +53,18 @@ def test_augmentation_moves_scene_cameras_and_action_together(demos):
     torch.testing.assert_close(
         *map(unchanged_by_a_rigid_motion, (moving, still)), atol=1e-3, rtol=0
     )
+
+
+@pytest.mark.parametrize(("chance", "camera"), [(0, "front"), (1, "left_shoulder")])
+def test_another_camera_can_give_the_input(demos, chance, camera):
+    config = load_config("tiny", ["loss.world_samples=0", f"augment.other_view={chance}"])
+    config = replace(config, augment=replace(config.augment, occlude=0))
+    episode = read_dataset(demos / "push_buttons")[0]
+    first = transitions_of([episode], config)[0]
+    varied = Sampler([first], None, config)._varied(first, np.random.default_rng(0))
+    seen = prepare_frame(episode.observation(0, [camera]), replace(config.scene, cameras=[camera]))
+    torch.testing.assert_close(varied.now.frame.objects.means, seen.objects.means)
+    assert varied.action is first.action
 
 
 def test_only_an_empty_gripper_strays(demos):

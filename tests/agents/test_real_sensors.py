@@ -1,10 +1,13 @@
 """Observations as real cameras and robots give them."""
 
+from dataclasses import replace
+
 import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 
 import envs  # noqa: F401 (registers the environments)
 from agents import load_agent
@@ -69,6 +72,20 @@ def test_a_wider_image_of_the_same_scene_gives_the_same_points(clean):
     )
     ours, theirs = (prepare_frame(seen, SCENE).objects.means.sort(0)[0] for seen in (wide, clean))
     np.testing.assert_allclose(ours, theirs, atol=1e-6)
+
+
+def test_the_table_margin_follows_the_noise(clean):
+    noisy = gymnasium.make("maniegs/Tabletop-v0", task="close_jar", depth_noise=2).reset(seed=0)[0]
+
+    def objects(observation, sigmas):
+        return prepare_frame(observation, replace(SCENE, table_sigmas=sigmas)).objects.means
+
+    true = objects(clean, 0)
+    np.testing.assert_array_equal(objects(clean, SCENE.table_sigmas), true)
+    fixed, following = (KDTree(true).query(objects(noisy, n))[0] for n in (0, SCENE.table_sigmas))
+    assert (fixed > 0.05).sum() > 20
+    assert following.max() < 0.05
+    assert len(following) > 0.7 * len(true)
 
 
 def test_other_cameras_are_ignored_and_never_stand_in(act, clean):

@@ -51,6 +51,9 @@ def test_later_checkpoints_give_the_same_actions(version, monkeypatch):
     episode = read_episode(HERE / "episode-v1.h5")
     for frame, step in enumerate(json.loads((folder / "actions.json").read_text())):
         observation = episode.observation(frame, ["front"]) | step
+        view = observation["cameras"]["front"]
+        waves = np.sin(np.arange(view["depth"].size)).reshape(view["depth"].shape)
+        view["depth"] = view["depth"] + step.get("ripple", 0) * waves
         np.testing.assert_allclose(agent.act(observation), step["action"], atol=1e-4)
 
 
