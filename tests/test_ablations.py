@@ -16,7 +16,7 @@ from agents.policy import Policy
 from benchmarks.ablations import dynamics
 from benchmarks.ablations.__main__ import main
 from benchmarks.ablations.ranking import RankingPolicy, candidates
-from benchmarks.ablations.rows import DISTURBANCES, RLBENCH
+from benchmarks.ablations.rows import DISTURBANCES, RLBENCH, TABLETOP
 from benchmarks.ablations.tables import tables
 from envs.tabletop.disturbance import Disturbance
 from maniegs.data.dataset import read_dataset
@@ -108,7 +108,7 @@ def test_the_study_runs_prints_and_resumes(demos, tmp_path, capsys):
     first, again = study(), study()
     assert first.out == again.out
     assert again.err.count("already trained") == 2
-    assert first.out.count("not run") == len(RLBENCH) + len(DISTURBANCES)
+    assert first.out.count("not run") == len(RLBENCH) + len(DISTURBANCES) * (len(TABLETOP) - 1)
     assert "\nMLP " in first.out
     assert (tmp_path / "dynamics.png").exists()
 

@@ -20,6 +20,7 @@ RLBENCH = {
     "plain": Row("Without equivariance", "plain"),
     "discrete": Row("With the discrete head", "discrete"),
     "sh0": Row("SH degree 0", "sh0"),
+    "one-view": Row("Trained on one camera's input", "one-view"),
     "few": Row("5 demos a task", "few"),
     "few-plain": Row("5 demos, without equivariance", "few-plain", beside="few"),
     "strong-world": Row("World losses five times as heavy", "strong-world"),
@@ -29,11 +30,12 @@ RLBENCH = {
 
 DYNAMICS = {"dynamics": "Equivariant", "dynamics-mlp": "MLP"}
 
-TABLETOP = {"full": "The full agent", "plain": "Without equivariance"}
+TABLETOP = ("full", "plain", "one-view")  # presets
 
 DISTURBANCES: dict[str, tuple[str, dict[str, Any]]] = {
     "none": ("Undisturbed", {}),
     "turned": ("Scene turned by 90°", {"scene_yaw": 90}),
+    "turned-back": ("Scene turned by -90°", {"scene_yaw": -90}),
     # Together, these move the front camera by 20 cm and turn it by 20°.
     "camera": ("Camera moved by 20 cm and 20°", {"camera_orbit": 10, "camera_roll": -13.5}),
     "noise": ("Depth noise and holes", {"depth_noise": 1}),

@@ -15,6 +15,7 @@ from benchmarks.ablations.rows import DISTURBANCES, RLBENCH
 from envs.collect import collect
 from envs.evaluate import evaluate_in
 from envs.simulators import find_simulator
+from envs.tabletop.cameras import CAMERAS
 from maniegs.data.dataset import read_dataset
 from maniegs.errors import InputError
 from maniegs.training.device import choose_device
@@ -57,9 +58,8 @@ class Study:
 
     def tabletop(self, name: str) -> None:
         simulator, run = find_simulator("tabletop"), self.out / "tabletop" / name
-        collect(
-            simulator, simulator.choose_tasks(self.tabletop_tasks), _TABLETOP_DEMOS, run / "data"
-        )
+        tasks = simulator.choose_tasks(self.tabletop_tasks)
+        collect(simulator, tasks, _TABLETOP_DEMOS, run / "data", cameras=tuple(CAMERAS))
         study = replace(self, overrides=["policy.quarter_turns=false", *self.overrides])
         contestant = load_contestant(study._train(name, run / "data", run), self.device)
         for disturbance, (_, options) in DISTURBANCES.items():

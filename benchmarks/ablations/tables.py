@@ -21,7 +21,7 @@ def tables(out: Path) -> Iterator[str]:
     yield format_table(header, list(_rlbench_rows(out / "rlbench")))
     header = ["Chamfer, mm", "step", "as recorded", "turned", "nothing moves"]
     yield format_table(header, list(_dynamics_rows(out)))
-    header = ["Tabletop success, %", *(cell for t in TABLETOP.values() for cell in (t, "kept"))]
+    header = ["Tabletop success, %", *(cell for name in TABLETOP for cell in (name, "kept"))]
     yield format_table(header, list(_tabletop_rows(out / "tabletop")))
 
 

@@ -72,4 +72,6 @@ CAMERAS = {
     "front": RayCamera.aimed((1.35, 0, 1.58), at=(0.1, 0, 0.95)),
     "left_shoulder": RayCamera.aimed((-0.3, 0.75, 1.75), at=(0.25, 0, 0.85)),
     "right_shoulder": RayCamera.aimed((-0.3, -0.75, 1.75), at=(0.25, 0, 0.85)),
+    "front_left": RayCamera.aimed((0.75, 1, 1.58), at=(0.25, 0, 0.9)),
+    "front_right": RayCamera.aimed((0.75, -1, 1.58), at=(0.25, 0, 0.9)),
 }
