@@ -7,7 +7,7 @@ from typing import Any
 @dataclass(frozen=True)
 class Row:
     title: str
-    preset: str  # in configs/ablations
+    preset: str | None  # in configs/ablations; None for the shipped weights
     beside: str | None = "full"
     pretrained: bool = False  # it starts from the weights of the `dynamics` run
     ranked: bool = False  # it acts through `RankingPolicy`
@@ -26,6 +26,8 @@ RLBENCH = {
     "strong-world": Row("World losses five times as heavy", "strong-world"),
     "pretrained": Row("Encoder pretrained on the world model", "full", pretrained=True),
     "ranked": Row("Candidates ranked by their predicted result", "full", ranked=True),
+    "shipped": Row("The shipped policy", None, beside=None),
+    "shipped-ranked": Row("The shipped policy, ranked", None, beside="shipped", ranked=True),
 }
 
 DYNAMICS = {"dynamics": "Equivariant", "dynamics-mlp": "MLP"}

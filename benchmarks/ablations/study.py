@@ -20,6 +20,7 @@ from maniegs.data.dataset import read_dataset
 from maniegs.errors import InputError
 from maniegs.training.device import choose_device
 
+_SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
 _CURVE_POINTS = 6
 _TABLETOP_DEMOS = 20
 
@@ -39,9 +40,11 @@ class Study:
         row, episodes = RLBENCH[name], read_dataset(self.data, quiet=True)
         if name == "sh0" and (poor := [e for e in episodes if len(e.cameras_at(0)) < 5]):
             raise InputError(f"{poor[0].source}: the row sh0 needs four views beside the input")
-        init = self.dynamics("dynamics") if row.pretrained else None
-        run = self.out / "rlbench" / (row.preset if row.ranked else name)
-        self._train(row.preset, self.data, run, init=init)
+        run = _SHIPPED
+        if row.preset:
+            init = self.dynamics("dynamics") if row.pretrained else None
+            run = self.out / "rlbench" / (row.preset if row.ranked else name)
+            self._train(row.preset, self.data, run, init=init)
         contestant = load_contestant(run, self.device, RankingPolicy if row.ranked else Policy)
         simulator = find_simulator("rlbench", release_fix=True)
         tasks = ",".join(dict.fromkeys(episode.task for episode in episodes))
