@@ -57,8 +57,8 @@ def test_augmentation_moves_scene_cameras_and_action_together(demos):
 
 @pytest.mark.parametrize(("chance", "camera"), [(0, "front"), (1, "left_shoulder")])
 def test_another_camera_can_give_the_input(demos, chance, camera):
-    config = load_config("tiny", ["loss.world_samples=0", f"augment.other_view={chance}"])
-    config = replace(config, augment=replace(config.augment, occlude=0))
+    settings = ["loss.world_samples=0", "augment.occlude=0", f"augment.other_view={chance}"]
+    config = load_config("tiny", settings)
     episode = read_dataset(demos / "push_buttons")[0]
     first = transitions_of([episode], config)[0]
     varied = Sampler([first], None, config)._varied(first, np.random.default_rng(0))
