@@ -1,5 +1,5 @@
 """The language-conditioned policy: its network, its training, and the agent that acts with it."""
 
-from agents.agent import Agent, load_agent
+from agents.acting.agent import Agent, load_agent
 
 __all__ = ["Agent", "load_agent"]

@@ -1,15 +1,17 @@
-"""Every setting of an agent and its training. configs/cpu.yaml explains each one."""
+"""Every setting of an agent and its training. The files in configs/ explain each one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import configs
-from maniegs.errors import InputError
-from maniegs.presets import load_settings
-from maniegs.settings import check_choice, check_range
+from maniegs.base.errors import InputError
+from maniegs.base.presets import load_settings
+from maniegs.base.settings import check_choice, check_range
+from maniegs.encoder.config import EncoderConfig
+from maniegs.perception.config import SceneConfig
 from maniegs.training.config import TrainConfig
-from maniegs.world_model.config import EncoderConfig, SceneConfig, WorldConfig
+from maniegs.world_model.config import WorldConfig
 
 _HEADS = ("votes", "discrete")
 
@@ -19,6 +21,7 @@ class TextConfig:
     model: str
     revision: str | None
     colour_words: int = 0
+    colour_nouns: bool = True
 
     def __post_init__(self) -> None:
         check_range(self, "text.", "colour_words", 0, 100)
@@ -46,6 +49,8 @@ class PolicyConfig:
         check_range(self, "policy.", "latents depth heads max_steps samplings", 1)
         check_range(self, "policy.", "latent_width", self.heads)
         check_range(self, "policy.", "clearance", -1, 1)
+        for option in ("quarter_turns", "anchors", "faces"):  # these are the votes' alone
+            object.__setattr__(self, option, getattr(self, option) and self.head == "votes")
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,7 @@ class AugmentConfig:
     occlude: float
     other_view: float
     other_mark: float
+    fixed_start: bool
 
     def __post_init__(self) -> None:
         check_range(

@@ -4,7 +4,7 @@ import platform
 from collections.abc import Iterator
 
 import maniegs
-from maniegs.diagnosis import Finding, attempt
+from maniegs.base.diagnosis import Finding, attempt
 
 
 def findings() -> Iterator[Finding]:
@@ -33,7 +33,7 @@ def _renderer() -> str:
 
 def _text_model() -> str:
     from agents.config import load_config
-    from agents.language import TextEncoder
+    from agents.network.language import TextEncoder
 
     TextEncoder(text := load_config("cpu").text)
     return text.model

@@ -7,14 +7,13 @@ import numpy as np
 
 from agents.learning.transitions import recorded_action
 from agents.policy import Policy
+from maniegs.base.devices import choose_device
+from maniegs.base.errors import InputError, unknown_name
+from maniegs.base.files import write_figure
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
-from maniegs.errors import InputError, unknown_name
-from maniegs.files import write_figure
 from maniegs.gaussians.ply import write_ply
 from maniegs.training.checkpoint import read_checkpoint
-from maniegs.training.device import choose_device
-from maniegs.world_model.frame import prepare_frame
 from maniegs.world_model.pictures import draw_prediction
 
 
@@ -34,12 +33,14 @@ def imagine(
     if only_step is not None and only_step not in steps:
         raise InputError(f"{episode.source}: has steps 0 to {steps[-1]}, not {only_step}")
     policy = Policy.from_checkpoint(checkpoint, choose_device(device))
-    scene, name = policy.config.scene, re.sub(r"[^\w-]", "_", episode.task)
+    perception, name = policy.perception, re.sub(r"[^\w-]", "_", episode.task)
     out.mkdir(parents=True, exist_ok=True)
     pictures = []
     for step in steps if only_step is None else [only_step]:
-        now, then = (episode.observation(at, scene.cameras) for at in episode.stops[step:][:2])
-        frame = prepare_frame(now, scene)
+        now, then = (
+            episode.observation(at, perception.config.cameras) for at in episode.stops[step:][:2]
+        )
+        frame = perception.frame(now)
         _, tokens = policy.decide(frame, now["instruction"], step)
         action = recorded_action(episode, episode.keyframes[step])
         clouds = policy.imagine(frame, tokens, [action], np.random.default_rng(0))
@@ -50,7 +51,7 @@ def imagine(
         write_ply(out / f"{stem}_predicted.ply", predicted)
         pictures.append(out / f"{stem}.png")
         title = f"“{now['instruction']}”, step {step}"
-        write_figure(pictures[-1], draw_prediction(title, now, then, seen, predicted, scene))
+        write_figure(pictures[-1], draw_prediction(title, now, then, seen, predicted, perception))
     return pictures
 
 

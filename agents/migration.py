@@ -1,13 +1,14 @@
-"""Settings of checkpoints that earlier releases wrote."""
+"""Checkpoints that earlier releases wrote: their settings, and the names of their weights."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from omegaconf import OmegaConf
 
 from agents.config import AgentConfig
-from maniegs.errors import InputError, reading
-from maniegs.presets import settings_from
+from maniegs.base.errors import InputError, reading
+from maniegs.base.presets import settings_from
 from maniegs.training.checkpoint import Checkpoint
 
 # The keys that each format version added, with the values that keep older checkpoints as they were.
@@ -27,7 +28,15 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
         "train": {"mixed_precision": False},
     },
     4: {"scene": {"table_sigmas": 0}, "augment": {"other_view": 0}},
+    5: {"text": {"colour_nouns": False}, "augment": {"fixed_start": True}},
 }
+
+
+def with_current_names(checkpoint: Checkpoint) -> Checkpoint:
+    named = checkpoint.weights.items()
+    return replace(
+        checkpoint, weights={k.replace(".inheritance.", ".propagation."): v for k, v in named}
+    )
 
 
 def stored_config(checkpoint: Checkpoint) -> AgentConfig:

@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from torch import Tensor
 
+from agents.acting.limits import bounds
+from agents.acting.withdrawal import straightened
 from agents.config import AgentConfig
-from agents.heads.prediction import Action
-from agents.language import TextEncoder
-from agents.migration import stored_config
-from agents.network import Inputs, Network
-from agents.withdrawal import straightened
+from agents.migration import stored_config, with_current_names
+from agents.network.heads.prediction import Action
+from agents.network.language import TextEncoder
+from agents.network.network import Inputs, Network
 from maniegs.equivariant.block import Tokens
+from maniegs.perception.choice import perception_for
+from maniegs.perception.frame import Cloud, Frame, Scene
+from maniegs.perception.perception import Perception
 from maniegs.training.checkpoint import Checkpoint
-from maniegs.world_model.dynamics import Command
-from maniegs.world_model.frame import Cloud, Frame, Scene
+from maniegs.world_model.dynamics import GripperMotion
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +39,12 @@ class Policy:
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint, device: torch.device) -> "Policy":
         policy = cls.untrained(stored_config(checkpoint), device)
-        checkpoint.load_into(policy.network)
+        with_current_names(checkpoint).load_into(policy.network)
         return policy
 
     @property
-    def bounds(self) -> tuple[Tensor, Tensor]:
-        """The lowest and highest corner of the positions that it may choose."""
-        scene = self.config.scene
-        low, high = torch.tensor(scene.workspace_low), torch.tensor(scene.workspace_high)
-        low[2] = max(scene.workspace_low[2], scene.table_height + self.config.policy.clearance)
-        return low, high
+    def perception(self) -> Perception:
+        return perception_for(self.config.scene)
 
     @torch.no_grad()  # in inference mode, roma would cache constants that no gradient can pass
     def decide(self, frame: Frame, instruction: str, step: int) -> tuple[Action, Tokens]:
@@ -62,7 +60,10 @@ class Policy:
         action = action[0].to("cpu")
         if self.config.policy.withdraw_straight:
             action = straightened(action, frame)
-        pose = replace(action.pose, position=action.pose.position.clamp(*self.bounds))
+        pose = replace(
+            action.pose,
+            position=action.pose.position.clamp(*map(torch.from_numpy, bounds(self.config))),
+        )
         return replace(action, pose=pose), tokens.first(1)
 
     def _choose(self, samplings: Inputs) -> tuple[Action, Tokens]:
@@ -76,6 +77,8 @@ class Policy:
         """The frame's Gaussians as they are, and then as each of the actions would leave them."""
         seeds = frame.resampled(min(len(frame.cloud.parts), self.config.scene.gaussians), rng)
         static, _ = self.network.regressor(seeds[None].to(self.device), tokens)
-        commands = [Command(frame.gripper, action.pose, action.flags[0]) for action in actions]
+        commands = [
+            GripperMotion(frame.gripper, action.pose, action.flags[0]) for action in actions
+        ]
         moved = [self.network.dynamics(static, tokens, c[None].to(self.device)) for c in commands]
         return [cloud[0] for cloud in (static, *moved)]

@@ -18,10 +18,10 @@ from benchmarks.speed.training import empty_cache, stepping
 from envs.collect import collect
 from envs.simulators import find_simulator
 from maniegs import InputError, render
+from maniegs.base.devices import choose_device
+from maniegs.base.tables import format_table
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
-from maniegs.tables import format_table
-from maniegs.training.device import choose_device
 
 Check = tuple[str, float, float]  # what, its value, and the most that it may be
 

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from agents.colour_words import COLOUR_WORD
-from agents.learning.marks import aimed_elsewhere
+from agents.learning.augment.marks import aimed_elsewhere
 from agents.learning.transitions import Transition, keyframe_transitions
+from agents.network.colour_words import COLOUR_WORD
 from agents.policy import Policy
+from maniegs.base.tables import format_table
 from maniegs.data.colours import COLOURS
 from maniegs.data.dataset import read_dataset
 from maniegs.gaussians.harmonics import to_rgb
-from maniegs.tables import format_table
 from maniegs.training.checkpoint import read_checkpoint
 
 # The step that heads for the named thing, and the height of that thing's top in metres.
@@ -59,10 +59,11 @@ def follows(policy: Policy, task: str, steps: list[Transition]) -> list[bool]:
             if other != named
         ]
     if task == DRAG_TASK:  # the stick goes behind the cube, as seen from the named mark
-        twins = aimed_elsewhere(steps, policy.config.scene).get(steps[DRAG_STEP], [])
+        variants = aimed_elsewhere(steps, policy.config.scene).get(steps[DRAG_STEP], [])
         return [
-            (target(policy, twin, twin.instructions[0]) - twin.action.pose.position).norm() < NEAR
-            for twin in twins
+            (target(policy, variant, variant.instructions[0]) - variant.action.pose.position).norm()
+            < NEAR
+            for variant in variants
         ]
     step, height = COLOUR_TASKS[task]
     name, points = other_colour(steps[step], height)

@@ -5,11 +5,11 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
+from maniegs.base.tables import format_table
 from maniegs.gaussians.points import gaussians_from_points
 from maniegs.mae.config import load_config
 from maniegs.mae.groups import grouped, normalised
 from maniegs.mae.networks.models import MODELS, Batch
-from maniegs.tables import format_table
 
 LABELS = {"pretrain": 0, "classify": 40, "segment": 50}
 POINTS = 2048  # that a segmenter labels

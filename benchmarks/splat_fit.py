@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from envs.tabletop.env import TabletopEnv
-from maniegs.files import write_json
+from maniegs.base.files import write_json
 
 _VIEWS = 48
 

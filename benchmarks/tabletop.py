@@ -17,9 +17,9 @@ from scipy.spatial.transform import Rotation
 from envs.tabletop import tasks
 from envs.tabletop.env import TabletopEnv
 from envs.tabletop.tasks.cabinet import LEVELS
+from maniegs.base.arrays import Array
+from maniegs.base.tables import format_table
 from maniegs.evaluation.scenes import scene_seed
-from maniegs.geometry.poses import Array
-from maniegs.tables import format_table
 
 # An episode's actions, from the environment as `reset` left it and the first observation.
 Policy = Callable[[TabletopEnv, dict[str, Any]], Iterable[Array]]

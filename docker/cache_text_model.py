@@ -3,7 +3,7 @@
 import sys
 
 from agents.config import TextConfig
-from agents.language import TextEncoder
+from agents.network.language import TextEncoder
 
 if __name__ == "__main__":
     TextEncoder(TextConfig(*sys.argv[1:]))

@@ -8,13 +8,13 @@ import numpy as np
 
 from envs.simulator import Simulator
 from envs.workers import run_jobs
-from maniegs.console import warn
+from maniegs.base.console import warn
+from maniegs.base.errors import InputError, SimulatorError
+from maniegs.base.files import check_unchanged, claimed
 from maniegs.data.episode import SceneSeed
 from maniegs.data.episode_file import read_episode, write_episode
-from maniegs.errors import InputError, SimulatorError
 from maniegs.evaluation.rollout import Env
 from maniegs.evaluation.scenes import check_split, scene_seed
-from maniegs.files import check_unchanged, claimed
 
 _ATTEMPTS = 10
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from envs.simulators import NAMES, find_simulator
-from maniegs.diagnosis import Finding, attempt
-from maniegs.errors import unknown_name
+from envs.simulators import OPTIONS, find_simulator
+from maniegs.base.diagnosis import Finding, attempt
+from maniegs.base.errors import unknown_name
 
 
 def findings(name: str) -> Iterator[Finding]:
-    if name not in NAMES:
-        raise unknown_name("environment", name, NAMES)
+    if name not in OPTIONS:
+        raise unknown_name("environment", name, OPTIONS)
     if name == "rlbench":
         from envs.rlbench import doctor
 

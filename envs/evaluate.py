@@ -8,20 +8,20 @@ from typing import Any
 from envs.expert import Expert
 from envs.simulator import Simulator
 from envs.workers import run_jobs
-from maniegs.console import warn
-from maniegs.errors import InputError, SimulatorError
+from maniegs.base.console import warn
+from maniegs.base.errors import InputError, SimulatorError
+from maniegs.base.files import claimed
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.evaluation.results import append_episode, begin_results, video_name
-from maniegs.evaluation.rollout import Contestant, Env, Rollout, roll_out
+from maniegs.evaluation.rollout import Env, PolicyUnderTest, Rollout, roll_out
 from maniegs.evaluation.scenes import Trial
 from maniegs.evaluation.video import marked_frames, write_video
-from maniegs.files import claimed
 
 
 def evaluate_in(
     simulator: Simulator,
     trials: Sequence[Trial],
-    contestant: Contestant | None,
+    policy: PolicyUnderTest | None,
     out: Path,
     *,
     workers: int = 1,
@@ -34,15 +34,15 @@ def evaluate_in(
     for trial in trials:
         by_task.setdefault(trial.task, []).append(trial)
     filming = simulator.cameras[0]
-    cameras = contestant.cameras if contestant else [filming]
+    cameras = policy.cameras if policy else [filming]
     rendered = list(dict.fromkeys([*cameras, filming])) if video else cameras
     simulator.check(list(by_task), cameras)
     counts = {task: len(of_task) for task, of_task in by_task.items()}
     jobs = _part_of([(task, index) for task in counts for index in range(counts[task])], part)
-    trained_on = contestant.trained_on if contestant else []
+    trained_on = policy.trained_on if policy else []
     run: dict[str, Any] = {
-        "policy": contestant.name if contestant else "expert",
-        "checkpoint_sha256": contestant.sha256 if contestant else None,
+        "policy": policy.name if policy else "expert",
+        "checkpoint_sha256": policy.sha256 if policy else None,
         **simulator.describe(cameras, counts),
         "cameras": cameras,
         "tasks": list(by_task),
@@ -56,7 +56,7 @@ def evaluate_in(
 
     def play(env: Env, task: str, index: int) -> dict[str, Any]:
         trial = by_task[task][index]
-        actor = contestant.new_actor() if contestant else Expert(env, trial.demo)
+        actor = policy.new_actor() if policy else Expert(env, trial.demo)
         try:
             rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rephrase)
         except SimulatorError as fault:  # before the first action, and in spite of its retries

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Any
 
+from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode
 from maniegs.evaluation.rollout import Env
-from maniegs.geometry.poses import Array
 
 
 class Expert:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.evaluation.results import read_results
 from maniegs.evaluation.rollout import Env
 from maniegs.evaluation.scenes import Trial, drawn_trials, recorded_trials
-from maniegs.geometry.poses import Array
 
 
 class Simulator(ABC):

@@ -1,29 +1,25 @@
 """The simulators that `collect` and `eval` can name."""
 
-from typing import Any
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
 
-from envs.simulator import Simulator
-from maniegs.errors import InputError, unknown_name
+from envs.rlbench.options import RLBenchOptions
+from envs.tabletop.options import TabletopOptions
+from maniegs.base.errors import InputError, unknown_name
 
-NAMES = ("tabletop", "rlbench")
+if TYPE_CHECKING:  # it imports torch, which `--help` should not wait for
+    from envs.simulator import Simulator
 
-_TABLETOP_OPTIONS = (
-    "camera_tilt",
-    "camera_roll",
-    "camera_orbit",
-    "camera_shift",
-    "scene_yaw",
-    "depth_noise",
-)
+OPTIONS = {"tabletop": TabletopOptions, "rlbench": RLBenchOptions}
 
 
-def find_simulator(name: str, **options: Any) -> Simulator:
+def find_simulator(name: str, **options: Any) -> "Simulator":
     """Each of `options` belongs to one simulator. Those that are None keep their default."""
-    if name not in NAMES:
-        raise unknown_name("environment", name, NAMES)
+    if name not in OPTIONS:
+        raise unknown_name("environment", name, OPTIONS)
     given = {key: value for key, value in options.items() if value is not None}
-    for key in given:
-        if (owner := "tabletop" if key in _TABLETOP_OPTIONS else "rlbench") != name:
+    for owner in OPTIONS.keys() - {name}:
+        for key in given.keys() & {each.name for each in fields(OPTIONS[owner])}:
             raise InputError(f"--{key.replace('_', '-')} applies only to --env {owner}")
     if name == "rlbench":
         from envs.rlbench.simulator import RLBench

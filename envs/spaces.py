@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from gymnasium.spaces import Box, Dict, Text
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 _TARGET_LOW, _TARGET_HIGH = (-0.275, -0.655, 0.752), (0.775, 0.655, 1.752)  # RLBench's
 _FAR = 10.0  # metres

@@ -5,7 +5,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from threading import Lock, get_ident
 from typing import TypeVar
 
-from maniegs.console import track
+from maniegs.base.console import track
 from maniegs.evaluation.rollout import Env
 
 Result = TypeVar("Result")

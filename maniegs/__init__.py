@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from maniegs.data.demo import write_demo
+    from maniegs.base.errors import InputError, SimulatorError
+    from maniegs.demos.writing import write_demo
     from maniegs.equivariant.lift import lift
-    from maniegs.errors import InputError, SimulatorError
     from maniegs.gaussians.ply import read_ply, write_ply
     from maniegs.gaussians.record import Gaussians
     from maniegs.gaussians.rgbd import gaussians_from_rgbd
@@ -31,13 +31,13 @@ __all__ = [
 _MODULES = {
     "Camera": "geometry.camera",
     "Gaussians": "gaussians.record",
-    "InputError": "errors",
-    "SimulatorError": "errors",
+    "InputError": "base.errors",
+    "SimulatorError": "base.errors",
     "gaussians_from_rgbd": "gaussians.rgbd",
     "lift": "equivariant.lift",
     "read_ply": "gaussians.ply",
     "render": "rendering.render",
-    "write_demo": "data.demo",
+    "write_demo": "demos.writing",
     "write_ply": "gaussians.ply",
 }
 

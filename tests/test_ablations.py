@@ -9,9 +9,9 @@ import torch
 from scipy.spatial.transform import Rotation
 
 from agents.config import load_config
-from agents.heads.votes import Votes
 from agents.learning.transitions import keyframe_transitions
-from agents.network import Network
+from agents.network.heads.votes import Votes
+from agents.network.network import Network
 from agents.policy import Policy
 from benchmarks.ablations import dynamics
 from benchmarks.ablations.__main__ import main

@@ -14,7 +14,7 @@ from maniegs import Camera, InputError, render
 from tests.support.symmetry import gaussians
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ("maniegs", "agents", "envs", "configs")
+PACKAGES = ("maniegs", "agents", "envs", "commands", "configs")
 SHORT_DEMO = ["demo", "--demos", "1", "--episodes", "1", "train.steps=2", "policy.samplings=1"]
 PYTHONS = os.environ.get("MANIEGS_PYTHONS", "").split()
 

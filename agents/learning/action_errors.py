@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import roma
 
-from agents.heads.prediction import Action
+from agents.network.heads.prediction import Action
 
 _NEAR = 0.02  # metres
 

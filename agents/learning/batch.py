@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from agents.heads.prediction import Action
-from agents.network import Inputs
+from agents.network.heads.prediction import Action
+from agents.network.network import Inputs
+from maniegs.base.records import TensorRecord
 from maniegs.geometry.rigid import Pose
-from maniegs.records import TensorRecord
-from maniegs.world_model.frame import Cloud
-from maniegs.world_model.targets import TargetView
+from maniegs.perception.frame import Cloud
+from maniegs.world_model.learning.targets import TargetView
 
 
 @dataclass(frozen=True, eq=False)

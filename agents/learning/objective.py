@@ -4,10 +4,10 @@ from torch import Tensor
 
 from agents.config import LossConfig
 from agents.learning.batch import Batch
-from agents.network import Network
+from agents.network.network import Network
 from maniegs.rendering.render import render
-from maniegs.world_model.dynamics import Command
-from maniegs.world_model.losses import chamfer_loss, semantic_loss, view_loss
+from maniegs.world_model.dynamics import GripperMotion
+from maniegs.world_model.learning.losses import chamfer_loss, semantic_loss, view_loss
 
 
 def losses(network: Network, batch: Batch, weights: LossConfig, step: int) -> dict[str, Tensor]:
@@ -26,7 +26,7 @@ def losses(network: Network, batch: Batch, weights: LossConfig, step: int) -> di
                 terms["semantic"] = semantic_loss(image.features, world.view)
 
         if step >= weights.future_after and (weights.future_view or weights.chamfer):
-            command = Command(
+            command = GripperMotion(
                 batch.inputs.scene.gripper, batch.action.pose, batch.action.flags[:, 0]
             )
             # Detached, or fading a Gaussian would be the cheap way to hide its wrong motion.

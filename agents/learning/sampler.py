@@ -8,23 +8,23 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from agents.colour_words import named_colours
 from agents.config import AgentConfig
-from agents.heads.prediction import Action
-from agents.language import TextEncoder
-from agents.learning.augmentation import augment
+from agents.learning.augment.decoys import with_decoy
+from agents.learning.augment.grasps import missed, with_other_width
+from agents.learning.augment.layout import rearranged
+from agents.learning.augment.marks import aimed_elsewhere
+from agents.learning.augment.occlusion import occluded
+from agents.learning.augment.recolouring import UNCHANGED, recolourings
 from agents.learning.batch import Batch, WorldBatch
-from agents.learning.decoys import with_decoy
-from agents.learning.grasps import missed, with_other_width
-from agents.learning.marks import aimed_elsewhere
-from agents.learning.moments import StoredMoment
-from agents.learning.occlusion import occluded
-from agents.learning.recolouring import UNCHANGED, recolourings
-from agents.learning.transitions import AnyMoment, Transition
-from agents.network import UNKNOWN_STEP, Inputs
+from agents.learning.frames import FrameOnDisk
+from agents.learning.transitions import FrameSource, Transition
+from agents.network.colour_words import named_colours
+from agents.network.heads.prediction import Action
+from agents.network.language import TextEncoder
+from agents.network.network import UNKNOWN_STEP, Inputs
 from maniegs.gaussians import harmonics
-from maniegs.world_model.frame import Cloud, Scene
-from maniegs.world_model.targets import TargetView
+from maniegs.perception.frame import Cloud, Scene
+from maniegs.world_model.learning.targets import TargetView
 
 _LONGEST_DELAY = 8  # steps
 
@@ -43,31 +43,37 @@ class Sampler:
             np.array([sizes[sample.task] for sample in transitions]) ** -config.data.task_balance
         )
         self.chances = weights / weights.sum()
-        self.twins = aimed_elsewhere(transitions, config.scene) if config.augment.other_mark else {}
+        # Marks, recolouring and decoys all rest on the lexicon of colour names.
+        self.names_colours = bool(config.text.colour_words)
+        aiming = self.names_colours and config.augment.other_mark
+        self.variants = aimed_elsewhere(transitions, config.scene) if aiming else {}
 
     def batch(self, step: int) -> Batch:
         config = self.config
         rng = np.random.default_rng([config.seed, step])
         drawn = rng.choice(len(self.transitions), config.train.batch_size, p=self.chances)
         samples = [self.transitions[index] for index in drawn]
-        spared = config.world_samples
-        samples[spared:] = [self._varied(sample, rng) for sample in samples[spared:]]
+        rendered = config.world_samples
+        samples[rendered:] = [self._varied(sample, rng) for sample in samples[rendered:]]
         scenes, sentences = zip(
-            *(self._look(sample, slot >= spared, rng) for slot, sample in enumerate(samples)),
+            *(
+                self._inputs(sample, self.names_colours and slot >= rendered, rng)
+                for slot, sample in enumerate(samples)
+            ),
             strict=True,
         )
         steps = [self._reported_step(sample.step, rng) for sample in samples]
         batch = Batch(
             inputs=Inputs(Scene.stack(scenes), self.text(sentences), torch.tensor(steps)),
             action=Action.stack([sample.action for sample in samples]),
-            world=self._world(samples[:spared], rng),
+            world=self._world(samples[:rendered], rng),
         )
-        return augment(batch, torch.tensor([sample.start == 0 for sample in samples]), config, rng)
+        return rearranged(batch, torch.tensor([sample.at_start for sample in samples]), config, rng)
 
     def _varied(self, sample: Transition, rng: np.random.Generator) -> Transition:
         chances = self.config.augment
-        if sample in self.twins and rng.random() < chances.other_mark:
-            sample = _pick(self.twins[sample], rng)
+        if sample in self.variants and rng.random() < chances.other_mark:
+            sample = _pick(self.variants[sample], rng)
         if chances.other_view and rng.random() < chances.other_view:
             sample = _from_another_camera(sample, rng)
         if chances.occlude and rng.random() < chances.occlude:
@@ -83,7 +89,7 @@ class Sampler:
         late = rng.random() < self.config.augment.delay_step
         return step + late * int(rng.integers(1, _LONGEST_DELAY + 1))
 
-    def _look(
+    def _inputs(
         self, sample: Transition, recolour: bool, rng: np.random.Generator
     ) -> tuple[Scene, str]:
         chances = self.config.augment
@@ -103,9 +109,9 @@ class Sampler:
         if not samples:
             return None
         now, then = [sample.now for sample in samples], [sample.then for sample in samples]
-        views = [_any_view(moment, rng) for moment in now]
+        views = [_any_view(source, rng) for source in now]
         # An episode's last frame has no semantics, and the future view needs none.
-        next_views = [replace(_any_view(moment, rng), semantics=torch.empty(0)) for moment in then]
+        next_views = [replace(_any_view(source, rng), semantics=torch.empty(0)) for source in then]
         return WorldBatch(
             cloud=self._clouds(now, rng),
             view=TargetView.stack(views),
@@ -113,23 +119,23 @@ class Sampler:
             next_view=TargetView.stack(next_views),
         )
 
-    def _clouds(self, moments: list[AnyMoment], rng: np.random.Generator) -> Cloud:
-        largest = max(len(moment.frame.cloud.parts) for moment in moments)
+    def _clouds(self, sources: list[FrameSource], rng: np.random.Generator) -> Cloud:
+        largest = max(len(source.frame.cloud.parts) for source in sources)
         count = min(largest, self.config.scene.gaussians)
-        return Cloud.stack([moment.frame.resampled(count, rng) for moment in moments])
+        return Cloud.stack([source.frame.resampled(count, rng) for source in sources])
 
 
 def _from_another_camera(sample: Transition, rng: np.random.Generator) -> Transition:
     """With one camera, a policy learns which sides of things face it, relative to the gripper."""
     now = sample.now
-    if not (isinstance(now, StoredMoment) and now.stand_in_count):
+    if not (isinstance(now, FrameOnDisk) and now.other_cameras):
         return sample
-    return sample.seen_as(now.stand_in(int(rng.integers(now.stand_in_count))))
+    return sample.seen_as(now.from_other_camera(int(rng.integers(now.other_cameras))))
 
 
-def _any_view(moment: AnyMoment, rng: np.random.Generator) -> TargetView:
-    assert isinstance(moment, StoredMoment)  # the world model's samples are never varied
-    return moment.view(int(rng.integers(moment.view_count)))
+def _any_view(source: FrameSource, rng: np.random.Generator) -> TargetView:
+    assert isinstance(source, FrameOnDisk)  # the world model's samples are never varied
+    return source.view(int(rng.integers(source.view_count)))
 
 
 def _pick(items: Sequence[Item], rng: np.random.Generator) -> Item:

@@ -12,12 +12,12 @@ import torch
 from agents.learning.action_errors import ActionError, summarise
 from agents.learning.transitions import recorded_action
 from agents.policy import Policy
-from maniegs.console import track
+from maniegs.base.console import track
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 from maniegs.evaluation.leaks import warn_if_trained_on
+from maniegs.perception.frame import Cloud
 from maniegs.training.checkpoint import read_checkpoint
-from maniegs.world_model.frame import Cloud, prepare_frame
 from maniegs.world_model.metrics import FOREGROUND, OBJECTS, NextFrame, an_object_moves
 
 _PREDICTIONS = ("predicted", "static", "shuffled")
@@ -35,21 +35,21 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
 
     errors: dict[str, list[ActionError]] = defaultdict(list)
     foreground, objects = _Tally(), _Tally()
-    scene = policy.config.scene
+    perception = policy.perception
     for episode in track(episodes, "Scoring"):
-        observations = [episode.observation(frame, scene.cameras) for frame in episode.stops]
-        for step, (now, then) in enumerate(pairwise(observations)):
-            frame = prepare_frame(now, scene)
-            chosen, tokens = policy.decide(frame, now["instruction"], step)
+        seen = [episode.observation(frame, perception.config.cameras) for frame in episode.stops]
+        for step, (now, then) in enumerate(pairwise(map(perception.first_view, seen))):
+            frame = perception.frame(seen[step])
+            chosen, tokens = policy.decide(frame, seen[step]["instruction"], step)
             recorded = recorded_action(episode, episode.keyframes[step])
             errors[episode.task].append(ActionError.between(chosen, recorded))
 
             actions = [recorded, recorded_action(*next(others[episode.task]))]
             static, predicted, shuffled = policy.imagine(frame, tokens, actions, rng)
             imagined = dict(zip(_PREDICTIONS, (predicted, static, shuffled), strict=True))
-            foreground.add(imagined, NextFrame.between(now, then, scene, FOREGROUND))
-            if an_object_moves(now, then, scene):
-                objects.add(imagined, NextFrame.between(now, then, scene, OBJECTS))
+            foreground.add(imagined, NextFrame.between(now, then, FOREGROUND))
+            if an_object_moves(now, then):
+                objects.add(imagined, NextFrame.between(now, then, OBJECTS))
 
     return {
         **summarise([error for of_task in errors.values() for error in of_task]),

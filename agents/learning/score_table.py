@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from maniegs.tables import format_table
+from maniegs.base.tables import format_table
 
 
 def score_table(score: dict[str, Any]) -> str:

@@ -17,16 +17,16 @@ from agents.learning.objective import losses
 from agents.learning.sampler import Sampler
 from agents.learning.transitions import training_transitions
 from agents.learning.validation import Validator, action_validator
-from agents.migration import config_as_of, stored_config
+from agents.migration import config_as_of, stored_config, with_current_names
 from agents.policy import Policy
-from maniegs.console import say
+from maniegs.base.console import say
+from maniegs.base.errors import InputError
+from maniegs.base.files import check_unchanged, claimed
+from maniegs.base.hub import pinned_revision
+from maniegs.base.presets import write_settings
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
-from maniegs.errors import InputError
 from maniegs.evaluation.leaks import warn_if_trained_on
-from maniegs.files import check_unchanged, claimed
-from maniegs.presets import write_settings
-from maniegs.pretrained import pinned_revision
 from maniegs.training import processes
 from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import Checkpoint, checkpoints_in, read_checkpoint
@@ -49,12 +49,12 @@ def train(
     A new run starts from the weights of the run `init`, if given.
     """
     episodes = _first_of_each_task(read_dataset(data), config.data.demos)
-    start = read_checkpoint(init) if init else None
+    start = with_current_names(read_checkpoint(init)) if init else None
     held_out = read_dataset(validation) if validation else []
     _check_shares(config)
     with claimed(run) if processes.is_first() else nullcontext():
-        resume = read_checkpoint(run) if checkpoints_in(run) else None
-        config = _with_pinned_text(config, resume)
+        resume = with_current_names(read_checkpoint(run)) if checkpoints_in(run) else None
+        config = _with_pinned_models(config, resume)
         if resume is not None:
             config = config_as_of(resume, asdict(config))
         description: dict[str, Any] = {
@@ -123,16 +123,22 @@ def _check_shares(config: AgentConfig) -> None:
             raise InputError(f"{key} is {size}, which {processes.count()} processes cannot share")
 
 
-def _with_pinned_text(config: AgentConfig, resume: Checkpoint | None) -> AgentConfig:
-    """Fix the text model: a run keeps its revision even if the hub has moved on since."""
-    text = config.text
+def _with_pinned_models(config: AgentConfig, resume: Checkpoint | None) -> AgentConfig:
+    """Fix the pretrained models: a run keeps their revisions even if the hub has moved on since."""
+    text, world = config.text, config.world
     if Path(text.model).is_dir():
         text = replace(text, model=str(Path(text.model).resolve()))
-    if resume is not None and text.revision is None:
-        revision = stored_config(resume).text.revision
+    stored = resume and stored_config(resume)
+    if stored and text.revision is None:
+        text = replace(text, revision=stored.text.revision)
     else:
-        revision = pinned_revision(text.model, text.revision)
-    return replace(config, text=replace(text, revision=revision))
+        text = replace(text, revision=pinned_revision(text.model, text.revision))
+    if stored and world.semantic_revision is None:
+        world = replace(world, semantic_revision=stored.world.semantic_revision)
+    elif config.world_samples and config.loss.semantic:
+        revision = pinned_revision(world.semantic_model, world.semantic_revision)
+        world = replace(world, semantic_revision=revision)
+    return replace(config, text=text, world=world)
 
 
 def _digest(episodes: Sequence[Episode]) -> str:

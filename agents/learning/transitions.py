@@ -8,17 +8,19 @@ from itertools import pairwise
 import torch
 
 from agents.config import AgentConfig
-from agents.heads.prediction import Action
-from agents.learning.moments import Moment, StoredMoment, add_semantics, stored_moments
-from maniegs.console import track
+from agents.learning.frames import FrameInMemory, FrameOnDisk, add_semantics, frames_on_disk
+from agents.network.heads.prediction import Action
+from maniegs.base.console import track
 from maniegs.data.episode import Episode
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
+from maniegs.perception.base_frame import pose_in_base
+from maniegs.perception.choice import perception_for
+from maniegs.perception.frame import Frame
 from maniegs.training.cache import Cache
-from maniegs.world_model.frame import Frame, pose_in_base, prepare_frame
 
 _THICK = 0.01  # metres of a finger's position
 
-AnyMoment = Moment | StoredMoment
+FrameSource = FrameInMemory | FrameOnDisk
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +29,20 @@ class Transition:
     instructions: list[str]
     start: int  # the frame's number in its episode
     step: int  # keyframes passed by then
-    now: AnyMoment
-    then: AnyMoment
+    now: FrameSource
+    then: FrameSource
     action: Action
     holding: bool  # something too thick to mistake for nothing
     grasping: bool  # such a thing, in this step
 
+    @property
+    def at_start(self) -> bool:
+        """Whether the gripper is where the episode began. A retry has a later step."""
+        return self.start == self.step == 0
+
     def seen_as(self, frame: Frame) -> "Transition":
         """With no views: they would not show the changed frame."""
-        return replace(self, now=Moment(frame))
+        return replace(self, now=FrameInMemory(frame))
 
 
 def recorded_action(episode: Episode, keyframe: int) -> Action:
@@ -49,12 +56,12 @@ def training_transitions(
 ) -> list[Transition]:
     """Every sample of the episodes, with the targets that the config's losses need."""
     transitions: list[Transition] = []
-    inputs: list[StoredMoment] = []
+    inputs: list[FrameOnDisk] = []
     for episode in track(episodes, "Preparing frames"):
         starts, keyframes = _steps(episode, config, config.data.start_every)
-        moments = stored_moments(episode, sorted({*starts, *keyframes}), config, store)
-        transitions += _cut(episode, starts, keyframes, moments)
-        inputs += [moments[start] for start in starts]
+        frames = frames_on_disk(episode, sorted({*starts, *keyframes}), config, store)
+        transitions += _cut(episode, starts, keyframes, frames)
+        inputs += [frames[start] for start in starts]
     if config.world_samples and config.loss.semantic:
         add_semantics(inputs, config, device, store)
     return transitions
@@ -63,12 +70,12 @@ def training_transitions(
 def keyframe_transitions(episode: Episode, config: AgentConfig) -> list[Transition]:
     """The steps that an agent would take, without views."""
     starts, keyframes = _steps(episode, config, start_every=0)
-    scene = config.scene
-    moments = {
-        frame: Moment(prepare_frame(episode.observation(frame, scene.cameras), scene))
+    perception = perception_for(config.scene)
+    frames = {
+        frame: FrameInMemory(perception.frame(episode.observation(frame, config.scene.cameras)))
         for frame in (0, *keyframes)
     }
-    return _cut(episode, starts, keyframes, moments)
+    return _cut(episode, starts, keyframes, frames)
 
 
 def _steps(episode: Episode, config: AgentConfig, start_every: int) -> tuple[list[int], list[int]]:
@@ -82,14 +89,14 @@ def _steps(episode: Episode, config: AgentConfig, start_every: int) -> tuple[lis
 
 
 def _cut(
-    episode: Episode, starts: list[int], keyframes: list[int], moments: Mapping[int, AnyMoment]
+    episode: Episode, starts: list[int], keyframes: list[int], frames: Mapping[int, FrameSource]
 ) -> list[Transition]:
     transitions, holding = [], False
     for start in starts:
         step = bisect_right(keyframes, start)
         keyframe = keyframes[step]
         action = recorded_action(episode, keyframe)
-        now, then = moments[start], moments[keyframe]
+        now, then = frames[start], frames[keyframe]
         grasping = closes_on_object(now.frame, then.frame) and bool(then.frame.grip[1] >= _THICK)
         holding = holding and not now.frame.grip[0]
         transitions.append(

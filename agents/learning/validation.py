@@ -8,7 +8,7 @@ from agents.config import AgentConfig
 from agents.learning.action_errors import ActionError, summarise
 from agents.learning.transitions import Transition, keyframe_transitions
 from agents.policy import Policy
-from maniegs.console import track
+from maniegs.base.console import track
 from maniegs.data.episode import Episode
 
 Validator = Callable[[Policy, Sequence[Episode]], Callable[[], dict[str, float]]]

@@ -10,9 +10,9 @@ from typer import Option
 from benchmarks.ablations.rows import DYNAMICS, RLBENCH, TABLETOP
 from benchmarks.ablations.study import Study
 from benchmarks.ablations.tables import plot_dynamics, tables
-from maniegs.console import errors_as_messages, say
-from maniegs.errors import unknown_name
-from maniegs.options import Device, Overrides
+from maniegs.base.console import errors_as_messages, say
+from maniegs.base.errors import unknown_name
+from maniegs.base.options import Device, Overrides
 
 
 def main(

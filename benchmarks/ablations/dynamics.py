@@ -10,11 +10,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from agents.learning.transitions import Transition
 from agents.learning.validation import spread_samples
-from agents.network import Inputs
+from agents.network.network import Inputs
 from agents.policy import Policy
 from maniegs.data.episode import Episode
 from maniegs.geometry.rigid import Pose
-from maniegs.world_model.dynamics import Command
+from maniegs.world_model.dynamics import GripperMotion
 from maniegs.world_model.metrics import chamfer_distance
 
 _SAMPLES = 100
@@ -43,7 +43,7 @@ def chamfers(policy: Policy, sample: Transition, seed: int) -> list[float]:
     rng, frame = np.random.default_rng(seed), sample.now.frame
     scene = frame.scene(policy.config.scene, rng)[None]
     cloud = frame.resampled(min(_GAUSSIANS, len(frame.cloud.parts)), rng)[None]
-    command = Command(frame.gripper, sample.action.pose, sample.action.flags[0])[None]
+    command = GripperMotion(frame.gripper, sample.action.pose, sample.action.flags[0])[None]
     truth = sample.then.frame.cloud.gaussians.means
     words, steps = policy.text(sample.instructions[:1]), torch.tensor([sample.step])
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from agents.heads.prediction import Action
-from agents.heads.votes import Votes
-from agents.network import Inputs
+from agents.network.heads.prediction import Action
+from agents.network.heads.votes import Votes
+from agents.network.network import Inputs
 from agents.policy import Policy
 from maniegs.equivariant.block import Tokens
-from maniegs.world_model.dynamics import Command
-from maniegs.world_model.frame import Cloud
-from maniegs.world_model.parts import Part
+from maniegs.perception.frame import Cloud
+from maniegs.perception.parts import Part
+from maniegs.world_model.dynamics import GripperMotion
 
 _CANDIDATES = 3
 _SAME_PLACE = 0.03  # metres
@@ -45,7 +45,9 @@ class RankingPolicy(Policy):
         scene, opened = inputs.scene, action.flags[:, 0]
         gaussians = scene.patches.map(lambda tensor: tensor.flatten(1, 2))
         cloud = Cloud(gaussians, torch.full_like(gaussians.opacities, Part.OBJECT).byte())
-        moved = self.network.dynamics(cloud, tokens, Command(scene.gripper, action.pose, opened))
+        moved = self.network.dynamics(
+            cloud, tokens, GripperMotion(scene.gripper, action.pose, opened)
+        )
         fingers = torch.where(scene.grip[:, 0] > 0, _HOLDING, scene.grip[:, 1])
         scene = replace(
             scene,

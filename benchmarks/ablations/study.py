@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from agents.agent import load_contestant
+from agents.acting.agent import load_for_evaluation
 from agents.config import load_config
 from agents.learning.train import train
 from agents.policy import Policy
@@ -16,9 +16,9 @@ from envs.collect import collect
 from envs.evaluate import evaluate_in
 from envs.simulators import find_simulator
 from envs.tabletop.cameras import CAMERAS
+from maniegs.base.devices import choose_device
+from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset
-from maniegs.errors import InputError
-from maniegs.training.device import choose_device
 
 _SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
 _CURVE_POINTS = 6
@@ -45,12 +45,12 @@ class Study:
             init = self.dynamics("dynamics") if row.pretrained else None
             run = self.out / "rlbench" / (row.preset if row.ranked else name)
             self._train(row.preset, self.data, run, init=init)
-        contestant = load_contestant(run, self.device, RankingPolicy if row.ranked else Policy)
+        policy = load_for_evaluation(run, self.device, RankingPolicy if row.ranked else Policy)
         simulator = find_simulator("rlbench", release_fix=True)
         tasks = ",".join(dict.fromkeys(episode.task for episode in episodes))
         # These figures choose between designs, so they must not see the test scenes.
         trials = simulator.choose_trials(tasks, self.episodes, None, 0, "val")
-        evaluate_in(simulator, trials, contestant, self.out / "rlbench" / name / "eval")
+        evaluate_in(simulator, trials, policy, self.out / "rlbench" / name / "eval")
 
     def dynamics(self, name: str) -> Path:
         every = max(1, load_config("ablations/full", self.overrides).train.steps // _CURVE_POINTS)
@@ -64,13 +64,13 @@ class Study:
         tasks = simulator.choose_tasks(self.tabletop_tasks)
         collect(simulator, tasks, _TABLETOP_DEMOS, run / "data", cameras=tuple(CAMERAS))
         study = replace(self, overrides=["policy.quarter_turns=false", *self.overrides])
-        contestant = load_contestant(study._train(name, run / "data", run), self.device)
+        policy = load_for_evaluation(study._train(name, run / "data", run), self.device)
         for disturbance, (_, options) in DISTURBANCES.items():
             simulator = find_simulator("tabletop", **options)
             trials = simulator.choose_trials(
                 self.tabletop_tasks, self.tabletop_episodes, None, 0, "val"
             )
-            evaluate_in(simulator, trials, contestant, run / disturbance)
+            evaluate_in(simulator, trials, policy, run / disturbance)
 
     def _train(
         self, preset: str, data: Path, run: Path, val: Path | None = None, **options: Any

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 
 from benchmarks.ablations.dynamics import curves
 from benchmarks.ablations.rows import DISTURBANCES, DYNAMICS, RLBENCH, TABLETOP
+from maniegs.base.tables import format_table
 from maniegs.reporting.comparison import paired_tests
 from maniegs.reporting.runs import Run, read_runs
 from maniegs.reporting.summary import summarise
-from maniegs.tables import format_table
 
 _NOT_RUN = "not run"
 

@@ -10,9 +10,9 @@ import typer
 from benchmarks.speed import acting, growth, layers, memory, rendering, training
 from envs.collect import collect
 from envs.simulators import find_simulator
-from maniegs.console import say
+from maniegs.base.console import say
+from maniegs.base.tables import format_table
 from maniegs.data.dataset import read_dataset
-from maniegs.tables import format_table
 
 GROUPS = {
     "acting": acting,

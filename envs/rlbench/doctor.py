@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from envs.rlbench import installation
 from envs.rlbench.env import RLBenchEnv
 from envs.rlbench.protocol import TASKS
-from maniegs.diagnosis import Finding, attempt
+from maniegs.base.diagnosis import Finding, attempt
 
 _TIMEOUT = 60.0  # seconds
 

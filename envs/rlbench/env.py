@@ -9,16 +9,16 @@ import numpy as np
 
 from envs import spaces
 from envs.rlbench.installation import GUIDE, check_installation, check_names
+from envs.rlbench.options import RLBenchOptions
 from envs.rlbench.process import SimulatorProcess
 from envs.rlbench.protocol import CAMERAS, Protocol
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError, SimulatorError
+from maniegs.base.limits import check_limit
 from maniegs.data.episode import Episode, loaders_of
 from maniegs.data.observation import image_faults
-from maniegs.errors import InputError, SimulatorError
 from maniegs.evaluation.video import FRAMES_A_SECOND
-from maniegs.geometry.poses import Array
-from maniegs.limits import check_limit
 
-TIMEOUT = 300.0  # seconds
 RETRIES = 3
 
 
@@ -40,7 +40,7 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
         max_steps: int = Protocol.max_steps,
         image_size: int = Protocol.image_size,
         release_fix: bool = Protocol.release_fix,
-        timeout: float = TIMEOUT,
+        timeout: float = RLBenchOptions.timeout,
         render_mode: str | None = None,
     ) -> None:
         check_installation()

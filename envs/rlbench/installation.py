@@ -10,8 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from envs.rlbench.protocol import SENSORS
-from maniegs.diagnosis import Finding
-from maniegs.errors import InputError, unknown_name
+from maniegs.base.diagnosis import Finding
+from maniegs.base.errors import InputError, unknown_name
 
 _LIBRARY = "libcoppeliaSim.so"
 GUIDE = "docs/rlbench-setup.md"

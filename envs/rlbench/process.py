@@ -9,7 +9,7 @@ from typing import Any
 
 from envs.rlbench.installation import simulator_variables
 from envs.rlbench.process_group import ProcessGroup
-from maniegs.errors import InputError, SimulatorError
+from maniegs.base.errors import InputError, SimulatorError
 
 # With no socket file, a killed server leaves nothing behind.
 _XVFB = "Xvfb -screen 0 640x480x24 +extension GLX -noreset -nolisten tcp -nolisten unix -displayfd"

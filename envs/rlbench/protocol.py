@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from math import inf
+
+from envs.options import Options, option
 
 TASKS = (
     "close_jar",
@@ -38,11 +41,11 @@ def extra_cameras(count: int) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Protocol:
-    max_steps: int = 25
-    image_size: int = 128
+class Protocol(Options):
+    max_steps: int = option(25, "actions an episode", 1, inf, only="eval")
+    image_size: int = option(128, "pixels a side", 16, 4096)
     # The stock gripper takes its width on the jar's lid for open, and so never lets go of it.
-    release_fix: bool = False
+    release_fix: bool = option(False, "let go on every command to open", 0, 1, only="eval")
 
     def departures(self, cameras: Sequence[str], episodes: dict[str, int]) -> list[str]:
         stock = asdict(Protocol())

@@ -6,7 +6,8 @@ from typing import Any
 
 import maniegs
 from envs.rlbench import installation, protocol
-from envs.rlbench.env import TIMEOUT, RLBenchEnv
+from envs.rlbench.env import RLBenchEnv
+from envs.rlbench.options import RLBenchOptions
 from envs.simulator import Simulator
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.evaluation.rollout import Env
@@ -17,10 +18,11 @@ class RLBench(Simulator):
     tasks = protocol.TASKS
     cameras = protocol.CAMERAS
 
-    def __init__(self, timeout: float = TIMEOUT, extra_views: int = 3, **departures: Any) -> None:
+    def __init__(self, **options: Any) -> None:
         installation.check_installation()
-        self._timeout, self._extra_views = timeout, extra_views
-        self._protocol = protocol.Protocol(**departures)
+        chosen = asdict(RLBenchOptions(**options))
+        self._timeout, self._extra_views = chosen.pop("timeout"), chosen.pop("extra_views")
+        self._protocol = protocol.Protocol(**chosen)
 
     def make(self, task: str, cameras: Sequence[str], video: bool = False) -> Env:
         mode = "rgb_array_list" if video else None

@@ -8,9 +8,10 @@ import mujoco
 import numpy as np
 
 from envs.tabletop.simulation import Simulation
+from maniegs.base.arrays import Array
 from maniegs.data.observation import View
 from maniegs.geometry.depth import pixel_rays
-from maniegs.geometry.poses import Array, rigid_matrix
+from maniegs.geometry.poses import rigid_matrix
 
 IMAGE_SIZE = 128
 FAR = 5.0  # metres

@@ -1,45 +1,19 @@
 """Moving the cameras, spoiling their depth and turning the scene, to test a policy's robustness."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from envs.tabletop.cameras import CAMERAS, RayCamera
+from envs.tabletop.options import TabletopOptions
 from envs.tabletop.task import MIDDLE, Placement, yaw
-from maniegs.errors import InputError
-from maniegs.geometry.poses import Array, rigid_matrix
-
-_RANGES: dict[str, tuple[tuple[int, ...], float, float, str]] = {
-    "camera_shift": ((3,), -0.5, 0.5, "three lengths in metres"),  # cameras stay above the table
-    "depth_noise": ((), 0, 10, "a multiple of a Kinect's noise"),
-}
+from maniegs.base.arrays import Array
+from maniegs.geometry.poses import rigid_matrix
 
 
-@dataclass(frozen=True)
-class Disturbance:
-    """Angles are degrees. Turns about the vertical are anticlockwise as seen from above."""
-
-    camera_tilt: float = 0  # each camera looks so much further down
-    camera_roll: float = 0  # and turns clockwise about its line of sight
-    camera_orbit: float = 0  # and goes round the vertical through the scene's middle
-    camera_shift: Sequence[float] = (0, 0, 0)  # and then moves, by metres in the world
-    scene_yaw: float = 0  # objects and gripper turn about that vertical; the base does not
-    depth_noise: float = 0  # 1 gives a Kinect's noise and holes
-
-    def __post_init__(self) -> None:
-        for name, value in asdict(self).items():
-            shape, low, high, what = _RANGES.get(name, ((), -360, 360, "an angle in degrees"))
-            given = np.asarray(value)
-            if (
-                given.shape != shape
-                or given.dtype.kind not in "iuf"
-                or not ((low <= given) & (given <= high)).all()
-            ):
-                raise InputError(f"{name} must be {what} from {low} to {high}, not {value!r}")
-
+class Disturbance(TabletopOptions):
     def settings(self) -> dict[str, Any]:
         """The fields that are not zero, as JSON holds them."""
         values = {name: np.array(value, dtype=float) for name, value in asdict(self).items()}

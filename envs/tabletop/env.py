@@ -12,11 +12,11 @@ from envs.tabletop.disturbance import Disturbance
 from envs.tabletop.sensor import sensed
 from envs.tabletop.simulation import Simulation
 from envs.tabletop.tasks import TASKS
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError, unknown_name
 from maniegs.data.observation import ACTION_IGNORE_COLLISIONS, ACTION_OPEN, ACTION_POSE, View
 from maniegs.data.rlbench.state import BASE_POSE
-from maniegs.errors import InputError, unknown_name
 from maniegs.evaluation.video import FRAMES_A_SECOND
-from maniegs.geometry.poses import Array
 
 MAX_STEPS = 25
 

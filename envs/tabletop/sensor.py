@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter, minimum_filter
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 _EDGE = 0.05  # metres of depth between neighbouring pixels
 _SHADOWED = 0.5  # the chance that a pixel just behind an edge gets no light

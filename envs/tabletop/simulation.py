@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 TABLE_HEIGHT = 0.75
 

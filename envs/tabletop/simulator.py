@@ -12,11 +12,11 @@ from envs.tabletop.cameras import IMAGE_SIZE
 from envs.tabletop.disturbance import Disturbance
 from envs.tabletop.env import MAX_STEPS, TabletopEnv, check_names
 from envs.tabletop.tasks import BASIC_TASKS, TASKS
-from maniegs.data.demo import episode_of
+from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import ACTION_IGNORE_COLLISIONS
+from maniegs.demos.writing import episode_of
 from maniegs.evaluation.rollout import Env, roll_out
-from maniegs.geometry.poses import Array
 
 
 class Tabletop(Simulator):

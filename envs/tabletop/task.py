@@ -10,8 +10,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from envs.tabletop.simulation import TABLE_HEIGHT, Simulation
+from maniegs.base.arrays import Array
 from maniegs.data.colours import COLOURS
-from maniegs.geometry.poses import Array
 
 POINTING_DOWN = Rotation.from_quat([0, 1, 0, 0])
 MIDDLE = np.array([0.2, 0, TABLE_HEIGHT])  # of the table's part that the front camera sees

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from maniegs.console import track, warn
+from maniegs.base.console import track, warn
+from maniegs.base.errors import InputError, reading
 from maniegs.data.episode import Episode
 from maniegs.data.episode_file import SUFFIXES, read_episode
 from maniegs.data.rlbench.reader import STATE_FILE, place_in_dataset, read_rlbench_episode
-from maniegs.errors import InputError, reading
 
 _WARNINGS_SHOWN = 5
 

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
+from maniegs.base.limits import check_limit
 from maniegs.data.observation import (
     Observation,
     View,
@@ -14,9 +17,6 @@ from maniegs.data.observation import (
     check_numbers,
     check_poses,
 )
-from maniegs.errors import InputError
-from maniegs.geometry.poses import Array
-from maniegs.limits import check_limit
 
 ViewLoader = Callable[[], View]
 

@@ -8,11 +8,11 @@ from typing import Any
 import h5py
 import numpy as np
 
+from maniegs.base.errors import InputError, reading
+from maniegs.base.files import check_format, write_bytes
+from maniegs.base.limits import check_limit
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import View, check_view
-from maniegs.errors import InputError, reading
-from maniegs.files import check_format, write_bytes
-from maniegs.limits import check_limit
 
 FORMAT, FORMAT_VERSION = "maniegs-episode", 1
 SUFFIXES = (".h5", ".hdf5")

@@ -5,10 +5,10 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from maniegs.errors import InputError
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
+from maniegs.base.limits import check_limit
 from maniegs.geometry.depth import has_reading
-from maniegs.geometry.poses import Array
-from maniegs.limits import check_limit
 
 # An action is a target pose in the world, then these two flags.
 ACTION_POSE, ACTION_OPEN, ACTION_IGNORE_COLLISIONS = slice(0, 7), 7, 8

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from maniegs.console import warn
+from maniegs.base.console import warn
 
 
 def warn_if_trained_on(trained_on: Iterable[str], tested_on: Sequence[str]) -> int:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from maniegs.errors import InputError, reading, writing
-from maniegs.files import check_format, check_unchanged, write_json
+from maniegs.base.errors import InputError, reading, writing
+from maniegs.base.files import check_format, check_unchanged, write_json
 
 FORMAT, FORMAT_VERSION = "maniegs-results", 1
 FILES = _RUN, _EPISODES = "run.json", "episodes.jsonl"

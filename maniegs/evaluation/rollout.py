@@ -7,7 +7,7 @@ from typing import Any, Protocol, cast
 
 import gymnasium
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 Env = gymnasium.Env[Any, Array]
 
@@ -19,7 +19,7 @@ class Actor(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Contestant:
+class PolicyUnderTest:
     """A trained policy, with what an evaluation must know about it."""
 
     new_actor: Callable[[], Actor]  # actors count their steps, so workers cannot share one

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from maniegs.base.errors import InputError, unknown_name
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import View
-from maniegs.errors import InputError, unknown_name
 
 _SPLITS = ("train", "val", "test")
 _RESIDUES = 4

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from maniegs.base.arrays import Array
+from maniegs.base.files import written_whole
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE, View
 from maniegs.evaluation.rollout import Rollout
-from maniegs.files import written_whole
-from maniegs.geometry.poses import Array, pose_to_matrix, transform_points
+from maniegs.geometry.poses import pose_to_matrix, transform_points
 
 FRAMES_A_SECOND = 10
 _LAST_FRAME_MS = 1500  # the ending stays long enough to be seen

@@ -10,11 +10,11 @@ from plyfile import PlyData, PlyElement, PlyParseError
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from maniegs.errors import InputError, reading
-from maniegs.files import written_whole
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError, reading
+from maniegs.base.files import written_whole
+from maniegs.base.limits import check_limit
 from maniegs.gaussians.record import Gaussians
-from maniegs.geometry.poses import Array
-from maniegs.limits import check_limit
 
 MEANS, NORMALS = ["x", "y", "z"], ["nx", "ny", "nz"]
 

@@ -7,13 +7,13 @@ import torch
 from scipy.spatial import KDTree
 from torch import Tensor
 
-from maniegs.errors import InputError, reading
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError, reading
+from maniegs.base.limits import check_limit
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.ply import columns, holds_splats, open_ply, splats_of
 from maniegs.gaussians.record import Gaussians
-from maniegs.geometry.poses import Array
 from maniegs.geometry.rigid import matrix_to_wxyz
-from maniegs.limits import check_limit
 
 SUFFIXES = (".ply", ".npy", ".txt", ".xyz", ".pts", ".csv")
 

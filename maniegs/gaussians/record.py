@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from maniegs.errors import InputError
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
+from maniegs.base.records import TensorRecord
 from maniegs.gaussians import harmonics
-from maniegs.geometry.poses import Array
 from maniegs.geometry.rigid import matrix_to_wxyz, wxyz_product, wxyz_to_matrix
-from maniegs.records import TensorRecord
 
 _TAILS: dict[str, list[tuple[int, ...]]] = {
     "means": [(3,)],

@@ -3,12 +3,12 @@
 import numpy as np
 import torch
 
-from maniegs.errors import InputError
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
 from maniegs.geometry.depth import has_reading, unproject
-from maniegs.geometry.poses import Array
 from maniegs.geometry.rigid import matrix_to_wxyz
 
 _SPREAD_PIXELS = 0.3  # the renderer's own blur closes the gaps
@@ -28,13 +28,13 @@ def gaussians_from_rgbd(rgb: Array, depth: Array, camera: Camera) -> Gaussians:
             f"rgb {list(rgb.shape)} and depth {list(depth.shape)} do not fit a camera "
             f"of {camera.height}x{camera.width} pixels"
         )
-    return pixel_gaussians(rgb, depth, camera, np.flatnonzero(has_reading(depth)))
+    grid = unproject(depth, camera.intrinsics.numpy(force=True))
+    return pixel_gaussians(rgb, grid, camera, np.flatnonzero(has_reading(depth)))
 
 
-def pixel_gaussians(rgb: Array, depth: Array, camera: Camera, pixels: Array) -> Gaussians:
-    """The Gaussians of chosen `pixels`, given as indices into the flattened image."""
+def pixel_gaussians(rgb: Array, grid: Array, camera: Camera, pixels: Array) -> Gaussians:
+    """The Gaussians of chosen `pixels`, indices into the flattened `grid` of `unproject`."""
     intrinsics = camera.intrinsics.numpy(force=True)
-    grid = unproject(depth, intrinsics)
     rows, columns = np.divmod(pixels, camera.width)
     points = grid[rows, columns]
     to_camera = _unit(-points)

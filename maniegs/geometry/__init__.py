@@ -1,1 +1,1 @@
-"""Poses, cameras, arm kinematics and point sampling."""
+"""Poses, cameras, depth and point sampling."""

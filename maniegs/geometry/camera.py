@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from maniegs.errors import InputError
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
+from maniegs.base.limits import check_limit
+from maniegs.base.records import TensorRecord
 from maniegs.geometry.rigid import Pose
-from maniegs.limits import check_limit
-from maniegs.records import TensorRecord
 
 
 @dataclass(frozen=True, eq=False, init=False)

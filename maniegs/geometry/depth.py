@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 
 def pixel_rays(intrinsics: Array, height: int, width: int) -> Array:

@@ -1,12 +1,9 @@
 """Poses in NumPy, as they enter and leave: x, y, z, qx, qy, qz, qw, or 4x4 matrices."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-Array = NDArray[Any]
+from maniegs.base.arrays import Array
 
 
 def rigid_matrix(rotation: Array, translation: Array) -> Array:

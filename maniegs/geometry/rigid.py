@@ -6,7 +6,7 @@ import roma
 import torch
 from torch import Tensor
 
-from maniegs.records import TensorRecord
+from maniegs.base.records import TensorRecord
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from maniegs.console import say
-from maniegs.options import AsJson, Device, Overrides, Overwrite, Seed
+from maniegs.base.console import say
+from maniegs.base.options import AsJson, Device, Overrides, Overwrite, Seed
 
 app = typer.Typer(
     help="Recognise objects and their parts from splats, in any pose.", no_args_is_help=True
@@ -31,10 +31,10 @@ def pretrain(
     data: Data, out: Out, overrides: Overrides = None, config: Config = "cpu", device: Device = None
 ) -> None:
     """Learn to rebuild masked groups of splats. Run again, it resumes."""
+    from maniegs.base.devices import choose_device
     from maniegs.mae.config import load_config
     from maniegs.mae.data.collections import read_collection
     from maniegs.mae.train import pretrain
-    from maniegs.training.device import choose_device
 
     settings = load_config(config, overrides or ())
     say(f"Drew {pretrain(settings, read_collection(data), out, choose_device(device))}")
@@ -56,11 +56,11 @@ def fine_tune(
     as_json: AsJson = False,
     device: Device = None,
 ) -> None:
+    from maniegs.base.devices import choose_device
     from maniegs.mae.config import load_config
     from maniegs.mae.data.collections import read_collection
     from maniegs.mae.scores import scores_table
     from maniegs.mae.train import fine_tune
-    from maniegs.training.device import choose_device
 
     task, settings = str(context.info_name), load_config(config, overrides or ())
     shapes = read_collection(data, splats)
@@ -79,9 +79,9 @@ def label(
     device: Device = None,
 ) -> None:
     """Name a file's class, or its parts."""
-    from maniegs.files import make_way
+    from maniegs.base.devices import choose_device
+    from maniegs.base.files import make_way
     from maniegs.mae.labelling import label
-    from maniegs.training.device import choose_device
 
     if out is not None:
         make_way(out, overwrite)

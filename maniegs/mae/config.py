@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import configs
+from maniegs.base.presets import load_settings
+from maniegs.base.settings import check_choice, check_range
 from maniegs.gaussians.harmonics import MAX_DEGREE
-from maniegs.presets import load_settings
-from maniegs.settings import check_choice, check_range
 from maniegs.training.config import TrainConfig
 
 _BACKBONES = ("equivariant", "plain")

@@ -6,11 +6,11 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import pad
 
+from maniegs.base.arrays import Array
+from maniegs.base.records import TensorRecord
 from maniegs.gaussians.record import Gaussians
-from maniegs.geometry.poses import Array
 from maniegs.geometry.sampling import farthest_point_groups
 from maniegs.mae.config import InputConfig
-from maniegs.records import TensorRecord
 
 _NEIGHBOUR_POOL = 2  # a group draws its members from this many times as many neighbours
 _NUDGE = 0.01

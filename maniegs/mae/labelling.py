@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from matplotlib import colormaps
 
-from maniegs.errors import InputError, unknown_name
+from maniegs.base.errors import InputError, unknown_name
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.ply import write_ply
 from maniegs.gaussians.points import read_splats_or_points

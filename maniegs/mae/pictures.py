@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from matplotlib.figure import Figure
 
-from maniegs.files import write_figure
+from maniegs.base.files import write_figure
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from maniegs.errors import InputError
+from maniegs.base.errors import InputError
+from maniegs.base.presets import settings_from
 from maniegs.gaussians.record import Gaussians
 from maniegs.mae.config import MaeConfig
 from maniegs.mae.data.prepared import Prepared
 from maniegs.mae.data.shape import Shape
 from maniegs.mae.groups import Groups, grouped
 from maniegs.mae.networks.models import MODELS, Model
-from maniegs.presets import settings_from
 from maniegs.training.checkpoint import read_checkpoint
 
 _QUERIES_AT_ONCE = 8192

@@ -10,14 +10,14 @@ import torch
 from scipy.spatial.transform import Rotation
 from torch import Tensor
 
-from maniegs.console import track
+from maniegs.base.console import track
+from maniegs.base.tables import format_table
 from maniegs.gaussians.record import Gaussians
 from maniegs.mae.data.prepared import Prepared
 from maniegs.mae.data.shape import Shape
 from maniegs.mae.groups import normalised
 from maniegs.mae.recogniser import Recogniser
 from maniegs.reporting.intervals import wilson_interval
-from maniegs.tables import format_table
 
 _COLUMNS = {
     "canonical": "trained and tested as stored",

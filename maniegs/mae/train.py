@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from maniegs.console import say, track
-from maniegs.errors import InputError
-from maniegs.files import check_unchanged, claimed
+from maniegs.base.console import say, track
+from maniegs.base.errors import InputError
+from maniegs.base.files import check_unchanged, claimed
+from maniegs.base.presets import write_settings
 from maniegs.mae.config import MaeConfig
 from maniegs.mae.data.prepared import Prepared, preparer
 from maniegs.mae.data.shape import Shape
@@ -21,7 +22,6 @@ from maniegs.mae.pictures import draw_rebuilding
 from maniegs.mae.recogniser import Recogniser
 from maniegs.mae.sampler import Sampler
 from maniegs.mae.scores import score_as_stored, three_columns
-from maniegs.presets import write_settings
 from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from maniegs.errors import InputError, unknown_name
+from maniegs.base.errors import InputError, unknown_name
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera

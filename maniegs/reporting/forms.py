@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from io import StringIO
 
+from maniegs.base.tables import format_table
 from maniegs.reporting.sections import Figures, sections
-from maniegs.tables import format_table
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # An underscore within a word, as in a task's name, is no markup.

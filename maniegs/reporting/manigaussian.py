@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import dropwhile
 from pathlib import Path
 
-from maniegs.errors import InputError, reading
+from maniegs.base.errors import InputError, reading
 from maniegs.reporting.intervals import Score
 
 _RATE, _LENGTH, _STEPS = (f"eval_envs/{name}" for name in ("return", "length", "total_transitions"))

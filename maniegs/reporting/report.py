@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from maniegs.console import warn
-from maniegs.errors import InputError
+from maniegs.base.console import warn
+from maniegs.base.errors import InputError
+from maniegs.base.files import write_text
 from maniegs.evaluation.results import FILES
-from maniegs.files import write_text
 from maniegs.reporting import comparison, forms
 from maniegs.reporting.manigaussian import is_eval_data
 from maniegs.reporting.page import html_page

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from maniegs.errors import InputError
+from maniegs.base.errors import InputError
 from maniegs.evaluation.results import Results, read_results
 from maniegs.reporting.intervals import Score
 from maniegs.reporting.manigaussian import read_eval_data

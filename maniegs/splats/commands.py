@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from maniegs.console import say
-from maniegs.files import make_way
-from maniegs.options import Device, Overwrite, Seed
+from maniegs.base.console import say
+from maniegs.base.files import make_way
+from maniegs.base.options import Device, Overwrite, Seed
 
 app = typer.Typer(help="Move, view and fit splat files.", no_args_is_help=True)
 
@@ -70,8 +70,8 @@ def fit(
     device: Device = None,
 ) -> None:
     """Optimise Gaussians from posed images."""
+    from maniegs.base.devices import choose_device
     from maniegs.splats.fitting import fit_file
-    from maniegs.training.device import choose_device
 
     make_way(out, overwrite)
     scores = fit_file(

@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 from torch import Tensor
 from torch.nn.functional import pad
 
-from maniegs.console import track
-from maniegs.errors import InputError
+from maniegs.base.console import track
+from maniegs.base.errors import InputError
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.ply import write_ply
 from maniegs.gaussians.record import Gaussians

@@ -11,8 +11,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from maniegs.base.errors import InputError, reading
 from maniegs.data.observation import check_numbers
-from maniegs.errors import InputError, reading
 from maniegs.geometry.camera import Camera
 
 _FROM_OPENGL = np.diag([1.0, -1, -1, 1])

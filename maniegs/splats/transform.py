@@ -9,9 +9,9 @@ import torch
 from scipy.spatial.transform import Rotation
 from torch import Tensor
 
-from maniegs.errors import InputError
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
 from maniegs.gaussians import harmonics, ply
-from maniegs.geometry.poses import Array
 from maniegs.geometry.rigid import wxyz_product
 
 _ROWS_AT_ONCE = 2**18

@@ -8,13 +8,14 @@ import numpy as np
 import torch
 from PIL import Image
 
-from maniegs.errors import InputError, unknown_name
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError, unknown_name
+from maniegs.base.files import written_whole
 from maniegs.evaluation.video import write_video
-from maniegs.files import written_whole
 from maniegs.gaussians.ply import read_ply
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
-from maniegs.geometry.poses import Array, rigid_matrix
+from maniegs.geometry.poses import rigid_matrix
 from maniegs.rendering.render import render
 
 _UPS = {

@@ -4,6 +4,7 @@ import hashlib
 import os
 import time
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,8 +12,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from maniegs.errors import reading
-from maniegs.files import write_bytes
+import maniegs
+from maniegs.base.errors import reading
+from maniegs.base.files import write_bytes
 
 _KEPT_SECONDS = 30 * 24 * 3600
 
@@ -49,6 +51,13 @@ def read_entry(path: Path, prefix: str = "") -> dict[str, Tensor]:
     with reading(path, what, SafetensorError), safe_open(path, "pt") as file:
         names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
         return {name.removeprefix(prefix): file.get_tensor(name).clone() for name in names}
+
+
+@cache
+def code_digest(*callers: Path) -> str:
+    """Changes when an upgrade or an edit changes the source of `maniegs` or of `callers`."""
+    paths = [*sorted(Path(maniegs.__file__).parent.rglob("*.py")), *callers]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 def file_stamps(path: Path) -> Iterator[tuple[str, int, int, int]]:

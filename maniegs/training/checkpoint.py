@@ -12,10 +12,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from maniegs.errors import InputError, reading
-from maniegs.files import check_format, write_bytes
+from maniegs.base.errors import InputError, reading
+from maniegs.base.files import check_format, write_bytes
 
-FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 4
+FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 5
 _KEPT = 2
 
 
@@ -62,7 +62,7 @@ def write_checkpoint(
     metadata = {key: str(value) for key, value in header.items()}
     path = folder / f"step-{step:06}.safetensors"
     metadata["description"] = json.dumps(description)
-    write_bytes(path, save(tensors, metadata | {"checksum": _checksum(metadata, tensors)}))
+    write_bytes(path, _serialised(tensors, metadata | {"checksum": _checksum(metadata, tensors)}))
     for old in checkpoints_in(folder)[:-_KEPT]:
         old.unlink()
     return path
@@ -88,6 +88,14 @@ def read_checkpoint(run: Path) -> Checkpoint:
             groups[group][name] = tensor
         version, step = int(header["format_version"]), int(header["step"])
         return Checkpoint(path, version, step, json.loads(header["description"]), **groups)
+
+
+def _serialised(tensors: dict[str, Tensor], metadata: dict[str, str]) -> bytes:
+    """With a sorted header. The library's order varies, and results resume by the file's hash."""
+    content = save(tensors, metadata)
+    end = 8 + int.from_bytes(content[:8], "little")
+    header = json.dumps(json.loads(content[8:end]), sort_keys=True, separators=(",", ":")).encode()
+    return content[:8] + header.ljust(end - 8) + content[end:]
 
 
 def _checksum(header: dict[str, str], tensors: dict[str, Tensor]) -> str:

@@ -1,8 +1,8 @@
-"""Settings of the training loop. configs/cpu.yaml explains each one."""
+"""Settings of the training loop. The files in configs/ explain each one."""
 
 from dataclasses import dataclass
 
-from maniegs.settings import check_choice, check_range
+from maniegs.base.settings import check_choice, check_range
 
 _CHOICES = {"optimizer": ("muon", "lamb", "adamw"), "schedule": ("trapezoid", "cosine")}
 

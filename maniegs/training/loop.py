@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.utils.tensorboard import SummaryWriter
 
-from maniegs.console import say, track
-from maniegs.errors import InputError
+from maniegs.base.console import say, track
+from maniegs.base.errors import InputError
 from maniegs.training import processes
 from maniegs.training.checkpoint import Checkpoint, write_checkpoint
 from maniegs.training.config import TrainConfig

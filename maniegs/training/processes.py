@@ -9,7 +9,7 @@ import torch
 import torch.distributed as distributed
 from torch import Tensor
 
-from maniegs.console import silenced
+from maniegs.base.console import silenced
 
 _PATIENCE = timedelta(hours=6)  # the others wait while the first records demos or validates
 

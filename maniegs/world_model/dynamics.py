@@ -7,33 +7,34 @@ from math import pi
 import torch
 from torch import Tensor, nn
 
+from maniegs.base.records import TensorRecord
+from maniegs.encoder.config import EncoderConfig
+from maniegs.encoder.embedding import fading
 from maniegs.equivariant.algebra import bracket, from_vectors, to_vectors
 from maniegs.equivariant.block import LENGTH_UNIT, ReLNBlock, Tokens
 from maniegs.equivariant.layers import InvariantReadout, ReLNLayerNorm, ReLNLinear, ScalarGate, mlp
 from maniegs.geometry.angles import rotation_vectors
 from maniegs.geometry.rigid import Pose
-from maniegs.records import TensorRecord
-from maniegs.world_model.config import EncoderConfig, WorldConfig
-from maniegs.world_model.embedding import fading
-from maniegs.world_model.frame import Cloud
-from maniegs.world_model.inheritance import Inheritance
+from maniegs.perception.frame import Cloud
+from maniegs.world_model.config import WorldConfig
+from maniegs.world_model.propagation import FeaturePropagation
 
 _ACTION_CHANNELS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Command(TensorRecord):
+class GripperMotion(TensorRecord):
     """An action as the dynamics see it."""
 
     start: Pose  # [B], of the gripper
     target: Pose  # [B]
     open: Tensor  # [B], the gripper's state on arrival
 
-    def transformed(self, motion: Pose) -> "Command":
-        return Command(motion @ self.start, motion @ self.target, self.open)
+    def transformed(self, motion: Pose) -> "GripperMotion":
+        return GripperMotion(motion @ self.start, motion @ self.target, self.open)
 
 
-def lift_action(command: Command, points: Tensor) -> Tensor:
+def lift_action(command: GripperMotion, points: Tensor) -> Tensor:
     """The action as each of the points [B, N, 3] sees it: channels [9, B, N, 5].
 
     They are the hats of v and ω, of the point's offsets from the gripper's start and target, and
@@ -55,19 +56,19 @@ def lift_action(command: Command, points: Tensor) -> Tensor:
     return torch.stack([v, omega, *map(from_vectors, offsets), held], -1)
 
 
-class Mover(nn.Module, ABC):
-    def forward(self, cloud: Cloud, tokens: Tokens, command: Command) -> Cloud:
+class DynamicsModel(nn.Module, ABC):
+    def forward(self, cloud: Cloud, tokens: Tokens, command: GripperMotion) -> Cloud:
         """The cloud with its means moved. Covariance, opacity and colour carry over."""
         change = self.position_change(cloud, tokens, command)
         means = cloud.gaussians.means + LENGTH_UNIT * to_vectors(change)
         return replace(cloud, gaussians=replace(cloud.gaussians, means=means))
 
     @abstractmethod
-    def position_change(self, cloud: Cloud, tokens: Tokens, command: Command) -> Tensor:
+    def position_change(self, cloud: Cloud, tokens: Tokens, command: GripperMotion) -> Tensor:
         """The position channel of ΔH, [9, B, N]."""
 
 
-class Dynamics(Mover):
+class Dynamics(DynamicsModel):
     """Tokens work out together what the action does; each Gaussian then decides its own part."""
 
     def __init__(self, encoder: EncoderConfig, world: WorldConfig) -> None:
@@ -81,20 +82,20 @@ class Dynamics(Mover):
                 for _ in range(world.dynamics_blocks)
             )
         )
-        self.inheritance = Inheritance(encoder, world)
-        joined = self.inheritance.channels + _ACTION_CHANNELS
+        self.propagation = FeaturePropagation(encoder, world)
+        joined = self.propagation.channels + _ACTION_CHANNELS
         self.readout = InvariantReadout(joined, 2 * world.channels)
-        inputs = self.inheritance.scalars + 2 * world.channels + 4
+        inputs = self.propagation.scalars + 2 * world.channels + 4
         self.hidden = mlp(inputs, world.scalars, world.scalars)
         self.mix = ReLNLinear(joined, 2, gain=0.3)
         self.gate = ScalarGate(world.scalars, 3, closed=True)
 
-    def position_change(self, cloud: Cloud, tokens: Tokens, command: Command) -> Tensor:
+    def position_change(self, cloud: Cloud, tokens: Tokens, command: GripperMotion) -> Tensor:
         on_tokens = self.action_norm(lift_action(command, tokens.positions))
         opening = self.open_to_scalars(command.open[:, None, None])
         tokens = self.blocks(tokens.plus(opening, self.action_to_channels(on_tokens)))
 
-        scalars, channels = self.inheritance(cloud, tokens)
+        scalars, channels = self.propagation(cloud, tokens)
         means = cloud.gaussians.means.detach()
         action = lift_action(command, means)
         channels = torch.cat([channels, self.action_norm(action)], -1)

@@ -8,14 +8,12 @@ import torch
 from scipy.spatial import KDTree
 from torch import Tensor
 
-from maniegs.data.observation import Observation
+from maniegs.base.arrays import Array
 from maniegs.geometry.camera import Camera
-from maniegs.geometry.depth import unproject
-from maniegs.geometry.poses import Array, transform_points
+from maniegs.geometry.poses import transform_points
+from maniegs.perception.frame import Cloud
+from maniegs.perception.parts import LabelledView, Part
 from maniegs.rendering.render import render
-from maniegs.world_model.config import SceneConfig
-from maniegs.world_model.frame import Cloud, camera_in_base
-from maniegs.world_model.parts import Part, label_pixels
 
 FOREGROUND, OBJECTS = (Part.HAND, Part.OBJECT), (Part.OBJECT,)
 
@@ -35,23 +33,15 @@ class NextFrame:
     judged: Tensor  # [H, W], where either frame shows them, and neither the rest of the robot
 
     @classmethod
-    def between(
-        cls, now: Observation, then: Observation, config: SceneConfig, parts: Sequence[Part]
-    ) -> "NextFrame":
-        name = config.cameras[0]
-        labels = np.stack(
-            [label_pixels(seen["cameras"][name], seen, config) for seen in (now, then)]
-        )
+    def between(cls, now: LabelledView, then: LabelledView, parts: Sequence[Part]) -> "NextFrame":
+        labels = np.stack([now.parts, then.parts])
         shown = np.isin(labels, parts)
         hidden = (np.isin(labels, (Part.ARM, Part.HAND)) & ~shown).any(0)
-        view = then["cameras"][name]
-        camera = camera_in_base(view, then)
-        points = unproject(view["depth"], view["intrinsics"])[shown[1]]
         return cls(
             parts=parts,
-            points=transform_points(camera.camera_to_world.numpy(), points),
-            camera=camera,
-            rgb=torch.tensor(view["rgb"] * shown[1, ..., None] / 255),
+            points=transform_points(then.camera.camera_to_world.numpy(), then.points[shown[1]]),
+            camera=then.camera,
+            rgb=torch.tensor(then.rgb * shown[1, ..., None] / 255),
             judged=torch.from_numpy(shown.any(0) & ~hidden & (labels[1] != Part.NO_READING)),
         )
 
@@ -68,16 +58,15 @@ class NextFrame:
         }
 
 
-def an_object_moves(now: Observation, then: Observation, config: SceneConfig) -> bool:
-    """Whether the first camera, if it stands still, sees through to behind where an object was.
+def an_object_moves(now: LabelledView, then: LabelledView) -> bool:
+    """Whether the camera, if it stands still, sees through to behind where an object was.
 
     The robot hides and uncovers objects, but that never makes an object's pixel deeper.
     """
-    before, after = (seen["cameras"][config.cameras[0]] for seen in (now, then))
-    if not np.allclose(before["camera_to_world"], after["camera_to_world"], atol=1e-4):
+    if not np.allclose(now.camera.camera_to_world, then.camera.camera_to_world, atol=1e-4):
         return False
-    objects = label_pixels(before, now, config) == Part.OBJECT
-    vacated = after["depth"][objects] > before["depth"][objects] + _SEEN_THROUGH
+    objects = now.parts == Part.OBJECT
+    vacated = then.points[objects, 2] > now.points[objects, 2] + _SEEN_THROUGH
     return bool(vacated.sum() >= _FEWEST_PIXELS)
 
 

@@ -8,15 +8,14 @@ import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
-from maniegs.geometry.poses import Array, transform_points
+from maniegs.geometry.poses import transform_points
 from maniegs.geometry.rigid import Pose
+from maniegs.perception.perception import Perception
 from maniegs.rendering.render import render
-from maniegs.world_model.config import SceneConfig
-from maniegs.world_model.frame import camera_in_base
-from maniegs.world_model.parts import Part, label_pixels
 
 _ORBITS_DEG = (-30, 30)
 _BACKDROP = np.array([0.2, 0.22, 0.27])
@@ -33,17 +32,16 @@ def draw_prediction(
     then: Observation,
     seen: Gaussians,
     predicted: Gaussians,
-    config: SceneConfig,
+    perception: Perception,
 ) -> Figure:
     """From the first input camera. The Gaussians are in the base's frame."""
-    before, after = (each["cameras"][config.cameras[0]] for each in (now, then))
-    camera = camera_in_base(before, now).to(torch.float32)
-    next_camera = camera_in_base(after, then).to(torch.float32)
+    before, after = perception.first_view(now), perception.first_view(then)
+    camera, next_camera = before.camera.to(torch.float32), after.camera.to(torch.float32)
     figure = Figure(figsize=(10, 7), layout="constrained")
     figure.suptitle(title, parse_math=False, wrap=True)
     (photo, *orbits), (motion, prediction, truth) = figure.subplots(2, 3)
 
-    _show(photo, "seen", before["rgb"])
+    _show(photo, "seen", before.rgb)
     for axes, degrees in zip(orbits, _ORBITS_DEG, strict=True):
         viewpoint = _orbited(camera, seen, degrees)
         side = "left" if degrees < 0 else "right"
@@ -52,11 +50,9 @@ def draw_prediction(
 
     _draw_motion(motion, seen, predicted, camera)
     _show(prediction, "predicted next view", _rendered(predicted, next_camera))
-    modelled = label_pixels(after, then, config) >= (
-        Part.SURROUNDINGS if config.background else Part.HAND
-    )
+    modelled = perception.modelled(after.parts)
     weights = np.where(modelled, 1, _FAINT)[..., None]
-    _show(truth, "true next view", weights * after["rgb"] / 255 + (1 - weights) * _BACKDROP)
+    _show(truth, "true next view", weights * after.rgb / 255 + (1 - weights) * _BACKDROP)
     shown = [_pixels(seen, camera), _pixels(predicted, next_camera), np.argwhere(modelled.T)]
     for axes in (motion, prediction, truth):
         _frame(axes, np.concatenate(shown))

@@ -6,15 +6,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, pad
 
+from maniegs.encoder.config import EncoderConfig
 from maniegs.equivariant.algebra import to_vectors
 from maniegs.equivariant.block import Tokens
 from maniegs.equivariant.layers import InvariantReadout, ReLNLinear, ScalarGate, mlp
 from maniegs.equivariant.lift import LIFTED_CHANNELS, channels_to_sh
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.rigid import wxyz_product
-from maniegs.world_model.config import EncoderConfig, WorldConfig
-from maniegs.world_model.frame import Cloud
-from maniegs.world_model.inheritance import Inheritance
+from maniegs.perception.frame import Cloud
+from maniegs.world_model.config import WorldConfig
+from maniegs.world_model.propagation import FeaturePropagation
 
 _MAX_SHIFT = 0.005  # metres
 _MAX_LOG_GROWTH = 1.5
@@ -29,10 +30,10 @@ class GaussianRegressor(nn.Module):
     def __init__(self, encoder: EncoderConfig, world: WorldConfig) -> None:
         super().__init__()
         self.sh_degree = world.sh_degree
-        self.inheritance = Inheritance(encoder, world)
-        self.readout = InvariantReadout(self.inheritance.channels, world.channels)
-        self.hidden = mlp(self.inheritance.scalars + world.channels, world.scalars, world.scalars)
-        self.mix = ReLNLinear(self.inheritance.channels, LIFTED_CHANNELS)
+        self.propagation = FeaturePropagation(encoder, world)
+        self.readout = InvariantReadout(self.propagation.channels, world.channels)
+        self.hidden = mlp(self.propagation.scalars + world.channels, world.scalars, world.scalars)
+        self.mix = ReLNLinear(self.propagation.channels, LIFTED_CHANNELS)
         self.gate = ScalarGate(world.scalars, LIFTED_CHANNELS, closed=True)
         self.to_size_and_opacity = nn.Linear(world.scalars, 4)
         self.to_semantics = nn.Linear(world.scalars, world.semantic_features)
@@ -41,7 +42,7 @@ class GaussianRegressor(nn.Module):
 
     def forward(self, cloud: Cloud, tokens: Tokens) -> tuple[Cloud, Tensor]:
         """The corrected cloud, and its semantic features [B, N, F]."""
-        scalars, channels = self.inheritance(cloud, tokens)
+        scalars, channels = self.propagation(cloud, tokens)
         hidden = self.hidden(torch.cat([scalars, self.readout(channels)], -1))
         geometry, colours = self.gate(self.mix(channels), hidden).split([2, 3], -1)
         shift, turn = to_vectors(geometry).unbind(-2)

@@ -6,16 +6,16 @@ import pytest
 import torch
 
 from agents.config import load_config
+from agents.learning.augment.recolouring import recolourings
 from agents.learning.objective import losses
-from agents.learning.recolouring import recolourings
 from agents.learning.sampler import Sampler
 from agents.learning.transitions import training_transitions
 from agents.policy import Policy
 from maniegs import render
 from maniegs.data.dataset import read_dataset
+from maniegs.perception.parts import Part
 from maniegs.training.cache import Cache
-from maniegs.world_model.frame import prepare_frame
-from maniegs.world_model.parts import Part
+from tests.support.perceiving import prepare_frame
 
 CPU = torch.device("cpu")
 
@@ -111,11 +111,33 @@ def test_colour_words_follow_the_channels():
     choices = dict(recolourings("push the red button, then push the Navy button"))
     assert choices[(2, 0, 1)] == "push the lime button, then push the maroon button"
     # Two orders turn orange into greens that have no name.
-    oranges = {sentence for _, sentence in recolourings("orange")}
-    assert oranges == {"orange", "rose", "violet", "azure"}
+    oranges = {sentence for _, sentence in recolourings("orange jar")}
+    assert oranges == {"orange jar", "rose jar", "violet jar", "azure jar"}
     assert recolourings("slide the block to pink target") == [
         ((0, 1, 2), "slide the block to pink target")
     ]
+
+
+def test_without_colour_words_nothing_is_recoloured(demos):
+    settings = ["loss.world_samples=0", "train.batch_size=16", "text.colour_words=0"]
+    usual, without = (
+        sampler_and_policy(demos / "close_jar", *settings, *more)[0].batch(0).inputs
+        for more in ([], ["augment.recolour=0", "augment.decoy=0", "augment.other_mark=0"])
+    )
+    assert usual.scene.patches.sh.equal(without.scene.patches.sh)
+    assert usual.words.features.equal(without.words.features)
+
+
+def test_a_grasp_missed_in_the_first_step_moves_with_the_scene(demos):
+    settings = ["loss.world_samples=0", "augment.missed_grasp=1", "augment.warp=0"]
+    config = load_config("tiny", [*settings, "augment.gripper_noise=0", "augment.stray=0"])
+    episode = read_dataset(demos / "close_jar")[0]
+    grasp = replace(
+        next(s for s in transitions_of([episode], config) if s.grasping), start=0, step=0
+    )
+    batch = Sampler([grasp], Policy.untrained(config, CPU).text, config).batch(0)
+    to_retry = batch.action.pose.position - batch.inputs.scene.gripper.position
+    assert to_retry[:, :2].abs().max() < 0.002  # straight up, as the grasp went straight down
 
 
 def test_every_loss_reaches_the_shared_encoder(demos):
@@ -136,4 +158,4 @@ def test_every_loss_reaches_the_shared_encoder(demos):
 def test_the_world_model_uses_whatever_views_an_episode_has(recordings, data, views):
     config = load_config("tiny", ["world.views=6", "loss.semantic=0"])
     samples = transitions_of(read_dataset(recordings / data)[:1], config)
-    assert {moment.view_count for s in samples for moment in (s.now, s.then)} == {views}
+    assert {frame.view_count for s in samples for frame in (s.now, s.then)} == {views}

@@ -4,21 +4,47 @@ import numpy as np
 import pytest
 import torch
 
-from agents.colour_words import take_colours
-from agents.config import load_config
-from agents.language import TextEncoder
-from agents.learning.decoys import with_decoy
-from agents.network import Inputs, Network
+from agents.config import TextConfig, load_config
+from agents.learning.augment.decoys import with_decoy
+from agents.network.colour_words import named_colours, take_colours
+from agents.network.language import TextEncoder
+from agents.network.network import Inputs, Network
 from maniegs.data.colours import COLOURS
 from maniegs.data.dataset import read_dataset
-from maniegs.world_model.frame import prepare_frame
+from tests.support.perceiving import prepare_frame
+
+
+def slots(count):
+    return TextConfig("", None, count)
 
 
 def test_colours_are_taken_in_their_order_until_the_slots_are_full():
-    sentence, colours = take_colours("the Navy, then the red, the bored and the teal one", 2)
+    sentence, colours = take_colours("the Navy, then the red, the bored and the teal one", slots(2))
     assert sentence == "the colored, then the colored, the bored and the teal one"
     assert colours.tolist() == [[0, 0, 0.5], [1, 0, 0]]
-    assert take_colours("the red one", 0)[0] == "the red one"
+    assert take_colours("the red one", slots(0))[0] == "the red one"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "read"),
+    [
+        ("pick up the orange", "pick up the orange"),
+        ("put the Lime into the red bowl", "put the Lime into the colored bowl"),
+        ("take the big olive, then the rose.", "take the big olive, then the rose."),
+        ("close the orange jar", "close the colored jar"),
+        ("close the jar that is orange", "close the jar that is colored"),
+        ("stack the orange and blue blocks", "stack the colored and colored blocks"),
+        ("push the red", "push the colored"),
+    ],
+)
+def test_a_colour_word_that_names_a_thing_is_kept(sentence, read):
+    assert take_colours(sentence, slots(3))[0] == read
+    assert len(named_colours(sentence)) == read.count("colored")
+
+
+def test_an_older_policy_reads_its_sentences_as_it_was_taught_them():
+    older = replace(slots(3), colour_nouns=False)
+    assert take_colours("pick up the orange", older)[0] == "pick up the colored"
 
 
 def test_a_colour_word_reaches_only_the_patches_of_its_colour(demos):

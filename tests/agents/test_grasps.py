@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from agents.config import load_config
-from agents.learning.grasps import missed, with_other_width
+from agents.learning.augment.grasps import missed, with_other_width
 from agents.learning.transitions import keyframe_transitions
 from maniegs.data.dataset import read_dataset
 

@@ -5,14 +5,14 @@ import roma
 import torch
 
 from agents.config import load_config
-from agents.heads.anchors import Anchors
-from agents.heads.discrete import CellScores, Grid
-from agents.heads.faces import face_directions
-from agents.heads.prediction import Action
-from agents.heads.votes import Votes, VotesHead
+from agents.network.heads.anchors import Anchors
+from agents.network.heads.discrete import CellScores, Grid
+from agents.network.heads.faces import face_directions
+from agents.network.heads.prediction import Action
+from agents.network.heads.votes import Votes, VotesHead
 from maniegs.equivariant.block import Tokens
 from maniegs.geometry.rigid import Pose, matrix_to_wxyz
-from maniegs.world_model.frame import Scene
+from maniegs.perception.frame import Scene
 from tests.support.symmetry import gaussians, rotations
 
 

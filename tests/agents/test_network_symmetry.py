@@ -6,11 +6,11 @@ import pytest
 import torch
 
 from agents.config import load_config
-from agents.language import Words
-from agents.network import Inputs, Network
-from maniegs.world_model.dynamics import Command
-from maniegs.world_model.frame import Cloud, Scene
-from maniegs.world_model.parts import Part
+from agents.network.language import Words
+from agents.network.network import Inputs, Network
+from maniegs.perception.frame import Cloud, Scene
+from maniegs.perception.parts import Part
+from maniegs.world_model.dynamics import GripperMotion
 from tests.support.symmetry import (
     assert_same,
     gaussians,
@@ -97,7 +97,7 @@ def test_predicted_motion_turns_with_scene_and_action(network, inputs, cloud, mo
     start, target = inputs.scene.gripper, motions(BATCH, reach=0.2)
     if not turning:
         target = replace(target, rotation=start.rotation)
-    command = Command(start, target, uniform(0, 1, BATCH).round())
+    command = GripperMotion(start, target, uniform(0, 1, BATCH).round())
 
     def displacement(cloud, inputs, command):
         after = network.dynamics(cloud, network(inputs)[1], command)

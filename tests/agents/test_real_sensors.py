@@ -13,8 +13,8 @@ import envs  # noqa: F401 (registers the environments)
 from agents import load_agent
 from agents.config import load_config
 from maniegs import InputError
-from maniegs.data.demo import episode_of
-from maniegs.world_model.frame import prepare_frame
+from maniegs.demos.writing import episode_of
+from tests.support.perceiving import prepare_frame
 
 SCENE = load_config("tiny").scene
 

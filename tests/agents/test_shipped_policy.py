@@ -8,7 +8,7 @@ import pytest
 
 from agents import load_agent
 from agents.config import load_config
-from agents.migration import stored_config
+from agents.migration import config_as_of, stored_config
 from maniegs.data.dataset import read_dataset
 from maniegs.training.checkpoint import read_checkpoint
 
@@ -28,7 +28,8 @@ def first_target(agent, episode, instruction):
 def test_it_is_small_and_made_by_the_cpu_preset():
     checkpoint, preset = read_checkpoint(SHIPPED), load_config("cpu")
     stored = stored_config(checkpoint)
-    assert asdict(replace(stored, text=replace(stored.text, revision=None))) == asdict(preset)
+    unpinned = replace(stored, text=replace(stored.text, revision=None))
+    assert unpinned == config_as_of(checkpoint, asdict(preset))
     assert checkpoint.step == preset.train.steps
     assert checkpoint.path.stat().st_size < 8e6
 

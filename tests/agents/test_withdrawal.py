@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 import torch
 
+from agents.acting.withdrawal import straightened
 from agents.config import load_config
-from agents.heads.prediction import Action
 from agents.learning.transitions import keyframe_transitions
-from agents.withdrawal import straightened
+from agents.network.heads.prediction import Action
 from maniegs.data.dataset import read_dataset
 from maniegs.geometry.rigid import Pose
 

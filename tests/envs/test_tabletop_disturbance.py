@@ -14,8 +14,8 @@ from envs.evaluate import evaluate_in
 from envs.expert import Expert
 from envs.simulators import find_simulator
 from envs.tabletop.tasks import BASIC_TASKS, TASKS
+from maniegs.base.errors import InputError
 from maniegs.data.episode_file import read_episode
-from maniegs.errors import InputError
 from maniegs.evaluation.rollout import roll_out
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points

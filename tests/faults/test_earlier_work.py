@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 
 from agents import load_agent
 from maniegs import InputError
-from maniegs.files import claimed
+from maniegs.base.files import claimed
 from maniegs.training.checkpoint import checkpoints_in
 from tests.reporting.test_manigaussian import TABLE
 

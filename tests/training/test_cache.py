@@ -8,10 +8,11 @@ import pytest
 import torch
 
 from agents.config import load_config
-from agents.learning import moments
+from agents.learning import frames
 from agents.learning.transitions import keyframe_transitions, training_transitions
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
+from maniegs.perception.perception import Perception
 from maniegs.training.cache import Cache, read_entry
 
 
@@ -44,8 +45,9 @@ def test_stored_frames_are_those_that_an_agent_prepares(data, store):
 
 def test_a_second_start_repeats_nothing_even_with_another_network(data, store, monkeypatch):
     first = prepare(data, store)
-    for slow in ("prepare_frame", "target_view", "semantic_maps"):
-        monkeypatch.delattr(moments, slow)
+    for slow in ("target_view", "semantic_maps"):
+        monkeypatch.delattr(frames, slow)
+    monkeypatch.delattr(Perception, "frame")
     again = prepare(data, store, "seed=1", "scene.tokens=8", "encoder.blocks=2")
     assert again[-1].now.view(1).semantics.equal(first[-1].now.view(1).semantics)
 
@@ -59,6 +61,14 @@ def test_a_changed_setting_is_noticed(data, store, setting, made):
     before = entries(store)
     prepare(data, store, setting)
     assert len(entries(store) - before) == made
+
+
+def test_another_revision_of_the_semantic_model_is_noticed(data, store, monkeypatch):
+    prepare(data, store)
+    before = entries(store)
+    monkeypatch.setattr(frames, "pinned_revision", lambda *_: "the hub has moved on")
+    prepare(data, store)
+    assert len(entries(store) - before) == 1
 
 
 def test_a_changed_image_is_noticed_even_under_its_old_date(data, store):

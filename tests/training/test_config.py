@@ -1,7 +1,13 @@
+import re
+from pathlib import Path
+
 import pytest
 
+import configs
 from agents.config import load_config
 from maniegs import InputError
+
+BARE = ["method", "robots/panda", "sizes/small", "assumptions/table_height"]
 
 
 def test_the_paper_preset_is_appendix_h():
@@ -20,6 +26,29 @@ def test_overrides_beat_a_file_which_beats_its_preset(tmp_path):
     config = load_config(str(path), ["train.steps=9"])
     assert (config.seed, config.train.steps, config.train.learning_rate) == (3, 9, 5e-4)
     assert config.encoder == load_config("tiny").encoder
+
+
+def test_a_list_of_layers_applies_each_once_and_in_order(tmp_path):
+    (tmp_path / "arm.yaml").write_text("scene: {arm: []}")
+    (tmp_path / "mine.yaml").write_text(f"extends: [{', '.join(BARE)}, sizes/tiny, arm.yaml]")
+    config = load_config(str(tmp_path / "mine.yaml"))
+    assert (config.scene.arm, config.encoder) == ([], load_config("tiny").encoder)
+    assert not config.policy.quarter_turns
+
+
+def test_one_key_switches_each_assumption_off(tmp_path):
+    def of(*layers, overrides=()):
+        (tmp_path / "mine.yaml").write_text(f"extends: [{', '.join([*BARE, *layers])}]")
+        return load_config(str(tmp_path / "mine.yaml"), overrides)
+
+    paths = set(Path(configs.__file__).parent.glob("assumptions/*.yaml"))
+    for path in (path for path in paths if path.stem != "table_height"):
+        (switch,) = re.findall(r"To switch it off: (\S+=\w+)", path.read_text())
+        assert of(f"assumptions/{path.stem}") != of()
+        # These two act only on colour words, as a test of the batches shows.
+        idle = ["augment.recolour=0", "augment.decoy=0"]
+        assert of(f"assumptions/{path.stem}", overrides=[switch, *idle]) == of()
+    assert of(*(f"assumptions/{path.stem}" for path in paths)) == load_config("cpu")
 
 
 def test_other_letter_case_and_exponents_mean_the_same(tmp_path):

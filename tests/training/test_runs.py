@@ -12,7 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import run_agent
 from agents.config import load_config
 from agents.policy import Policy
-from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
+from maniegs.training.checkpoint import checkpoints_in, read_checkpoint, write_checkpoint
 from tests.support.rlbench_folders import write_rlbench_episode
 
 LOSSES = {f"loss/{name}" for name in ("action", "current_view", "future_view", "semantic")}
@@ -94,3 +94,16 @@ def test_with_no_arguments_it_learns_from_twenty_demos_of_each_tabletop_task(cli
     (_, tasks, episodes, recorded), (config, data, run, *_) = calls
     assert (len(tasks), episodes, recorded, run.as_posix()) == (10, 20, data, "runs/cpu")
     assert config == load_config("cpu", ["policy.quarter_turns=false"])
+
+
+def test_a_run_stores_the_commits_of_its_pretrained_models(tiny_run):
+    config = read_checkpoint(tiny_run).description["config"]
+    assert len(config["text"]["revision"]) == len(config["world"]["semantic_revision"]) == 40
+
+
+def test_equal_weights_give_equal_files(tmp_path):
+    def written():
+        return write_checkpoint(tmp_path, 1, {"name": "é"}, {"a": torch.ones(3)}, {}).read_bytes()
+
+    assert len({written() for _ in range(8)}) == 1
+    assert read_checkpoint(tmp_path).description == {"name": "é"}

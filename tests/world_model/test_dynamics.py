@@ -7,11 +7,11 @@ from scipy.spatial.transform import Rotation
 from maniegs.equivariant.algebra import to_vectors
 from maniegs.equivariant.block import LENGTH_UNIT
 from maniegs.geometry.rigid import Pose
-from maniegs.world_model.dynamics import Command, lift_action
-from maniegs.world_model.frame import Cloud
-from maniegs.world_model.losses import chamfer_loss
+from maniegs.perception.frame import Cloud
+from maniegs.perception.parts import Part
+from maniegs.world_model.dynamics import GripperMotion, lift_action
+from maniegs.world_model.learning.losses import chamfer_loss
 from maniegs.world_model.metrics import chamfer_distance
-from maniegs.world_model.parts import Part
 from tests.support.symmetry import assert_same, gaussians, motions, moved_points, normal
 
 
@@ -21,7 +21,7 @@ def test_the_last_action_channel_carries_a_held_point_with_the_gripper(angle):
     start, in_hand = motions(2), normal(2, 5, 3)
     target = Pose(turn @ start.rotation, normal(2, 3))
     points = moved_points(in_hand, start)
-    held = lift_action(Command(start, target, torch.zeros(2)), points)[..., -1]
+    held = lift_action(GripperMotion(start, target, torch.zeros(2)), points)[..., -1]
     assert_same(points + LENGTH_UNIT * to_vectors(held), moved_points(in_hand, target))
 
 

@@ -4,10 +4,10 @@ import pytest
 
 from agents.config import load_config
 from maniegs.data.dataset import read_dataset
-from maniegs.world_model.frame import prepare_frame
+from maniegs.perception.choice import perception_for
 from maniegs.world_model.metrics import FOREGROUND, OBJECTS, NextFrame, an_object_moves
 
-SCENE = load_config("cpu").scene
+SEEING = perception_for(load_config("cpu").scene)
 
 
 def steps_of(episode):
@@ -19,14 +19,18 @@ def steps_of(episode):
 )
 def test_only_the_pull_moves_a_drawer(request, source, folder):
     episode = read_dataset(request.getfixturevalue(source) / folder)[0]
-    assert [an_object_moves(*step, SCENE) for step in steps_of(episode)] == [False, False, True]
+    assert [an_object_moves(*map(SEEING.first_view, step)) for step in steps_of(episode)] == [
+        False,
+        False,
+        True,
+    ]
 
 
 def test_the_objects_figures_leave_the_gripper_out(demos):
     now, then = steps_of(read_dataset(demos / "close_jar")[0])[0]  # only the gripper moves
-    static = prepare_frame(now, SCENE).cloud
+    static = SEEING.frame(now).cloud
     both, objects = (
-        NextFrame.between(now, then, SCENE, parts).compare(static)
+        NextFrame.between(*map(SEEING.first_view, (now, then)), parts).compare(static)
         for parts in (FOREGROUND, OBJECTS)
     )
     assert both["chamfer_m"] > 0.02

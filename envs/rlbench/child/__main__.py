@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from envs.rlbench.installation import GUIDE
-from maniegs.errors import InputError
+from maniegs.base.errors import InputError
 
 
 def _launch(**settings: Any) -> Any:

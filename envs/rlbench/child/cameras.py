@@ -9,9 +9,10 @@ from rlbench.observation_config import CameraConfig, ObservationConfig
 from scipy.spatial.transform import Rotation
 
 from envs.rlbench.protocol import SENSORS, extra_cameras
+from maniegs.base.arrays import Array
 from maniegs.data.observation import View
 from maniegs.data.rlbench.views import converted_view
-from maniegs.geometry.poses import Array, rigid_matrix
+from maniegs.geometry.poses import rigid_matrix
 
 _WORKSPACE_CENTRE = np.array([0.25, 0, 0])
 _VIDEO_SIZE = 256

@@ -21,10 +21,10 @@ from rlbench.environment import Environment
 from envs.rlbench.child.cameras import Cameras, observation_config
 from envs.rlbench.child.demonstration import record_demo
 from envs.rlbench.installation import wrong_version
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
 from maniegs.data.observation import ACTION_OPEN
 from maniegs.data.rlbench.state import BASE_POSE
-from maniegs.errors import InputError
-from maniegs.geometry.poses import Array
 
 Answer = tuple[dict[str, Any], list[Array], dict[str, Any]]  # observation, video frames, info
 

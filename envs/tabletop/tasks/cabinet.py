@@ -5,7 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from envs.tabletop.simulation import TABLE_HEIGHT
 from envs.tabletop.task import Placement, action, yaw
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 LEVELS = {"bottom": 0.14, "middle": 0.24, "top": 0.34}  # the heights of the drawers' middles
 TOP = 0.41

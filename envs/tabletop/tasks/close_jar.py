@@ -15,8 +15,8 @@ from envs.tabletop.task import (
     scatter,
     yaw,
 )
+from maniegs.base.arrays import Array
 from maniegs.data.colours import COLOURS
-from maniegs.geometry.poses import Array
 
 _JAR_HEIGHT, _LID_HEIGHT = 0.09, 0.024
 _SEATED_WITHIN = 0.015  # of the jar's axis; the lid's radius is twice that

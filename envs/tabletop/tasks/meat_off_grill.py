@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.tabletop.simulation import Simulation
 from envs.tabletop.task import Task, pick_up, place_anywhere, put_down
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 _MEATS = ("chicken", "steak")
 _TOP = 0.06  # of the grill and of the board

@@ -5,7 +5,7 @@ import numpy as np
 from envs.tabletop.simulation import Simulation
 from envs.tabletop.task import Task
 from envs.tabletop.tasks.cabinet import LEVELS, Cabinet
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 _OPENED = 0.15
 

@@ -15,8 +15,8 @@ from envs.tabletop.task import (
     rgba,
     scatter,
 )
+from maniegs.base.arrays import Array
 from maniegs.data.colours import COLOURS
-from maniegs.geometry.poses import Array
 
 _CAP_COLOURS = ("red", "lime")  # before and after a push
 _BASE_COLOURS = [name for name in COLOURS if name not in _CAP_COLOURS]

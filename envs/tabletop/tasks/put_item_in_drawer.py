@@ -5,7 +5,7 @@ import numpy as np
 from envs.tabletop.simulation import Simulation
 from envs.tabletop.task import POINTING_DOWN, Task, cube, pick_up, put_down, yaw
 from envs.tabletop.tasks.cabinet import LEVELS, PULL, TOP, Cabinet
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 _SIDE = 0.045
 _CLEAR = 0.1  # above the cabinet

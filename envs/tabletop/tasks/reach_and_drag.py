@@ -14,8 +14,8 @@ from envs.tabletop.task import (
     place_anywhere,
     take_hold,
 )
+from maniegs.base.arrays import Array
 from maniegs.data.colours import COLOURS
-from maniegs.geometry.poses import Array
 
 _SQUARES = (0, 5, 6, 7)  # their colours' indices, counted from the named one
 _BEARINGS = (-63, -21, 21, 63)  # of the squares, from the cube

@@ -14,8 +14,8 @@ from envs.tabletop.task import (
     place_anywhere,
     rgba,
 )
+from maniegs.base.arrays import Array
 from maniegs.data.colours import COLOURS
-from maniegs.geometry.poses import Array
 
 _TARGETS = {
     "green": COLOURS["green"],

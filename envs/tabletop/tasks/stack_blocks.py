@@ -17,8 +17,8 @@ from envs.tabletop.task import (
     put_down,
     rgba,
 )
+from maniegs.base.arrays import Array
 from maniegs.data.colours import COLOURS
-from maniegs.geometry.poses import Array
 
 _COUNTS = (2, 3, 4)
 _OF_A_COLOUR = 4

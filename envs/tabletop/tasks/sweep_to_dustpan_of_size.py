@@ -14,7 +14,7 @@ from envs.tabletop.task import (
     place_anywhere,
     take_hold,
 )
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 _WALLS = {"tall": 0.1, "short": 0.035}
 _BEARINGS = (-42, 42)  # of the pans, from the heap

@@ -4,7 +4,7 @@ import numpy as np
 
 from envs.tabletop.simulation import Simulation
 from envs.tabletop.task import Task, action, place_anywhere, take_hold, yaw
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 _SIDES = {"left": -0.11, "right": 0.11}  # along y, for someone at whom the spout (+x) points
 _HANDLE = 0.08  # the height of its middle

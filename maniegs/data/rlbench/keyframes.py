@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 _STOPPED_SPEED = 0.1  # radians a second, for every joint
 _PAUSE = 4  # frames after a stop in which no other counts

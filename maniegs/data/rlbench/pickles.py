@@ -4,8 +4,8 @@ import pickle
 from pathlib import Path
 from typing import Any
 
-from maniegs.errors import InputError, reading
-from maniegs.limits import check_limit
+from maniegs.base.errors import InputError, reading
+from maniegs.base.limits import check_limit
 
 _RECORDS = {("rlbench.demo", "Demo"), ("rlbench.backend.observation", "Observation")}
 _NUMPY = {

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from maniegs.base.errors import reading
+from maniegs.base.limits import check_limit
 from maniegs.data.episode import Episode, ViewLoader
 from maniegs.data.rlbench.pickles import read_pickle
 from maniegs.data.rlbench.state import robot_state
 from maniegs.data.rlbench.views import StoredView, numbered, read_nerf_view
-from maniegs.errors import reading
-from maniegs.limits import check_limit
 
 STATE_FILE = "low_dim_obs.pkl"
 

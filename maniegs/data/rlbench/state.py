@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from maniegs.base.arrays import Array
 from maniegs.data.rlbench.keyframes import find_keyframes
-from maniegs.geometry.poses import Array
 
 BASE_POSE = (-0.269, -0.008, 0.752, 0.0, 0.0, 0.0, 1.0)  # RLBench does not store it
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError, reading
+from maniegs.base.limits import check_limit
 from maniegs.data.observation import View, check_view
-from maniegs.errors import InputError, reading
-from maniegs.geometry.poses import Array
-from maniegs.limits import check_limit
 
 _NERF_NEAR, _NERF_FAR = 0.01, 10.0  # ManiGaussian stores these nowhere
 

@@ -8,8 +8,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from maniegs.console import warn
-from maniegs.errors import InputError, reading
+from maniegs.base.arrays import Array
+from maniegs.base.console import warn
+from maniegs.base.errors import InputError, reading
 from maniegs.gaussians.ply import read_ply
 from maniegs.gaussians.points import (
     SUFFIXES,
@@ -17,7 +18,6 @@ from maniegs.gaussians.points import (
     read_splats_or_points,
     read_table,
 )
-from maniegs.geometry.poses import Array
 from maniegs.mae.data.shape import Shape
 
 CATEGORY_LIST = "synsetoffset2category.txt"

@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from scipy.spatial.transform import Rotation
 
-from maniegs.console import track
-from maniegs.errors import InputError, unknown_name
-from maniegs.files import write_text
+from maniegs.base.arrays import Array
+from maniegs.base.console import track
+from maniegs.base.errors import InputError, unknown_name
+from maniegs.base.files import write_text
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.ply import write_ply
 from maniegs.gaussians.points import gaussians_from_points
 from maniegs.gaussians.record import Gaussians
-from maniegs.geometry.poses import Array
 from maniegs.mae.data.collections import CATEGORY_LIST
 
 Rng = np.random.Generator

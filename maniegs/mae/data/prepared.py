@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from torch import Tensor
 
 import maniegs
-from maniegs.errors import InputError
+from maniegs.base.errors import InputError
 from maniegs.gaussians.record import Gaussians
 from maniegs.mae.config import InputConfig
 from maniegs.mae.data.shape import Shape

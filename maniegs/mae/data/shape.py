@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from maniegs.base.arrays import Array
 from maniegs.gaussians.record import Gaussians
-from maniegs.geometry.poses import Array
 
 
 @dataclass(frozen=True, eq=False)

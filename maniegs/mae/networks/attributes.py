@@ -6,9 +6,9 @@ from math import log
 import torch
 from torch import Tensor
 
+from maniegs.base.records import TensorRecord
 from maniegs.gaussians.points import quats_and_variances
 from maniegs.gaussians.record import Gaussians
-from maniegs.records import TensorRecord
 
 TYPICAL_SCALE = 0.04  # of a splat, in radii of gyration
 GROUP_RADIUS = 0.3

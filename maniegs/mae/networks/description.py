@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, pad
 
-from maniegs.constants import constant
+from maniegs.base.constants import constant
 from maniegs.equivariant.algebra import to_coordinates, to_matrices
 from maniegs.equivariant.degree3 import applied, lift_degree3
 from maniegs.equivariant.lift import lift_channels

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
+from maniegs.base.records import TensorRecord
 from maniegs.equivariant.block import Tokens
 from maniegs.equivariant.layers import mlp
 from maniegs.gaussians.record import Gaussians
@@ -15,7 +16,6 @@ from maniegs.mae.networks.attributes import Attributes, rebuilding_losses
 from maniegs.mae.networks.backbone import Backbone
 from maniegs.mae.networks.equivariant import EquivariantBackbone
 from maniegs.mae.networks.plain import PlainBackbone
-from maniegs.records import TensorRecord
 
 _SMOOTHING = 0.1
 

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, pad
 
+from maniegs.base.errors import InputError
 from maniegs.equivariant.block import Tokens
 from maniegs.equivariant.layers import mlp
-from maniegs.errors import InputError
 from maniegs.gaussians.record import Gaussians
 from maniegs.mae.config import MaeConfig
 from maniegs.mae.groups import Groups

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from maniegs.base.arrays import Array
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
-from maniegs.geometry.poses import Array
 from maniegs.rendering import projection
 from maniegs.rendering.compiled import compositing, projecting
 from maniegs.rendering.compiled.bands import sort_into_bands

@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 ROWS = 8  # a column of a band fills a vector register
 

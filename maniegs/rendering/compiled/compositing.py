@@ -10,7 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 from maniegs.rendering.compiled.bands import ROWS, band_of
 from maniegs.rendering.conventions import MAX_ALPHA, MIN_ALPHA, MIN_TRANSMITTANCE
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 from maniegs.rendering.compiled.vectors import Vector, cross, dot, mix, times, turned, vector
 from maniegs.rendering.conventions import BLUR, FRUSTUM_MARGIN, MIN_ALPHA, NEAR_PLANE
 

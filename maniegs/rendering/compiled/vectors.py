@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from maniegs.geometry.poses import Array
+from maniegs.base.arrays import Array
 
 Vector = tuple[float, float, float]
 

@@ -1,0 +1,62 @@
+"""The agent that users run: observations in, actions out."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from agents.acting.limits import reachable
+from agents.policy import Policy
+from maniegs.base.arrays import Array
+from maniegs.base.devices import choose_device
+from maniegs.base.errors import InputError
+from maniegs.data.observation import Observation, check_observation
+from maniegs.evaluation.rollout import PolicyUnderTest
+from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
+from maniegs.training.checkpoint import read_checkpoint
+
+
+class Agent:
+    """Made by `load_agent`. It counts its steps, so call `reset` before each episode."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._step = 0
+
+    @property
+    def cameras(self) -> list[str]:
+        """The cameras that an observation must hold."""
+        return list(self._policy.config.scene.cameras)
+
+    def reset(self) -> None:
+        self._step = 0
+
+    def act(self, observation: Observation) -> Array:
+        """x, y, z, qx, qy, qz, qw in the observation's world frame, open, ignore collisions."""
+        check_observation(observation, self.cameras)
+        frame = self._policy.perception.frame(observation)
+        action, _ = self._policy.decide(frame, observation["instruction"], self._step)
+        self._step += 1
+        if not all(part.isfinite().all() for part in (*vars(action.pose).values(), action.flags)):
+            raise InputError("observation: gives no finite action; are its lengths in metres?")
+        joints = observation.get("joint_positions")
+        in_base = reachable(action, frame.gripper, joints, self._policy.config)
+        pose = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ in_base)
+        return np.concatenate([pose, action.flags.numpy()])
+
+
+def load_agent(run: Path | str, device: str | None = None) -> Agent:
+    """The agent of a checkpoint file, or of the newest checkpoint in a training folder."""
+    return Agent(Policy.from_checkpoint(read_checkpoint(Path(run)), choose_device(device)))
+
+
+def load_for_evaluation(
+    run: Path, device: str | None, kind: type[Policy] = Policy
+) -> PolicyUnderTest:
+    checkpoint = read_checkpoint(run)
+    sha256 = checkpoint.sha256()
+    policy = kind.from_checkpoint(checkpoint, choose_device(device))
+    cameras, trained_on = policy.config.scene.cameras, checkpoint.description["trained_on"]
+    return PolicyUnderTest(
+        partial(Agent, policy), str(checkpoint.path), sha256, cameras, trained_on
+    )

@@ -1,0 +1,1 @@
+"""Changes of a sample that keep its action right, one to a file."""

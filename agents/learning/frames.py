@@ -1,0 +1,155 @@
+"""Recorded frames, prepared once and then read from disk as samples need them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from agents.config import AgentConfig
+from maniegs.base.hub import pinned_revision
+from maniegs.data.episode import Episode
+from maniegs.gaussians.record import Gaussians
+from maniegs.geometry.camera import Camera
+from maniegs.geometry.rigid import Pose
+from maniegs.perception.choice import perception_for
+from maniegs.perception.frame import Cloud, Frame
+from maniegs.training.cache import Cache, code_digest, file_stamps, read_entry
+from maniegs.world_model.learning.semantics import semantic_maps
+from maniegs.world_model.learning.targets import TargetView, other_views, target_view
+
+_FRAMES_IN_MEMORY = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class FrameInMemory:
+    """A frame that is the policy's input alone, with no views."""
+
+    frame: Frame
+
+
+@dataclass(eq=False)
+class FrameOnDisk:
+    """A recorded frame and the views that supervise the world model, in its episode's file."""
+
+    path: Path
+    number: int  # of the frame
+    view_count: int
+    other_cameras: int  # whose view may be the input
+    semantics: Tensor | None = None  # [views, F, h, w]
+
+    @property
+    def frame(self) -> Frame:
+        return _read_frame(self.path, f"{self.number}/frame/")
+
+    def from_other_camera(self, index: int) -> Frame:
+        return _read_frame(self.path, f"{self.number}/other_camera{index}/")
+
+    def view(self, index: int) -> TargetView:
+        stored = read_entry(self.path, f"{self.number}/view{index}/")
+        camera = Camera(stored.pop("intrinsics"), stored.pop("pose"), *stored["known"].shape)
+        semantics = torch.empty(0) if self.semantics is None else self.semantics[index]
+        return TargetView(camera, semantics=semantics, **stored)
+
+    def photo(self, index: int) -> tuple[Tensor, Tensor]:
+        """A view's image before any masking, and the pixels that the Gaussians model."""
+        photo = read_entry(self.path, f"{self.number}/photo{index}/")["rgb"]
+        return photo, read_entry(self.path, f"{self.number}/view{index}/")["modelled"]
+
+
+def frames_on_disk(
+    episode: Episode, frames: Sequence[int], config: AgentConfig, store: Cache
+) -> dict[int, FrameOnDisk]:
+    most_views = config.world.views if config.world_samples else 0
+    most_others = config.world.views - 1 if config.augment.other_view else 0
+    state = [getattr(episode, f.name) for f in fields(episode)]
+    inputs = (
+        code_digest(Path(__file__)),
+        list(file_stamps(Path(episode.source))),
+        [values.tobytes() for values in state if isinstance(values, np.ndarray)],
+        list(frames),
+        perception_for(config.scene).cache_key(),
+        most_views,
+        most_others,
+        config.world.image_size,
+    )
+    prepare = partial(_prepare, episode, frames, config, most_views, most_others)
+    path = store.entry(inputs, prepare)
+    counts = read_entry(path, "counts/")["views"].tolist()
+    return {n: FrameOnDisk(path, n, *pair) for n, pair in zip(frames, counts, strict=True)}
+
+
+def add_semantics(
+    frames: Sequence[FrameOnDisk], config: AgentConfig, device: torch.device, store: Cache
+) -> None:
+    world = config.world
+    photos = [partial(each.photo, index) for each in frames for index in range(each.view_count)]
+    inputs = (
+        [(each.path.name, each.number) for each in frames],
+        (world.semantic_model, world.semantic_image_size, world.semantic_features),
+        pinned_revision(world.semantic_model, world.semantic_revision),
+        list(file_stamps(Path(world.semantic_model))),
+    )
+    path = store.entry(inputs, lambda: {"maps": semantic_maps(photos, world, device)})
+    shares = read_entry(path)["maps"].split([each.view_count for each in frames])
+    for frame, maps in zip(frames, shares, strict=True):
+        frame.semantics = maps
+
+
+def _prepare(
+    episode: Episode, frames: Sequence[int], config: AgentConfig, most_views: int, most_others: int
+) -> dict[str, Tensor]:
+    cameras, groups, counts = config.scene.cameras, {}, []
+    perception = perception_for(config.scene)
+    for number in frames:
+        observation = episode.observation(number, cameras)
+        groups[f"{number}/frame"] = _frame_tensors(perception.frame(observation))
+        shown = list(observation["cameras"].values())[:most_views]
+        shown += other_views(episode, number, cameras, most_views - len(shown))
+        others = other_views(episode, number, cameras, most_others)
+        counts.append((len(shown), len(others)))
+        for index, view in enumerate(others):
+            seen = observation.copy()
+            seen["cameras"] = observation["cameras"] | {cameras[0]: view}
+            groups[f"{number}/other_camera{index}"] = _frame_tensors(perception.frame(seen))
+        for index, view in enumerate(shown):
+            target = target_view(view, observation, perception, config.world.image_size)
+            groups[f"{number}/photo{index}"] = {"rgb": torch.tensor(np.array(view["rgb"]))}
+            groups[f"{number}/view{index}"] = {
+                "intrinsics": target.camera.intrinsics,
+                "pose": target.camera.camera_to_world,
+                "rgb": target.rgb,
+                "modelled": target.modelled,
+                "known": target.known,
+            }
+    groups["counts"] = {"views": torch.tensor(counts)}
+    return {f"{group}/{name}": t for group, named in groups.items() for name, t in named.items()}
+
+
+def _frame_tensors(frame: Frame) -> dict[str, Tensor]:
+    return {
+        **vars(frame.cloud.gaussians),
+        **vars(frame.gripper),
+        "parts": frame.cloud.parts,
+        "keys": torch.from_numpy(frame.keys),
+        "densities": torch.from_numpy(frame.densities),
+        "grip": frame.grip,
+        "eyes": frame.eyes,
+    }
+
+
+@lru_cache(_FRAMES_IN_MEMORY)
+def _read_frame(path: Path, group: str) -> Frame:
+    stored = read_entry(path, group)
+    gaussians = Gaussians(*(stored[field.name] for field in fields(Gaussians)))
+    return Frame(
+        cloud=Cloud(gaussians, stored["parts"]),
+        keys=stored["keys"].numpy(),
+        densities=stored["densities"].numpy(),
+        gripper=Pose(stored["rotation"], stored["position"]),
+        grip=stored["grip"],
+        eyes=stored["eyes"],
+    )

@@ -1,0 +1,1 @@
+"""From patches and a sentence to a distribution over actions."""

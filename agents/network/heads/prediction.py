@@ -1,0 +1,36 @@
+"""What both heads return."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Self
+
+from torch import Tensor
+
+from maniegs.base.records import TensorRecord
+from maniegs.geometry.rigid import Pose
+
+
+@dataclass(frozen=True, eq=False)
+class Action(TensorRecord):
+    """A batch of actions in the frame of the robot's base."""
+
+    pose: Pose  # [B]
+    flags: Tensor  # [B, 2]: open, and ignore collisions; each 0 or 1
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction(TensorRecord, ABC):
+    """A distribution over actions, as a mixture with one component for each token."""
+
+    log_weights: Tensor  # [B, T], up to a constant
+    flag_logits: Tensor  # [B, T, 2]
+
+    @abstractmethod
+    def loss(self, truth: Action) -> Tensor: ...
+
+    @abstractmethod
+    def best(self) -> Action: ...
+
+    def pooled(self, samplings: int) -> Self:
+        """Merge each run of `samplings` predictions, all for one scene, into one mixture."""
+        return self.map(lambda tensor: tensor.unflatten(0, (-1, samplings)).flatten(1, 2))

@@ -1,0 +1,57 @@
+"""Sentences as the word features of a frozen text model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from threading import Lock
+
+import torch
+from torch import Tensor
+from torch.nn.functional import layer_norm
+from torch.nn.utils.rnn import pad_sequence
+
+from agents.config import TextConfig
+from agents.network.colour_words import take_colours
+from maniegs.base.hub import load_frozen, load_tokenizer
+from maniegs.base.records import TensorRecord
+
+_SENTENCES_CACHED = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Words(TensorRecord):
+    features: Tensor  # [B, L, width]
+    present: Tensor  # [B, L], false on padding
+    colours: Tensor  # [B, text.colour_words, 3], those named, in their order
+
+
+class TextEncoder:
+    """Encodes each sentence by itself, so that its features never depend on its batch."""
+
+    def __init__(self, config: TextConfig) -> None:
+        model = load_frozen(config.model, config.revision)
+        self._model = getattr(model, "text_model", model)  # CLIP holds an image tower too
+        self._tokenizer = load_tokenizer(config.model, config.revision)
+        self._features = lru_cache(_SENTENCES_CACHED)(self._encode)
+        self._config = config
+        self._lock = Lock()  # a tokenizer cannot serve two threads at once
+        self.width: int = self._model.config.hidden_size
+
+    def __call__(self, sentences: Sequence[str]) -> Words:
+        neutral, colours = zip(
+            *(take_colours(sentence, self._config) for sentence in sentences), strict=True
+        )
+        with self._lock:
+            features = [self._features(sentence) for sentence in neutral]
+        lengths = torch.tensor([len(words) for words in features])
+        padded = pad_sequence(features, batch_first=True)
+        return Words(padded, torch.arange(padded.shape[1]) < lengths[:, None], torch.stack(colours))
+
+    @torch.no_grad()
+    def _encode(self, sentence: str) -> Tensor:
+        longest = min(self._model.config.max_position_embeddings, self._tokenizer.model_max_length)
+        ids = self._tokenizer(sentence, truncation=True, max_length=longest, return_tensors="pt")
+        in_context = self._model(input_ids=ids["input_ids"]).last_hidden_state[0]
+        # Context blurs words of one kind, such as two colours; their own embeddings do not.
+        alone = self._model.embeddings(input_ids=ids["input_ids"])[0]
+        return layer_norm(in_context + alone, (self.width,))

@@ -1,0 +1,71 @@
+"""The whole network: a shared encoder, with the policy and the world model behind it."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+from agents.config import AgentConfig
+from agents.network.colour_words import ColourMatch
+from agents.network.decoder import Decoder
+from agents.network.heads.discrete import DiscreteHead
+from agents.network.heads.prediction import Prediction
+from agents.network.heads.votes import VotesHead
+from agents.network.language import Words
+from agents.network.proprioception import Proprioception
+from maniegs.base.records import TensorRecord
+from maniegs.encoder.encoder import Context, Encoder
+from maniegs.equivariant.block import Tokens
+from maniegs.perception.frame import Scene
+from maniegs.world_model.dynamics import Dynamics
+from maniegs.world_model.plain import PlainDynamics
+from maniegs.world_model.regressor import GaussianRegressor
+
+UNKNOWN_STEP = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs(TensorRecord):
+    scene: Scene
+    words: Words
+    steps: Tensor  # [B], actions taken so far in the episode, or UNKNOWN_STEP
+
+
+class Network(nn.Module):
+    def __init__(self, config: AgentConfig, text_width: int) -> None:
+        super().__init__()
+        width = config.encoder.scalars
+        self.word = nn.Linear(text_width, width)
+        self.sentence = nn.Linear(text_width, width)
+        # Row 0 stays zero, for UNKNOWN_STEP. Steps that no demo reached stay there with it.
+        self.step = nn.Embedding(config.policy.max_steps + 1, width, padding_idx=0)
+        nn.init.zeros_(self.step.weight)
+        self.encoder = Encoder(config.encoder)
+        self.decoder = Decoder(config.encoder, config.policy)
+        self.head = (
+            VotesHead(config.encoder, config.policy)
+            if config.policy.head == "votes"
+            else DiscreteHead(config.encoder, config.scene)
+        )
+        self.regressor = GaussianRegressor(config.encoder, config.world)
+        dynamics = Dynamics if config.world.equivariant_dynamics else PlainDynamics
+        self.dynamics = dynamics(config.encoder, config.world)
+        slots = config.text.colour_words
+        self.colour_match = ColourMatch(slots, width) if slots else None
+        self.proprioception = Proprioception(width) if config.policy.proprioception else None
+
+    def forward(self, inputs: Inputs) -> tuple[Prediction, Tokens]:
+        """The policy's prediction, and the tokens that the world model goes on from."""
+        words, present = inputs.words.features, inputs.words.present
+        mean_word = (words * present[..., None]).sum(1) / present.sum(1, keepdim=True)
+        step = self.step(torch.clamp(inputs.steps + 1, max=self.step.num_embeddings - 1))
+        bias = (self.sentence(mean_word) + step)[:, None]
+        if self.proprioception is not None:
+            bias = bias + self.proprioception(inputs.scene)[:, None]
+        if self.colour_match is not None:
+            on_patches = self.colour_match(inputs.scene, inputs.words.colours)
+            bias = bias + pad(on_patches, (0, 0, 0, 1))  # the gripper's token has no colour
+        context = Context(bias, self.word(words), present)
+        tokens = self.encoder(inputs.scene, context)
+        return self.head(self.decoder(tokens, context), tokens, inputs.scene), tokens

@@ -1,0 +1,67 @@
+"""Recording and inspecting demonstrations."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from commands.options import (
+    DATA_HELP,
+    DEMOS,
+    Env,
+    Episodes,
+    Seed,
+    Split,
+    Tasks,
+    Workers,
+    with_simulator_options,
+)
+from maniegs.base.console import say
+from maniegs.base.options import AsJson
+
+
+@with_simulator_options("collect")
+def collect(
+    out: Annotated[Path, Option(help="The folder for the episode files.")],
+    env: Env = "tabletop",
+    tasks: Tasks = None,
+    episodes: Episodes = DEMOS,
+    seed: Seed = 0,
+    split: Split = "train",
+    cameras: Annotated[
+        str | None, Option(help="Comma-separated.  [default: both; RLBench: front]")
+    ] = None,
+    workers: Workers = 1,
+    **options: Any,
+) -> None:
+    """Record the expert. Run again, it resumes."""
+    from envs.collect import collect
+    from envs.simulators import find_simulator
+
+    simulator = find_simulator(env, **options)
+    chosen = simulator.choose_tasks(tasks or simulator.tasks_to_resume(out))
+    shown = simulator.choose_cameras(cameras)
+    collect(
+        simulator, chosen, episodes, out, seed=seed, split=split, cameras=shown, workers=workers
+    )
+    say(f"{out} holds {', '.join(chosen)}. Episodes a task: {episodes}")
+
+
+def inspect(
+    data: Annotated[Path, Argument(help=DATA_HELP)],
+    as_json: AsJson = False,
+    plot: Annotated[Path | None, Option(help="Draw each task's first episode here.")] = None,
+) -> None:
+    """Count and check a dataset's episodes."""
+    from maniegs.data.dataset import read_dataset
+    from maniegs.demos.summary import summarise_dataset, summary_table
+
+    episodes = read_dataset(data, quiet=True)
+    summary = summarise_dataset(episodes)
+    if plot is not None:
+        from maniegs.demos.pictures import plot_dataset
+
+        for path in plot_dataset(episodes, plot):
+            say(f"Drew {path}")
+    print(json.dumps(summary, indent=2) if as_json else summary_table(summary))

@@ -1,0 +1,32 @@
+"""The whole way from demonstrations to a report, in one command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from commands.data import collect
+from commands.evaluation import evaluate, report
+from commands.learning import train
+from commands.options import Episodes
+from maniegs.base.console import say
+from maniegs.base.options import Overrides
+
+
+def demo(
+    overrides: Overrides = None,
+    out: Annotated[Path, Option(help="Where everything goes.")] = Path("runs/demo"),
+    demos: Annotated[int, Option(min=1, help="Demonstrations a task.")] = 50,
+    episodes: Episodes = 25,
+) -> None:
+    """Collect, train, evaluate and report on three tabletop tasks, in minutes."""
+    from agents.config import load_config
+    from envs.tabletop.tasks import BASIC_TASKS
+
+    load_config("demo", overrides or ())  # a mistyped setting should not wait for the recording
+    tasks = ",".join(BASIC_TASKS)
+    collect(out=out / "data", tasks=tasks, episodes=demos)
+    train(overrides, config="demo", data=out / "data", out=out / "train")
+    evaluate(str(out / "train"), out=out / "eval", tasks=tasks, episodes=episodes, video=True)
+    report([out / "eval"], "html", page := out / "report.html")
+    say(f"Open {page} to see each episode")

@@ -1,0 +1,84 @@
+"""Running a policy in closed loop, and reporting on it."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from commands.options import (
+    RUN_HELP,
+    Env,
+    Episodes,
+    Seed,
+    Split,
+    Tasks,
+    Workers,
+    with_simulator_options,
+)
+from maniegs.base.options import Device
+
+
+@with_simulator_options("eval")
+def evaluate(
+    run: Annotated[str, Argument(help=f"{RUN_HELP} Or: expert.")],
+    out: Annotated[Path, Option(help="The folder for the results.")],
+    env: Env = "tabletop",
+    tasks: Tasks = None,
+    episodes: Episodes = 25,
+    data: Annotated[Path | None, Option(help="Use the scenes of these episodes.")] = None,
+    seed: Seed = 0,
+    split: Split = "test",
+    workers: Workers = 1,
+    video: Annotated[bool, Option("--video", help="Save a GIF of each episode.")] = False,
+    rephrase: Annotated[
+        bool, Option("--rephrase", help="Give each instruction in one of its other phrasings.")
+    ] = False,
+    device: Device = None,
+    part: Annotated[
+        str, Option(metavar="I/N", help="Run one of N equal parts, which report joins.")
+    ] = "1/1",
+    **options: Any,
+) -> None:
+    """Run a policy in closed loop, and report. Run again, it resumes."""
+    from envs.evaluate import evaluate_in
+    from envs.simulators import find_simulator
+
+    simulator = find_simulator(env, **options)
+    tasks = tasks or simulator.tasks_to_resume(out)
+    trials = simulator.choose_trials(tasks, episodes, data, seed, split)
+    policy = None
+    if run != "expert":
+        from agents.acting.agent import load_for_evaluation
+
+        policy = load_for_evaluation(Path(run), device)
+    evaluate_in(
+        simulator,
+        trials,
+        policy,
+        out,
+        workers=workers,
+        video=video,
+        rephrase=rephrase,
+        part=part,
+    )
+    report([out])
+
+
+def report(
+    results: Annotated[
+        list[Path], Argument(help="Folders that eval wrote, or ManiGaussian's CSV files.")
+    ],
+    form: Annotated[Literal["table", "json", "md", "csv", "html"], Option("--format")] = "table",
+    out: Annotated[Path | None, Option(help="Write to this file.")] = None,
+    published: Annotated[
+        bool, Option("--published", help="Set the published rows beside RLBench results.")
+    ] = False,
+) -> None:
+    """Success rates with 95 % intervals, and how the runs compare."""
+    from maniegs.reporting.report import save_report, write_up
+
+    text = write_up(results, form, published)
+    if out is None:
+        print(text)
+    else:
+        save_report(text, out)

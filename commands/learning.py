@@ -1,0 +1,81 @@
+"""Training a policy, and measuring it on recordings."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from commands.data import collect
+from commands.options import (
+    DATA_HELP,
+    RUN_HELP,
+)
+from maniegs.base.console import say
+from maniegs.base.options import AsJson, Device, Overrides
+
+# Its tools must be taken one way round, and a policy that is offered all four never learns which.
+_FOR_THE_TABLETOP = ("policy.quarter_turns=false",)
+
+
+def train(
+    overrides: Overrides = None,
+    config: Annotated[
+        str | None,
+        Option(help="tiny, demo, cpu, gpu, paper, or a YAML file.  [default: cpu, or gpu on one]"),
+    ] = None,
+    data: Annotated[Path | None, Option(help=f"{DATA_HELP}  [default: new tabletop demos]")] = None,
+    val: Annotated[Path | None, Option(help="A second dataset, to validate on.")] = None,
+    out: Annotated[Path | None, Option(help="The training folder.  [default: runs/CONFIG]")] = None,
+    device: Device = None,
+    init: Annotated[Path | None, Option(help="Start from the weights of this run.")] = None,
+) -> None:
+    """Learn one policy for all tasks in the data. Run again, it resumes."""
+    from agents.config import load_config
+    from agents.learning.train import train
+    from maniegs.base.devices import choose_device
+    from maniegs.training import processes
+
+    chosen_device = choose_device(device)
+    if config is None and data is None:
+        overrides = [*_FOR_THE_TABLETOP, *(overrides or ())]
+    config = config or ("cpu" if chosen_device.type == "cpu" else "gpu")
+    settings = load_config(config, overrides or ())
+    out = out or Path("runs") / Path(config).stem
+    with processes.joined(chosen_device) as own_device:
+        if data is None and processes.is_first():
+            collect(out=out / "data")
+        processes.wait_for_all()
+        last = train(settings, data or out / "data", out, val, own_device, init=init)
+        say(f"The checkpoint is {last}")
+
+
+def score(
+    run: Annotated[Path, Argument(help=RUN_HELP)],
+    data: Annotated[Path, Option(help=DATA_HELP)],
+    as_json: AsJson = False,
+    device: Device = None,
+) -> None:
+    """Measure the policy and the world model on recorded episodes."""
+    from agents.learning.score import score
+    from agents.learning.score_table import score_table
+    from maniegs.base.devices import choose_device
+
+    figures = score(run, data, choose_device(device))
+    print(json.dumps(figures, indent=2) if as_json else score_table(figures))
+
+
+def imagine(
+    run: Annotated[Path, Argument(help=RUN_HELP)],
+    data: Annotated[Path, Option(help=DATA_HELP)],
+    out: Annotated[Path, Option(help="The folder for the pictures and the splat files.")],
+    task: Annotated[str | None, Option(help="The task.  [default: the first]")] = None,
+    episode: Annotated[int, Option(min=0, help="Which of the task's episodes.")] = 0,
+    step: Annotated[int | None, Option(min=0, help="One step of it.  [default: all]")] = None,
+    device: Device = None,
+) -> None:
+    """Draw what the world model makes of a recorded episode, and write its splats."""
+    from agents.imagine import imagine
+
+    for picture in imagine(run, data, out, task, episode, step, device):
+        say(f"Drew {picture}")

@@ -1,0 +1,5 @@
+# An object can be grasped equally well after a quarter turn about the direction of approach, as a
+# cube can. That is wrong for a tool that must be held one way round.
+# To switch it off: policy.quarter_turns=false.
+policy:
+  quarter_turns: true

@@ -1,0 +1,80 @@
+# The method, with nothing assumed of the tasks. A preset adds a robot, a size and assumptions.
+# The keys marked "off" are explained in assumptions/, whose files switch them on.
+# Lengths are metres. Places are in the frame of the robot's base, whose z points up.
+seed: 0
+
+scene:
+  cameras: [front]                      # the policy's input
+  table_margin: 0.006                   # what is no higher is table, unless its colour differs
+  table_contrast: 0.1                   # by this much, with colours from 0 to 1
+  table_sigmas: 6                       # the margin grows to this many times a frame's depth noise
+  focus: 3                              # patches lie 1 + this times as densely at the gripper
+  background: false                     # give the table, the arm and the room Gaussians too
+
+encoder:
+  lift: true                            # false makes tokens from raw coordinates, with no symmetry
+
+world:
+  equivariant_dynamics: true            # false moves the Gaussians with an MLP of the same size
+  sh_degree: 2                          # of the regressed colours, 0 to 2
+  semantic_model: facebook/dinov2-small
+  semantic_revision: null               # the checkpoint stores the commit that this stood for
+
+text:
+  model: sentence-transformers/all-MiniLM-L6-v2   # a hub name or a folder: BERT's kind, or CLIP
+  revision: null                        # the checkpoint stores the commit that this stood for
+  colour_nouns: true                    # in "pick up the orange", the word names a thing
+  colour_words: 0                       # off
+
+policy:
+  head: votes                           # or discrete: 1 cm cells and 5 degree Euler bins
+  max_steps: 25                         # later steps of an episode look alike to the policy
+  proprioception: true                  # tell it the gripper's height, and when the fingers touch
+  clearance: 0.005                      # the lowest target above the table
+  keep_in_reach: true                   # a pose beyond scene.arm's reach becomes the nearest within
+  quarter_turns: false                  # off
+  anchors: false                        # off
+  faces: false                          # off
+  withdraw_straight: false              # off
+
+data:
+  demos: 0                              # use only the first so many of each task; 0 for all
+  start_every: 0                        # also start from every n-th frame that has images
+  task_balance: 0.5                     # 0 draws samples evenly, 1 draws tasks evenly
+  skip_pauses: false                    # off
+
+augment:
+  yaw_deg: 45                           # scene, cameras and action turn and shift together
+  shift: [0.08, 0.08, 0.002]
+  hide_step: 0.3                        # chance that the step's index is withheld
+  delay_step: 0.3                       # chance that it is otherwise up to 8 too high
+  rephrase: 0.6                         # chance of drawing among all of an episode's phrasings
+  # A recorded view cannot follow the rest, so they leave out the world model's samples.
+  gripper_noise: 0.004                  # on the gripper's position
+  gripper_noise_deg: 2
+  stray: 0.015                          # an empty gripper gets up to so much more noise, sideways
+  stray_deg: 8
+  other_width: 0.6                      # chance that closed fingers report another width
+  occlude: 0.5                          # chance of hiding what displaced cameras would not see
+  other_view: 0                         # chance that another recorded camera gives the input
+  unwarped: 0.5                         # chance that a sample is spared the warp
+  warp: 0                               # off
+  fixed_start: false                    # off
+  missed_grasp: 0                       # off
+  recolour: 0                           # off
+  decoy: 0                              # off
+  other_mark: 0                         # off
+
+loss:                                   # weights; 0 switches a term off
+  action: 1
+  current_view: 20
+  future_view: 20
+  chamfer: 5
+  semantic: 0.1
+  future_after: 0                       # the step at which future_view and chamfer begin
+
+train:
+  optimizer: muon                       # Muon for matrices with AdamW for the rest; lamb; adamw
+  weight_decay: 0.1                     # beside Muon, AdamW takes a tenth of it
+  schedule: trapezoid                   # flat, then falling over the last 60 %; or cosine
+  max_gradient_norm: 1.0                # 0 for no clipping

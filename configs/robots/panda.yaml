@@ -1,0 +1,18 @@
+# A Franka Panda with its own hand, as RLBench models it. Lengths are metres.
+# For a robot whose arm no camera sees, set scene.arm=[].
+scene:
+  workspace_low: [0.0, -0.5, -0.15]     # bounds of the objects seen and the positions chosen
+  workspace_high: [1.0, 0.5, 0.85]
+  hand_low: [-0.04, -0.115, -0.2]       # a box around the hand without its fingers, in the
+  hand_high: [0.04, 0.115, -0.04]       # gripper's frame
+  finger_low: [-0.015, -0.005, -0.045]  # a box around each finger, with y outwards from its
+  finger_high: [0.015, 0.03, 0.003]     # position; null makes the fingers objects
+  arm:                                  # a Panda: modified Denavit-Hartenberg rows, with the radius
+    - {a: 0, d: 0.333, alpha_deg: 0, radius: 0.17}              # to leave out around each link
+    - {a: 0, d: 0, alpha_deg: -90, radius: 0.125}
+    - {a: 0, d: 0.316, alpha_deg: 90, radius: 0.125}
+    - {a: 0.0825, d: 0, alpha_deg: 90, radius: 0.125, joint_offset: 0.0698}
+    - {a: -0.0825, d: 0.384, alpha_deg: -90, radius: 0.125}
+    - {a: 0, d: 0, alpha_deg: 90, radius: 0.1}
+    - {a: 0.088, d: 0, alpha_deg: 90, radius: 0.1}
+    - {a: 0, d: 0.06, alpha_deg: 0, radius: 0.06}

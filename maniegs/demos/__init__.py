@@ -1,0 +1,1 @@
+"""Writing demonstrations, and inspecting them."""

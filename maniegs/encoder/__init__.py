@@ -1,0 +1,1 @@
+"""From patches of Gaussians to equivariant tokens."""

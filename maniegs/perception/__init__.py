@@ -1,0 +1,1 @@
+"""From an observation to Gaussians, and from those to patches."""

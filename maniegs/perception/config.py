@@ -1,0 +1,55 @@
+"""Settings of perception. The files in configs/ explain each one."""
+
+from dataclasses import dataclass
+
+from maniegs.base.errors import InputError
+from maniegs.base.settings import check_box, check_range
+from maniegs.geometry.box import Box
+from maniegs.robots.arm import Arm
+from maniegs.robots.dh import DHArm
+from maniegs.robots.gripper import Gripper
+from maniegs.robots.kinematics import Link
+
+
+@dataclass(frozen=True)
+class SceneConfig:
+    cameras: list[str]
+    workspace_low: list[float]
+    workspace_high: list[float]
+    table_height: float
+    table_margin: float
+    table_sigmas: float
+    table_contrast: float
+    hand_low: list[float]
+    hand_high: list[float]
+    finger_low: list[float] | None
+    finger_high: list[float] | None
+    arm: list[Link]
+    tokens: int
+    neighbours: int
+    focus: float
+    gaussians: int
+    background: bool
+
+    def __post_init__(self) -> None:
+        if not self.cameras:
+            raise InputError("scene.cameras must name at least one camera")
+        check_box("scene.workspace", self.workspace_low, self.workspace_high)
+        check_box("scene.hand", self.hand_low, self.hand_high)
+        if self.finger_low is not None or self.finger_high is not None:
+            check_box("scene.finger", self.finger_low or [], self.finger_high or [])
+        check_range(self, "scene.", "tokens neighbours gaussians", 1)
+        check_range(self, "scene.", "table_margin table_sigmas table_contrast focus", 0)
+
+    @property
+    def workspace(self) -> Box:
+        return Box(self.workspace_low, self.workspace_high)
+
+    @property
+    def robot_arm(self) -> Arm:
+        return DHArm(self.arm)
+
+    @property
+    def gripper(self) -> Gripper:
+        low, high = self.finger_low, self.finger_high
+        return Gripper(Box(self.hand_low, self.hand_high), Box(low, high) if low and high else None)

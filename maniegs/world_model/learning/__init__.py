@@ -1,0 +1,1 @@
+"""The targets and losses that train the world model."""
