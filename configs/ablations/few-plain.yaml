@@ -1,3 +1,3 @@
-# From five demos a task, without equivariance.
+# The plain agent, trained on five demos a task.
 extends: ablations/plain
 data: {demos: 5}

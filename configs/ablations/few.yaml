@@ -1,3 +1,3 @@
-# From five demos a task.
+# The full agent, trained on five demos a task.
 extends: ablations/full
 data: {demos: 5}

@@ -1,5 +1,5 @@
-# The cpu recipe, for demos with four views beside the input. One view cannot identify
-# view-dependent colour, and shows a turned object from a side that the policy has never seen.
+# The cpu preset, for demos with four cameras besides the input's. One camera is too few to learn
+# view-dependent colour, and it shows a turned object from a side that the policy has never seen.
 extends: cpu
 world: {views: 5}
 augment: {other_view: 0.5}
