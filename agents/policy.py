@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from agents.acting.limits import bounds
-from agents.acting.withdrawal import straightened
+from agents.acting.limits import bounds, straightened
 from agents.config import AgentConfig
 from agents.migration import stored_config, with_current_names
 from agents.network.heads.prediction import Action
@@ -60,10 +59,8 @@ class Policy:
         action = action[0].to("cpu")
         if self.config.policy.withdraw_straight:
             action = straightened(action, frame)
-        pose = replace(
-            action.pose,
-            position=action.pose.position.clamp(*map(torch.from_numpy, bounds(self.config))),
-        )
+        position = action.pose.position.clamp(*map(torch.from_numpy, bounds(self.config)))
+        pose = replace(action.pose, position=position)
         return replace(action, pose=pose), tokens.first(1)
 
     def _choose(self, samplings: Inputs) -> tuple[Action, Tokens]:

@@ -7,10 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from commands.data import collect
-from commands.options import (
-    DATA_HELP,
-    RUN_HELP,
-)
+from commands.options import DATA_HELP, RUN_HELP
 from maniegs.base.console import say
 from maniegs.base.options import AsJson, Device, Overrides
 

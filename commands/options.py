@@ -29,17 +29,12 @@ def with_simulator_options(name: str) -> Callable[[Command], Command]:
     for simulator, record in OPTIONS.items():
         for each in fields(record):
             if each.metadata["only"] in (None, name):
-                default = (
-                    f"  [default: {each.default:g}]" if each.default not in (0, (0, 0, 0)) else ""
-                )
-                meaning = f"For {simulator}: {each.metadata['meaning']}.{default}"
+                shown = "" if each.default in (0, (0, 0, 0)) else f"  [default: {each.default:g}]"
+                meaning = f"For {simulator}: {each.metadata['meaning']}.{shown}"
                 kind: Any = each.type
-                flag = Annotated[
-                    kind | None, Option("--" + each.name.replace("_", "-"), help=meaning)
-                ]
-                flags.append(
-                    Parameter(each.name, Parameter.KEYWORD_ONLY, default=None, annotation=flag)
-                )
+                option = Option("--" + each.name.replace("_", "-"), help=meaning)
+                flag = Parameter(each.name, Parameter.KEYWORD_ONLY, default=None)
+                flags.append(flag.replace(annotation=Annotated[kind | None, option]))
 
     def decorate(command: Any) -> Command:
         *own, _ = signature(command).parameters.values()

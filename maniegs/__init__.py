@@ -4,28 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from maniegs.base.errors import InputError, SimulatorError
-    from maniegs.demos.writing import write_demo
-    from maniegs.equivariant.lift import lift
-    from maniegs.gaussians.ply import read_ply, write_ply
-    from maniegs.gaussians.record import Gaussians
-    from maniegs.gaussians.rgbd import gaussians_from_rgbd
-    from maniegs.geometry.camera import Camera
-    from maniegs.rendering.render import render
+    from maniegs.base.errors import InputError as InputError
+    from maniegs.base.errors import SimulatorError as SimulatorError
+    from maniegs.demos.writing import write_demo as write_demo
+    from maniegs.equivariant.lift import lift as lift
+    from maniegs.gaussians.ply import read_ply as read_ply
+    from maniegs.gaussians.ply import write_ply as write_ply
+    from maniegs.gaussians.record import Gaussians as Gaussians
+    from maniegs.gaussians.rgbd import gaussians_from_rgbd as gaussians_from_rgbd
+    from maniegs.geometry.camera import Camera as Camera
+    from maniegs.rendering.render import render as render
 
 __version__ = "0.1.0"
-__all__ = [
-    "Camera",
-    "Gaussians",
-    "InputError",
-    "SimulatorError",
-    "gaussians_from_rgbd",
-    "lift",
-    "read_ply",
-    "render",
-    "write_demo",
-    "write_ply",
-]
 
 # Imported on first use, so that the command line starts without torch.
 _MODULES = {
@@ -40,6 +30,7 @@ _MODULES = {
     "write_demo": "demos.writing",
     "write_ply": "gaussians.ply",
 }
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

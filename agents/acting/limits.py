@@ -1,4 +1,6 @@
-"""Keeping an action within the workspace, above the table and within the arm's reach."""
+"""Keeping an action within the workspace and the arm's reach, and clear of a released object."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -7,6 +9,7 @@ from agents.network.heads.prediction import Action
 from maniegs.base.arrays import Array
 from maniegs.geometry.poses import rigid_matrix
 from maniegs.geometry.rigid import Pose
+from maniegs.perception.frame import Frame
 
 
 def bounds(config: AgentConfig) -> tuple[Array, Array]:
@@ -25,3 +28,18 @@ def reachable(action: Action, gripper: Pose, joints: Array | None, config: Agent
         target = config.scene.robot_arm.within_reach(joints, now, target)
         target[:3, 3] = target[:3, 3].clip(*bounds(config))
     return target
+
+
+def straightened(action: Action, frame: Frame) -> Action:
+    """A withdrawal from around an object, put on the gripper's axis. Other actions are kept.
+
+    The fingers clear a cube by less than the policy's sideways error, and would push it along.
+    """
+    gripper, (opened, half_width) = frame.gripper, frame.grip
+    around_one = frame.has_object_near(gripper.position, half_width)
+    travel = (action.pose.position - gripper.position) @ gripper.rotation
+    backwards = -travel[2] > 1.5 * travel[:2].norm()
+    if not (opened and action.flags[0] and around_one and backwards):
+        return action
+    position = gripper.position + travel[2] * gripper.rotation[:, 2]
+    return replace(action, pose=replace(gripper, position=position))

@@ -13,15 +13,17 @@ from agents.network.heads.discrete import DiscreteHead
 from agents.network.heads.prediction import Prediction
 from agents.network.heads.votes import VotesHead
 from agents.network.language import Words
-from agents.network.proprioception import Proprioception
 from maniegs.base.records import TensorRecord
+from maniegs.encoder.embedding import HEIGHT_FEATURES, height_features
 from maniegs.encoder.encoder import Context, Encoder
 from maniegs.equivariant.block import Tokens
+from maniegs.equivariant.layers import mlp
 from maniegs.perception.frame import Scene
 from maniegs.world_model.dynamics import Dynamics
 from maniegs.world_model.plain import PlainDynamics
 from maniegs.world_model.regressor import GaussianRegressor
 
+_TOUCHING = 0.004  # metres of a finger's position
 UNKNOWN_STEP = -1
 
 
@@ -69,3 +71,17 @@ class Network(nn.Module):
         context = Context(bias, self.word(words), present)
         tokens = self.encoder(inputs.scene, context)
         return self.head(self.decoder(tokens, context), tokens, inputs.scene), tokens
+
+
+class Proprioception(nn.Module):
+    """What the gripper says of a task's progress: its height, and if it is open or shut empty."""
+
+    def __init__(self, scalars: int) -> None:
+        super().__init__()
+        self.to_scalars = mlp(HEIGHT_FEATURES + 2, scalars, scalars)
+
+    def forward(self, scene: Scene) -> Tensor:
+        opened, fingers = scene.grip.split(1, -1)
+        height = height_features(scene.gripper.position[:, None], scene)[:, 0]
+        empty = torch.exp(-fingers.abs() / _TOUCHING)
+        return self.to_scalars(torch.cat([height, 2 * opened - 1, 2 * empty], -1))

@@ -20,8 +20,8 @@ from agents.policy import Policy
 from benchmarks.speed.timing import Ratio, medians, seconds, spread
 from maniegs.data.episode import Episode
 from maniegs.training.cache import Cache
+from maniegs.training.loop import mixed_precision
 from maniegs.training.optimizers import Optimizers
-from maniegs.training.precision import mixed_precision
 
 CPU = torch.device("cpu")
 _SIDE = 2048  # of the large matrix product

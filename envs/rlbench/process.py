@@ -43,7 +43,7 @@ class SimulatorProcess(ProcessGroup):
         except TimeoutError:
             raise SimulatorError(f"the simulator hung for {self._timeout:g} s") from None
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise SimulatorError(f"the simulator crashed ({self.last_words()})") from None
+            raise SimulatorError(f"the simulator crashed ({self.exit_report()})") from None
         if kind != "done":
             raise (InputError if kind == "refused" else SimulatorError)(answer)
         return answer
@@ -56,5 +56,5 @@ class SimulatorProcess(ProcessGroup):
                 self.spawn(_XVFB.split(), writing, os.environ)
             number = names.readline() if select.select([names], [], [], self._timeout)[0] else ""
         if not number:
-            raise SimulatorError(f"Xvfb did not start ({self.last_words()})")
+            raise SimulatorError(f"Xvfb did not start ({self.exit_report()})")
         return f":{number.strip()}"

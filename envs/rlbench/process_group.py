@@ -10,14 +10,14 @@ from contextlib import suppress
 from threading import Lock
 
 # Leads the group. Its input ends when we do, even by SIGKILL, and then so does the group.
-_WARDEN = ["/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -KILL 0"]
+_WATCHDOG = ["/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -KILL 0"]
 _LOG_BYTES, _LOG_LINES = 2000, 3
 
 
 class ProcessGroup:
     def __init__(self) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the group)
-        self._members = [subprocess.Popen(_WARDEN, stdin=subprocess.PIPE, process_group=0)]
+        self._members = [subprocess.Popen(_WATCHDOG, stdin=subprocess.PIPE, process_group=0)]
         self._finalizer = weakref.finalize(self, _kill, self._members)
         self._lock = Lock()  # one thread may kill the group while another is adding to it
 
@@ -41,7 +41,7 @@ class ProcessGroup:
         with self._lock:
             self._finalizer()
 
-    def last_words(self) -> str:
+    def exit_report(self) -> str:
         """Kill the group, and say how its newest member ended and what was printed last."""
         self.kill()
         code = self._members[-1].returncode

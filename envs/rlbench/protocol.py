@@ -5,19 +5,8 @@ from dataclasses import asdict, dataclass
 from math import inf
 
 from envs.options import Options, option
+from maniegs.reporting.published import TASKS
 
-TASKS = (
-    "close_jar",
-    "open_drawer",
-    "sweep_to_dustpan_of_size",
-    "meat_off_grill",
-    "turn_tap",
-    "slide_block_to_color_target",
-    "put_item_in_drawer",
-    "reach_and_drag",
-    "push_buttons",
-    "stack_blocks",
-)
 CAMERAS = ("front",)
 EPISODES = 25
 
@@ -33,9 +22,7 @@ _WIDEST_SWING = 60  # degrees to either side of the front camera, as in ManiGaus
 
 def extra_cameras(count: int) -> dict[str, float]:
     """Names and angles of views spread around the front camera, which takes the middle place."""
-    angles = (
-        [_WIDEST_SWING * (2 * place / count - 1) for place in range(count + 1)] if count else [0]
-    )
+    angles = [_WIDEST_SWING * (2 * place / max(count, 1) - 1) for place in range(count + 1)]
     del angles[count // 2]
     return {f"extra_{number:02}": angle for number, angle in enumerate(angles)}
 

@@ -1,9 +1,7 @@
 """What `doctor` finds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Literal, NamedTuple
-
-from maniegs.base.errors import InputError
 
 
 class Finding(NamedTuple):
@@ -23,13 +21,3 @@ def attempt(subject: str, check: Callable[[], str]) -> Finding:
         return Finding("ok", subject, check())
     except Exception as fault:
         return Finding("problem", subject, str(fault) or type(fault).__name__)
-
-
-def report_findings(findings: Iterable[Finding]) -> None:
-    problems = []
-    for finding in findings:
-        print(finding, flush=True)
-        if finding.verdict == "problem":
-            problems.append(finding.subject)
-    if problems:
-        raise InputError(f"mend the problems above: {', '.join(problems)}")

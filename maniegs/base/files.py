@@ -65,15 +65,12 @@ def check_format(path: Path, header: Mapping[str, Any], name: str, newest: int) 
 def claimed(folder: Path) -> Iterator[None]:
     """Create `folder` and keep other commands out of it."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
     try:
-        lock.acquire(blocking=False)
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
         raise InputError(f"{folder}: another command is writing to this folder") from None
-    try:
+    with lock:
         yield
-    finally:
-        lock.release()
 
 
 def check_unchanged(folder: Path, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from maniegs.base.console import track
 from maniegs.base.files import write_figure
 from maniegs.data.episode import Episode
-from maniegs.geometry.depth import has_reading, unproject
+from maniegs.geometry.depth import has_reading, project, unproject
 from maniegs.geometry.poses import pose_to_matrix, transform_points
 
 _COLUMNS = 6
@@ -62,14 +62,9 @@ def _draw_points(
     """Every camera's points in the base's frame: a wrong calibration shows as a doubled scene."""
     to_base = np.linalg.inv(pose_to_matrix(episode.base_pose))
     views = [episode.views[camera][frame]() for camera in episode.cameras_at(frame)]
-    points = np.concatenate(
-        [
-            transform_points(
-                to_base @ view["camera_to_world"], unproject(view["depth"], view["intrinsics"])
-            ).reshape(-1, 3)
-            for view in views
-        ]
-    )[:, order]
+    own = (unproject(view["depth"], view["intrinsics"]).reshape(-1, 3) for view in views)
+    poses = (to_base @ view["camera_to_world"] for view in views)
+    points = np.concatenate([*map(transform_points, poses, own)])[:, order]
     colours = np.concatenate([view["rgb"].reshape(-1, 3) for view in views]) / 255
     path = transform_points(to_base, episode.gripper_pose[episode.stops, :3])[:, order]
     near = ((points > path.min(0) - _MARGIN) & (points < path.max(0) + _MARGIN)).all(1)
@@ -87,10 +82,7 @@ def _draw_frame(axes: Axes, episode: Episode, camera: str, frame: int) -> None:
     axes.autoscale(False)
     following = [keyframe for keyframe in episode.keyframes if keyframe > frame][:1]
     tips = episode.gripper_pose[[frame, *following], :3]
-    seen = transform_points(np.linalg.inv(view["camera_to_world"]), tips) @ view["intrinsics"].T
-    for (u, v, depth), marker in zip(seen, "ox", strict=False):
-        if depth > 0:
-            axes.plot(
-                u / depth, v / depth, marker, color="cyan", fillstyle="none", markeredgewidth=2
-            )
+    pixels = project(tips, view["intrinsics"], view["camera_to_world"])
+    for (u, v), marker in zip(pixels, "ox", strict=False):
+        axes.plot(u, v, marker, color="cyan", fillstyle="none", markeredgewidth=2)
     axes.set_title(f"frame {frame}, {'open' if episode.gripper_open[frame] > 0.5 else 'closed'}")

@@ -53,12 +53,9 @@ def summary_table(summary: dict[str, Any]) -> str:
         [task, *(counts[name] for name in columns)] for task, counts in summary["tasks"].items()
     ]
     rows.append(["all", *(sum(row[index] for row in rows) for index in (1, 2, 3))])
-    lines = [
-        format_table(["task", *columns], rows),
-        "",
-        f"cameras: {', '.join(summary['cameras'])}",
-    ]
-    return "\n".join([*lines, *(f"warning: {message}" for message in summary["warnings"])])
+    table, cameras = format_table(["task", *columns], rows), ", ".join(summary["cameras"])
+    warnings = (f"warning: {message}" for message in summary["warnings"])
+    return "\n".join([table, "", f"cameras: {cameras}", *warnings])
 
 
 def _image_warnings(episode: Episode) -> Iterator[str]:

@@ -54,12 +54,9 @@ class _ContextReader(nn.Module):
         self.output = nn.Linear(_CONTEXT_WIDTH, scalars)
 
     def forward(self, scalars: Tensor, context: Context) -> Tensor:
+        projected = self.query(self.norm(scalars)), *self.key_value(context.words).chunk(2, -1)
         query, key, value = (
-            rearrange(tensor, "b t (h d) -> b h t d", h=_CONTEXT_HEADS)
-            for tensor in (
-                self.query(self.norm(scalars)),
-                *self.key_value(context.words).chunk(2, -1),
-            )
+            rearrange(tensor, "b t (h d) -> b h t d", h=_CONTEXT_HEADS) for tensor in projected
         )
         read = scaled_dot_product_attention(query, key, value, context.present[:, None, None])
         return scalars + self.output(rearrange(read, "b h t d -> b t (h d)"))

@@ -47,9 +47,8 @@ class PlainEmbedding(nn.Module):
 
 def place_features(points: Tensor) -> Tensor:
     """Coordinates with their Fourier features, [..., PLACE_FEATURES]."""
-    phases = (points[..., None] * pi * 2 ** torch.arange(_OCTAVES, device=points.device)).flatten(
-        -2
-    )
+    octaves = torch.arange(_OCTAVES, device=points.device)
+    phases = (points[..., None] * pi * 2**octaves).flatten(-2)
     return torch.cat([points / (3 * LENGTH_UNIT), phases.sin(), phases.cos()], -1)
 
 

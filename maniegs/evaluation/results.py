@@ -39,9 +39,8 @@ def read_results(path: Path) -> Results:
     folder, lines = (path, path / _EPISODES) if path.is_dir() else (path.parent, path)
     run = {}
     if (folder / _RUN).exists():
-        with reading(
-            folder / _RUN, "the run", ValueError, KeyError, AttributeError, TypeError, OverflowError
-        ):
+        faults = ValueError, KeyError, AttributeError, TypeError, OverflowError
+        with reading(folder / _RUN, "the run", *faults):
             run = json.loads((folder / _RUN).read_text(encoding="utf-8-sig"))
             check_format(folder / _RUN, run, FORMAT, FORMAT_VERSION)
             _check_kinds(folder / _RUN, run, _IN_A_RUN)
@@ -54,9 +53,8 @@ def begin_results(folder: Path, run: dict[str, Any]) -> Results:
     lines = folder / _EPISODES
     if lines.exists() and lines.stat().st_size:
         # The checkpoint is known by its hash: it may have been moved.
-        check_unchanged(
-            folder, read_results(folder).run, {k: v for k, v in run.items() if k != "policy"}
-        )
+        wanted = {key: value for key, value in run.items() if key != "policy"}
+        check_unchanged(folder, read_results(folder).run, wanted)
         os.truncate(lines, lines.read_bytes().rfind(b"\n") + 1)
     else:
         write_json(folder / _RUN, run)

@@ -10,6 +10,7 @@ from maniegs.base.arrays import Array
 from maniegs.base.files import written_whole
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE, View
 from maniegs.evaluation.rollout import Rollout
+from maniegs.geometry.depth import project
 from maniegs.geometry.poses import pose_to_matrix, transform_points
 
 FRAMES_A_SECOND = 10
@@ -18,12 +19,7 @@ _COLOURS = 255  # the last of a GIF's 256 stands for an unchanged pixel
 _SMALLEST_SIDE = 256  # pixels; smaller frames are enlarged, or the mark would hide the gripper
 _OPEN, _CLOSED = (0, 255, 120), (255, 0, 220)
 # Along the fingers and the palm, then up the wrist. In the gripper's frame, in metres.
-_FORK = (
-    np.array(
-        [(0, y, z) for y, z in [(-4, 0), (-4, -6), (0, -6), (0, -11), (0, -6), (4, -6), (4, 0)]]
-    )
-    / 100
-)
+_FORK = np.array([[0] * 7, [-4, -4, 0, 0, 0, 4, 4], [0, -6, -6, -11, -6, -6, 0]]).T / 100
 
 
 def marked_frames(rollout: Rollout, camera: str) -> list[Image.Image]:
@@ -53,10 +49,9 @@ def _marked(frame: Array, action: Array, view: View) -> Image.Image:
     image = Image.fromarray(frame)
     zoom = max(1, _SMALLEST_SIDE // image.width)
     image = image.resize((zoom * image.width, zoom * image.height), Image.Resampling.NEAREST)
-    to_camera = np.linalg.inv(view["camera_to_world"]) @ pose_to_matrix(action[ACTION_POSE])
-    seen = transform_points(to_camera, _FORK) @ view["intrinsics"].T
-    if (seen[:, 2] > 0).all():
-        pixels = (seen[:, :2] / seen[:, 2:] + 0.5) * image.width / view["depth"].shape[1] - 0.5
+    fork = transform_points(pose_to_matrix(action[ACTION_POSE]), _FORK)
+    if np.isfinite(seen := project(fork, view["intrinsics"], view["camera_to_world"])).all():
+        pixels = (seen + 0.5) * image.width / view["depth"].shape[1] - 0.5
         draw, line = ImageDraw.Draw(image), pixels.round().ravel().tolist()
         draw.line(line, "black", width=4)
         draw.line(line, _OPEN if action[ACTION_OPEN] > 0.5 else _CLOSED, width=2)

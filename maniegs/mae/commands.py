@@ -40,10 +40,8 @@ def pretrain(
     say(f"Drew {pretrain(settings, read_collection(data), out, choose_device(device))}")
 
 
-@app.command(
-    help="Learn each object's class, and score it. Run again, it resumes.", name="classify"
-)
-@app.command(help="Learn each point's part, and score it. Run again, it resumes.", name="segment")
+@app.command("classify", help="Learn each object's class, and score it. Run again, it resumes.")
+@app.command("segment", help="Learn each point's part, and score it. Run again, it resumes.")
 def fine_tune(
     context: typer.Context,
     data: Data,

@@ -62,9 +62,8 @@ def scores_table(scores: dict[str, Any]) -> str:
     ]
     rows.append([f"{scores['metric']}, %", *(f"{column['score']:.1f}" for column in columns)])
     if scores["metric"] == "accuracy":
-        rows.append(
-            ["95 % interval", *("{:.1f} to {:.1f}".format(*c["interval"]) for c in columns)]
-        )
+        intervals = ("{:.1f} to {:.1f}".format(*column["interval"]) for column in columns)
+        rows.append(["95 % interval", *intervals])
     lines = [
         format_table([f"{scores['objects']} objects", *_COLUMNS.values()], rows),
         f"{scores['same_when_moved']:.2f} % of the predictions stay the same when moved.",

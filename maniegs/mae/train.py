@@ -28,7 +28,7 @@ from maniegs.training.loop import fit
 
 
 @dataclass(frozen=True)
-class _Course:
+class _Job:
     """What a model learns from."""
 
     task: str
@@ -45,7 +45,7 @@ def pretrain(config: MaeConfig, shapes: Sequence[Shape], run: Path, device: torc
     training, held_out = split(shapes, replace(config, data=replace(config.data, labels=1)), False)
     with claimed(run):
         prepare = preparer(config.input, Cache(fallback=run))
-        recogniser = _learn(_Course("pretrain", config, training, prepare, {}), run, device)
+        recogniser = _learn(_Job("pretrain", config, training, prepare, {}), run, device)
         shown = held_out or training
         samples = [prepare(shape).sample for shape in shown[:: max(1, len(shown) // 4)][:4]]
         draw_rebuilding(picture := run / "rebuilt.png", recogniser, samples)
@@ -71,10 +71,10 @@ def fine_tune(
         prepare = preparer(config.input, Cache(fallback=run))
         categories = _categories(task, training, prepare)
         validation = held_out if config.data.validation else []
-        course = _Course(task, config, training, prepare, categories, pretrained, validation)
-        canonical, moved = _learn(course, run, device), None
+        job = _Job(task, config, training, prepare, categories, pretrained, validation)
+        canonical, moved = _learn(job, run, device), None
         if retrain or config.model.backbone == "plain":
-            moved = _learn(course, run / "moved", device, moved=True)
+            moved = _learn(job, run / "moved", device, moved=True)
     return three_columns(canonical, moved, held_out, prepare)
 
 
@@ -111,15 +111,15 @@ def _categories(
     return {name: sorted(own) for name, own in parts.items()}
 
 
-def _learn(course: _Course, run: Path, device: torch.device, moved: bool = False) -> Recogniser:
-    config = course.config
-    recogniser = Recogniser.untrained(course.task, config, course.categories, device)
-    start = _start_from(course.pretrained, recogniser) if course.pretrained else None
+def _learn(job: _Job, run: Path, device: torch.device, moved: bool = False) -> Recogniser:
+    config = job.config
+    recogniser = Recogniser.untrained(job.task, config, job.categories, device)
+    start = _start_from(job.pretrained, recogniser) if job.pretrained else None
     description: dict[str, Any] = {
-        "mae": course.task,
+        "mae": job.task,
         "config": asdict(config),
-        "categories": course.categories,
-        "data": _digest(course),
+        "categories": job.categories,
+        "data": _digest(job),
         "pretrained": start,
         "moved": moved,
     }
@@ -130,28 +130,26 @@ def _learn(course: _Course, run: Path, device: torch.device, moved: bool = False
         if resume.step == config.train.steps:
             say(f"{run} is already trained")
             return Recogniser.load(run, device)
-    model, sampler = (
-        recogniser.model,
-        Sampler(course.shapes, course.prepare, recogniser.labels, config),
-    )
+    model = recogniser.model
+    sampler = Sampler(job.shapes, job.prepare, recogniser.labels, config)
     parameters = sum(weights.numel() for weights in model.parameters())
-    say(f"Training {parameters:,} parameters on {device}: {len(course.shapes):,} objects")
+    say(f"Training {parameters:,} parameters on {device}: {len(job.shapes):,} objects")
     write_settings(run, description["config"])
 
     def losses(step: int) -> dict[str, torch.Tensor]:
         return model.losses(sampler.batch(step, moved).to(device))
 
     validate = None
-    if course.validation:
-        validate = partial(score_as_stored, recogniser, course.validation, course.prepare)
+    if job.validation:
+        validate = partial(score_as_stored, recogniser, job.validation, job.prepare)
     fit(model, losses, config.train, run, description, validate=validate, resume=resume)
     return recogniser
 
 
-def _digest(course: _Course) -> str:
+def _digest(job: _Job) -> str:
     digest = hashlib.sha256()
-    for shape in track(course.shapes, "Preparing objects"):
-        prepared = course.prepare(shape)
+    for shape in track(job.shapes, "Preparing objects"):
+        prepared = job.prepare(shape)
         digest.update(shape.category.encode())
         for values in (prepared.sample.means, prepared.sample.sh, prepared.parts):
             digest.update(values.numpy().tobytes())
@@ -165,11 +163,9 @@ def _start_from(pretrained: Path, recogniser: Recogniser) -> str:
         asdict(replace(config.model, decoder_blocks=1)) | {"sh_degree": config.input.sh_degree}
         for config in (source.config, own)
     )
-    if changes := [
-        f"{key} is {theirs[key]}, not {ours[key]}" for key in ours if ours[key] != theirs[key]
-    ]:
+    changes = [f"{k} is {theirs[k]}, not {ours[k]}" for k in ours if ours[k] != theirs[k]]
+    if changes:
         raise InputError(f"{pretrained}: is another backbone: {'; '.join(changes)}")
     recogniser.model.backbone.load_state_dict(weights := source.model.backbone.state_dict())
-    return hashlib.sha256(
-        b"".join(w.cpu().numpy().tobytes() for w in weights.values())
-    ).hexdigest()[:16]
+    content = b"".join(w.cpu().numpy().tobytes() for w in weights.values())
+    return hashlib.sha256(content).hexdigest()[:16]

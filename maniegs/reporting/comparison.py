@@ -15,10 +15,6 @@ from maniegs.reporting.summary import mean_of, percent
 _EXTENT = ("episodes=", "tasks=")
 
 
-def shared_tasks(runs: Sequence[Run]) -> list[str]:
-    return [task for task in runs[0].scores if all(task in run.scores for run in runs)]
-
-
 def other_conditions(runs: Sequence[Run]) -> Iterator[str]:
     """A sentence for each condition in which two runs are known to differ."""
     stated: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -40,7 +36,8 @@ def other_tasks(runs: Sequence[Run]) -> Iterator[str]:
 
 def over_runs(runs: Sequence[Run]) -> dict[str, Any] | None:
     """The runs taken as seeds of one method, in the tasks that they all have."""
-    if len(runs) < 2 or any(other_conditions(runs)) or not (tasks := shared_tasks(runs)):
+    tasks = [task for task in runs[0].scores if all(task in run.scores for run in runs)]
+    if len(runs) < 2 or any(other_conditions(runs)) or not tasks:
         return None
     rates = {task: [run.scores[task].rate for run in runs] for task in tasks}
     return {
@@ -84,18 +81,12 @@ def beside_published(runs: Sequence[Run]) -> dict[str, Any] | None:
 def _conditions(run: Run) -> dict[str, str]:
     """What the run says of itself. ManiGaussian's tables say nothing but the simulator."""
     simulator = run.settings.get("simulator", {})
+    versions, protocol = simulator.get("versions", {}), run.settings.get("protocol", {})
     conditions = {
         "simulator": run.simulator,
         "the simulator's build": simulator.get("build"),
-        **{
-            f"the version of {name}": version
-            for name, version in simulator.get("versions", {}).items()
-            if name != "maniegs"
-        },
-        **{
-            f"the protocol's {key}": value
-            for key, value in run.settings.get("protocol", {}).items()
-        },
+        **{f"the version of {name}": versions[name] for name in versions if name != "maniegs"},
+        **{f"the protocol's {key}": value for key, value in protocol.items()},
         "cameras": run.settings.get("cameras"),
     }
     if run.simulator is not None:

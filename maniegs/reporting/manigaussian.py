@@ -51,14 +51,10 @@ def _rows(path: Path) -> dict[int, Row]:
         if not lines:
             raise InputError(f"{path}: is not ManiGaussian's table, which has columns {_RATE}/TASK")
         delimiter = max(",;\t", key=lines[0][1].count)
-        header, *table = (
-            [cell.strip() for cell in cells]
-            for cells in csv.reader(
-                (text for _, text in lines), delimiter=delimiter, skipinitialspace=True
-            )
-        )
+        table = csv.reader((text for _, text in lines), delimiter=delimiter, skipinitialspace=True)
+        header, *body = ([cell.strip() for cell in cells] for cells in table)
     names, rows = [name.lower() for name in header], {}
-    for (line, _), cells in zip(lines[1:], table, strict=False):
+    for (line, _), cells in zip(lines[1:], body, strict=False):
         if any(cells[len(names) :]):
             raise InputError(f"{path}, line {line}: has more cells than the header")
         if any(cells) and cells != header:

@@ -28,10 +28,10 @@ _RATES = {
 }
 _FINAL_SHARE = 0.2  # of the rates
 _CLEARANCE = 0.3  # around the cameras, in distances to the scene: what floats there fits one image
-_RECYCLE_EVERY, _RECYCLE_UNTIL = 100, 0.75
+_RELOCATE_EVERY, _RELOCATE_UNTIL = 100, 0.75
 _DARKEST = -1.7  # just above black, below which a colour has no gradient
 _FADED = 0.02
-_FADING = 0.03  # a pull on opacity, which clears away what no image needs
+_OPACITY_PENALTY = 0.03  # a pull on opacity, which clears away what no image needs
 
 
 def fit_file(
@@ -71,30 +71,29 @@ def fit_splats(
         name: value.to(device).requires_grad_()
         for name, value in _start(points, rgb, sh_degree, distance).items()
     }
-    groups = [{"params": [weights[name]], "lr": rate} for name, rate in _RATES.items()]
+    rates = _RATES | {"means": _RATES["means"] * distance}
+    groups = [{"params": [weights[name]], "first_lr": rate} for name, rate in rates.items()]
     optimizer = torch.optim.Adam(groups, eps=1e-15, fused=True)
     eyes = torch.stack([image.camera.camera_to_world[:3, 3] for image in images]).to(device)
-    strain = torch.zeros(len(points), device=device)
+    gradients = torch.zeros(len(points), device=device)
     for step in track(range(steps), "Fitting"):
-        for group, (name, rate) in zip(optimizer.param_groups, _RATES.items(), strict=True):
-            group["lr"] = (
-                rate * _FINAL_SHARE ** (step / steps) * (distance if name == "means" else 1)
-            )
+        for group in optimizer.param_groups:
+            group["lr"] = group["first_lr"] * _FINAL_SHARE ** (step / steps)
         splats, image = _gaussians(weights), images[rng.integers(len(images))]
         # A changing backdrop makes what is opaque in an image opaque, and the rest clear.
         errors = _errors(splats, image, torch.from_numpy(rng.random(3, np.float32)).to(device))
-        loss = (errors.square() + 1e-3).sqrt().mean() + _FADING * splats.opacities.mean()
+        loss = (errors.square() + 1e-3).sqrt().mean() + _OPACITY_PENALTY * splats.opacities.mean()
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         with torch.no_grad():
             weights["colours"].clamp_(min=_DARKEST)
-            strain += weights["means"].grad.norm(dim=1) * splats.scales.amax(1)  # type: ignore[union-attr]
-            if (step + 1) % _RECYCLE_EVERY == 0 and step < _RECYCLE_UNTIL * steps:
+            gradients += weights["means"].grad.norm(dim=1) * splats.scales.amax(1)  # type: ignore[union-attr]
+            if (step + 1) % _RELOCATE_EVERY == 0 and step < _RELOCATE_UNTIL * steps:
                 near = torch.cdist(weights["means"], eyes).amin(1) < _CLEARANCE * distance
                 weights["logits"][near] = -10
-                _recycle(weights, strain, optimizer, rng)
-                strain.zero_()
+                _relocate(weights, gradients, optimizer, rng)
+                gradients.zero_()
     return _gaussians(weights).map(lambda tensor: tensor.detach().cpu())
 
 
@@ -129,9 +128,9 @@ def _gaussians(weights: dict[str, Tensor]) -> Gaussians:
     )
 
 
-def _recycle(
+def _relocate(
     weights: dict[str, Tensor],
-    strain: Tensor,
+    gradients: Tensor,
     optimizer: torch.optim.Adam,
     rng: np.random.Generator,
 ) -> None:
@@ -139,8 +138,8 @@ def _recycle(
     splats = _gaussians(weights)
     faded = splats.opacities < _FADED
     count = min(int(faded.sum()), int((~faded).sum()) // 3)
-    spare, split = faded.nonzero()[:count, 0], strain.masked_fill(faded, -1).topk(count).indices
-    draws = torch.from_numpy(rng.standard_normal((count, 3), np.float32)).to(strain.device)
+    spare, split = faded.nonzero()[:count, 0], gradients.masked_fill(faded, -1).topk(count).indices
+    draws = torch.from_numpy(rng.standard_normal((count, 3), np.float32)).to(gradients.device)
     offsets = 0.6 * (splats[split].axes() @ (splats.scales[split] * draws)[..., None])[..., 0]
     weights["logs"][split] -= log(1.4)
     for values in weights.values():

@@ -11,7 +11,7 @@ from maniegs.gaussians.points import read_splats_or_points
 from maniegs.splats.posed_images import PosedImage
 
 _DEPTHS = np.geomspace(0.3, 4, 48)  # in distances to the scene
-_WITNESSES = 12
+_COMPARED_VIEWS = 12
 
 
 def distance_to_scene(images: list[PosedImage]) -> float:
@@ -19,10 +19,9 @@ def distance_to_scene(images: list[PosedImage]) -> float:
     poses = torch.stack([image.camera.camera_to_world for image in images]).double()
     eyes, sights = poses[:, :3, 3], poses[:, :3, 2]
     across = torch.eye(3) - sights[:, :, None] * sights[:, None]
-    meeting = torch.linalg.pinv(across.sum(0), rtol=1e-3) @ (
-        across @ (eyes - eyes.mean(0))[..., None]
-    ).sum(0)
-    ways = meeting[:, 0] + eyes.mean(0) - eyes
+    offsets = eyes - eyes.mean(0)
+    meeting = torch.linalg.pinv(across.sum(0), rtol=1e-3) @ (across @ offsets[..., None]).sum(0)
+    ways = meeting[:, 0] - offsets
     return max(ways.norm(dim=1).median().item(), eyes.std(0).norm().item()) or 1.0
 
 
@@ -48,22 +47,18 @@ def from_images(
         steps = depths * torch.from_numpy(rng.uniform(0.97, 1.03, (len(share), 1))).float()
         candidates = camera.camera_to_world[:3, 3] + steps[..., None] * rays[:, None]
         own = image.rgba.flatten(0, 1)[chosen] / 255
-        witnesses = [images[index] for index in rng.permutation(len(images))[:_WITNESSES]]
-        doubts = sum(_disagreement(other, candidates, own) for other in witnesses)
-        doubts = doubts + 0.1 * torch.from_numpy(rng.random(steps.shape, np.float32))
-        points.append(candidates[torch.arange(len(share)), doubts.argmin(1)])
+        others = [images[index] for index in rng.permutation(len(images))[:_COMPARED_VIEWS]]
+        costs = sum(_disagreement(other, candidates, own) for other in others)
+        costs = costs + 0.1 * torch.from_numpy(rng.random(steps.shape, np.float32))
+        points.append(candidates[torch.arange(len(share)), costs.argmin(1)])
         colours.append(own[:, :3])
     return torch.cat(points), torch.cat(colours)
 
 
 def _disagreement(image: PosedImage, points: Tensor, rgba: Tensor) -> Tensor:
     """[N, D] for points [N, D, 3]. It is capped, since a point may be hidden from this image."""
-    camera = image.camera
-    seen = (
-        (points - camera.camera_to_world[:3, 3])
-        @ camera.camera_to_world[:3, :3]
-        @ camera.intrinsics.T
-    )
+    camera, pose = image.camera, image.camera.camera_to_world
+    seen = (points - pose[:3, 3]) @ pose[:3, :3] @ camera.intrinsics.T
     x, y = (seen[..., :2] / seen[..., 2:].clamp(min=1e-6)).round().long().unbind(-1)
     inside = (seen[..., 2] > 0) & (x >= 0) & (x < camera.width) & (y >= 0) & (y < camera.height)
     misses = (image.rgba[y * inside, x * inside] / 255 - rgba[:, None]).norm(dim=-1)

@@ -18,11 +18,7 @@ from maniegs.geometry.camera import Camera
 from maniegs.geometry.poses import rigid_matrix
 from maniegs.rendering.render import render
 
-_UPS = {
-    sign + axis: int(f"{sign}1") * np.eye(3)["xyz".index(axis)]
-    for sign in ("", "-")
-    for axis in "xyz"
-}
+_UPS = dict(zip(["x", "y", "z", "-x", "-y", "-z"], [*np.eye(3), *-np.eye(3)], strict=True))
 _HALF_VIEW = radians(20)
 _MOST = 0.8  # the share of splats that sets the framing: trained scenes have far-flung strays
 _MARGIN = 1.45

@@ -1,8 +1,9 @@
 """The training loop: schedule, logging, checkpoints and resuming."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,7 @@ from maniegs.base.errors import InputError
 from maniegs.training import processes
 from maniegs.training.checkpoint import Checkpoint, write_checkpoint
 from maniegs.training.config import TrainConfig
-from maniegs.training.optimizers import Optimizers, learning_rate
-from maniegs.training.precision import mixed_precision
+from maniegs.training.optimizers import Optimizers, learning_rate, wide_layers
 
 
 def fit(
@@ -48,7 +48,11 @@ def fit(
         objective = DistributedDataParallel(objective, find_unused_parameters=True)
 
     norms: list[Tensor] = []  # read only now and then: the host would wait for a GPU
-    with closing(_Log(folder / "tensorboard", start)) as log:
+    curves = None
+    if processes.is_first():
+        curves = SummaryWriter(str(folder / "tensorboard"), purge_step=start + 1, flush_secs=20)
+    log = _Log(curves)
+    with curves or nullcontext():
         for step in track(range(start, config.steps), "Training", lambda: log.status):
             model.zero_grad()
             with mixed_precision(model) if config.mixed_precision else nullcontext():
@@ -73,11 +77,29 @@ def fit(
             if validate is not None and validating:
                 log.write("validation", figures := validate(), done)
                 say(f"step {done}: " + ", ".join(f"{k} {v:.3g}" for k, v in figures.items()))
-            if saving and processes.is_first():
-                log.flush()
+            if saving and curves is not None:  # only the first process writes
+                curves.flush()
                 state = {} if done == config.steps else optimizers.state()
                 write_checkpoint(folder, done, description, model.state_dict(), state)
     processes.wait_for_all()
+
+
+@contextmanager
+def mixed_precision(model: nn.Module) -> Iterator[None]:
+    """Only wide layers of scalars multiply in bfloat16, which is 2 mm coarse at arm's length."""
+    wide = wide_layers(model)
+    for layer in wide:
+        layer.forward = partial(_in_bfloat16, layer)  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        for layer in wide:
+            del layer.forward
+
+
+def _in_bfloat16(layer: nn.Linear, inputs: Tensor) -> Tensor:
+    with torch.autocast(inputs.device.type, torch.bfloat16):
+        return nn.Linear.forward(layer, inputs).to(inputs.dtype)
 
 
 def _check_finite(norms: list[Tensor], done: int, folder: Path) -> None:
@@ -106,10 +128,8 @@ class _Objective(nn.Module):
 class _Log:
     """TensorBoard curves of the losses, each averaged over the processes since its last point."""
 
-    def __init__(self, folder: Path, start: int) -> None:
-        self.writer = None
-        if processes.is_first():
-            self.writer = SummaryWriter(str(folder), purge_step=start + 1, flush_secs=20)
+    def __init__(self, writer: SummaryWriter | None) -> None:
+        self.writer = writer
         self.recent: dict[str, list[Tensor]] = defaultdict(list)
         self.status = ""
 
@@ -130,11 +150,3 @@ class _Log:
         if self.writer is not None:
             for name, value in figures.items():
                 self.writer.add_scalar(f"{group}/{name}", value, step)
-
-    def flush(self) -> None:
-        if self.writer is not None:
-            self.writer.flush()
-
-    def close(self) -> None:
-        if self.writer is not None:
-            self.writer.close()

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from maniegs.training.config import TrainConfig
 from maniegs.training.muon import Muon
 
-_MUON_MIN_SIDE = 32
+_WIDE = 32  # narrower layers read or write places and rotations
 _TRAPEZOID_DECAY = 0.6  # the last share of the run, over which the rate falls
 
 
@@ -54,6 +54,11 @@ class Optimizers:
             optimizer.load_state_dict({"state": dict(state), "param_groups": groups})
 
 
+def wide_layers(model: nn.Module) -> list[nn.Linear]:
+    linear = (layer for layer in model.modules() if isinstance(layer, nn.Linear))
+    return [layer for layer in linear if min(layer.weight.shape) >= _WIDE]
+
+
 def _build(model: nn.Module, config: TrainConfig) -> list[torch.optim.Optimizer]:
     rate, decay = config.learning_rate, config.weight_decay
     if config.optimizer == "lamb":
@@ -62,11 +67,7 @@ def _build(model: nn.Module, config: TrainConfig) -> list[torch.optim.Optimizer]
         return [Lamb(model.parameters(), lr=rate, weight_decay=decay, grad_averaging=True)]
     if config.optimizer == "adamw":
         return [torch.optim.AdamW(model.parameters(), rate, weight_decay=decay, fused=True)]
-    matrices = [
-        layer.weight
-        for layer in model.modules()
-        if isinstance(layer, nn.Linear) and min(layer.weight.shape) >= _MUON_MIN_SIDE
-    ]
+    matrices = [layer.weight for layer in wide_layers(model)]
     taken = set(matrices)
     others = [parameter for parameter in model.parameters() if parameter not in taken]
     adam = torch.optim.AdamW(others, rate, weight_decay=decay / 10, fused=True)

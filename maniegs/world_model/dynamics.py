@@ -76,12 +76,8 @@ class Dynamics(DynamicsModel):
         self.action_norm = ReLNLayerNorm(_ACTION_CHANNELS)
         self.action_to_channels = ReLNLinear(_ACTION_CHANNELS, encoder.channels)
         self.open_to_scalars = nn.Linear(1, encoder.scalars)
-        self.blocks = nn.Sequential(
-            *(
-                ReLNBlock(encoder.scalars, encoder.channels, encoder.heads)
-                for _ in range(world.dynamics_blocks)
-            )
-        )
+        sizes = encoder.scalars, encoder.channels, encoder.heads
+        self.blocks = nn.Sequential(*(ReLNBlock(*sizes) for _ in range(world.dynamics_blocks)))
         self.propagation = FeaturePropagation(encoder, world)
         joined = self.propagation.channels + _ACTION_CHANNELS
         self.readout = InvariantReadout(joined, 2 * world.channels)

@@ -12,7 +12,7 @@ from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
-from maniegs.geometry.poses import transform_points
+from maniegs.geometry.depth import project
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.perception import Perception
 from maniegs.rendering.render import render
@@ -98,9 +98,8 @@ def _rendered(gaussians: Gaussians, camera: Camera) -> Array:
 
 
 def _pixels(gaussians: Gaussians, camera: Camera) -> Array:
-    to_camera = np.linalg.inv(camera.camera_to_world.numpy())
-    rays = transform_points(to_camera, gaussians.means.numpy()) @ camera.intrinsics.numpy().T
-    return rays[:, :2] / np.where(rays[:, 2:] > 0, rays[:, 2:], np.nan)
+    intrinsics, pose = camera.intrinsics.numpy(), camera.camera_to_world.numpy()
+    return project(gaussians.means.numpy(), intrinsics, pose)
 
 
 def _show(axes: Axes, title: str, image: Array) -> None:

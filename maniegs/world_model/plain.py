@@ -25,13 +25,8 @@ class PlainDynamics(DynamicsModel):
     def __init__(self, encoder: EncoderConfig, world: WorldConfig) -> None:
         super().__init__()
         self.propagation = FeaturePropagation(encoder, world)
-        inputs = (
-            self.propagation.scalars
-            + 9 * self.propagation.channels
-            + PLACE_FEATURES
-            + 2 * POSE_FEATURES
-            + 1
-        )
+        features = self.propagation.scalars + 9 * self.propagation.channels
+        inputs = features + PLACE_FEATURES + 2 * POSE_FEATURES + 1
         spare = _parameters(Dynamics(encoder, world)) - _parameters(self)
         half = (inputs + 6) / 4  # of the linear term in 2 w² + (inputs + 6) w + 3 = spare
         width = max(1, round(sqrt(half**2 + spare / 2) - half))

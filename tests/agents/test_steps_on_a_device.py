@@ -16,8 +16,8 @@ from agents.policy import Policy
 from maniegs.data.dataset import read_dataset
 from maniegs.rendering.render import Image
 from maniegs.training.cache import Cache
+from maniegs.training.loop import mixed_precision
 from maniegs.training.optimizers import Optimizers
-from maniegs.training.precision import mixed_precision
 
 CPU = torch.device("cpu")
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from agents.acting.withdrawal import straightened
+from agents.acting.limits import straightened
 from agents.config import load_config
 from agents.learning.transitions import keyframe_transitions
 from agents.network.heads.prediction import Action

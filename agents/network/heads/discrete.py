@@ -69,9 +69,8 @@ class CellScores(Prediction):
     def best(self) -> Action:
         """The likeliest of the tokens' favourite cells."""
         favourites = self.axis_log_shares.argmax(-1)
-        cells = favourites[
-            torch.arange(len(favourites)), self.log_probability(favourites).argmax(1)
-        ]
+        likeliest = self.log_probability(favourites).argmax(1)
+        cells = favourites[torch.arange(len(favourites)), likeliest]
         angles = (self._pool(self.angle_logits).argmax(-1) - _BINS // 2) * _BIN
         pose = Pose(roma.euler_to_rotmat("xyz", angles), self.grid.centres(cells))
         return Action(pose, self._pool(self.flag_logits).sigmoid().round())

@@ -67,9 +67,7 @@ def _instructions(
         if path.exists():
             stored = read_pickle(path)
             listed = list(stored) if isinstance(stored, list | tuple) else []
-            if listed and all(
-                isinstance(sentence, str) and sentence.strip() for sentence in listed
-            ):
+            if listed and all(isinstance(each, str) and each.strip() for each in listed):
                 return [str(sentence) for sentence in listed]
             problem = f"{path}: holds no list of sentences"
     sentence = task.replace("_", " ")

@@ -28,7 +28,7 @@ def read_collection(data: Path, splats: Path | None = None) -> list[Shape]:
     if not data.exists():
         raise InputError(f"{data}: no such file or folder")
     if data.is_file():
-        shapes = _arrays(data)
+        shapes = list(_arrays(data))
     elif (data / CATEGORY_LIST).exists():
         own = data / "splats"
         shapes = list(_shapenet_part(data, splats or (own if own.is_dir() else None)))
@@ -39,7 +39,7 @@ def read_collection(data: Path, splats: Path | None = None) -> list[Shape]:
     return shapes
 
 
-def _arrays(path: Path) -> list[Shape]:
+def _arrays(path: Path) -> Iterator[Shape]:
     faults = (ValueError, KeyError, IndexError, TypeError, EOFError, BadZipFile)
     with reading(path, "the arrays of points", *faults), np.load(path) as arrays:
         points, labels, splits = arrays["points"], arrays["label"], arrays["split"]
@@ -47,16 +47,9 @@ def _arrays(path: Path) -> list[Shape]:
             raise InputError(f"{path}: points must be [N, P, 3], and each split train or test")
         classes = arrays["classes"][labels] if "classes" in arrays else labels
         names = arrays["name"] if "name" in arrays else range(len(points))
-        return [
-            Shape(
-                str(name),
-                str(kind),
-                split == "test",
-                (),
-                partial(gaussians_from_points, cloud, source=f"{path}: {name}"),
-            )
-            for name, kind, split, cloud in zip(names, classes, splits, points, strict=True)
-        ]
+        for name, kind, split, cloud in zip(names, classes, splits, points, strict=True):
+            load = partial(gaussians_from_points, cloud, source=f"{path}: {name}")
+            yield Shape(str(name), str(kind), split == "test", (), load)
 
 
 def _by_class(root: Path) -> Iterator[Shape]:

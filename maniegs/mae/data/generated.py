@@ -76,9 +76,8 @@ def _blob(rng: Rng) -> Array:
 
 def _mottled(points: Array, rng: Rng) -> Gaussians:
     """With colours that say nothing, in every band."""
-    splats = gaussians_from_points(
-        points, rng.uniform(0.25, 0.75, 3) + 0.05 * rng.normal(size=points.shape)
-    )
+    colours = rng.uniform(0.25, 0.75, 3) + 0.05 * rng.normal(size=points.shape)
+    splats = gaussians_from_points(points, colours)
     splats = replace(splats, sh=torch.cat([splats.sh, torch.zeros(len(points), 15, 3)], 1))
     for degree in (1, 2, 3):
         splats = _with_band(splats, degree, str(rng.choice(_LOBES)), rng)
@@ -92,9 +91,8 @@ def _with_band(splats: Gaussians, degree: int, lobes: str, rng: Rng) -> Gaussian
         "scattered": _directions(len(splats), rng),
     }.get(lobes, splats.means.numpy() - splats.means.numpy().mean(0))
     band, sh = slice(degree**2, (degree + 1) ** 2), splats.sh.clone()
-    lobe = harmonics.basis(torch.tensor(axes / np.linalg.norm(axes, axis=1)[:, None]), degree)[
-        :, band
-    ]
+    directions = torch.tensor(axes / np.linalg.norm(axes, axis=1)[:, None])
+    lobe = harmonics.basis(directions, degree)[:, band]
     sign = {"outward": 1, "inward": -1}.get(lobes, rng.choice([-1, 1]))
     sh[:, band] = (sign * _STRENGTH * lobe / lobe.norm(dim=1, keepdim=True))[..., None]
     return replace(splats, sh=sh)
@@ -121,9 +119,8 @@ def _table(rng: Rng) -> tuple[Gaussians, Array]:
 def _lamp(rng: Rng) -> tuple[Gaussians, Array]:
     foot, pole, rim, shade = rng.uniform([0.2, 0.5, 0.25, 0.25], [0.45, 1.2, 0.5, 0.6])
     pieces = [_tube(256, foot, 0, 0.05, rng), _tube(192, 0.03, 0.03, pole, rng)]
-    return _assembled(
-        [*pieces, _tube(576, rim, rim / 2, shade, rng) + np.array([0, 0, pole])], 5, rng
-    )
+    pieces.append(_tube(576, rim, rim / 2, shade, rng) + np.array([0, 0, pole]))
+    return _assembled(pieces, 5, rng)
 
 
 def _mug(rng: Rng) -> tuple[Gaussians, Array]:

@@ -46,12 +46,8 @@ def preparer(config: InputConfig, store: Cache) -> Callable[[Shape], Prepared]:
 
 def usable(splats: Gaussians, source: object) -> Tensor:
     """Which of them [N] hold only numbers. Trainers leave a few that do not."""
-    finite = [
-        values.reshape(len(splats), -1).isfinite().all(1)
-        for values in vars(splats).values()
-        if len(splats)
-    ]
-    if not finite or not (kept := torch.stack([*finite, splats.quats.any(1)]).all(0)).any():
+    finite = [values[..., None].flatten(1).isfinite().all(1) for values in vars(splats).values()]
+    if not (kept := torch.stack([*finite, splats.quats.any(1)]).all(0)).any():
         raise InputError(f"{source}: holds no usable splat")
     return kept
 

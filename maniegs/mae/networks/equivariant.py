@@ -53,7 +53,7 @@ class EquivariantBackbone(Backbone):
             scalars=self.place(scalars) + pad(self.patch(described.max(2).values), masked),
             channels=self.from_place(channels) + pad(self.from_patch(pooled), masked),
             positions=_RADIUS * groups.centres,
-            up=references.leanings[:, 1],
+            up=references.skews[:, 1],
         )
 
     def read(self, tokens: Tokens) -> Tensor:

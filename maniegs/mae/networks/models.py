@@ -47,9 +47,10 @@ class Autoencoder(Model):
 
     def forward(self, groups: Groups) -> Attributes:
         """The masked groups, which are the last ones."""
-        seen, masked = _split(self.backbone.embed(groups, self.visible), self.visible)
-        decoded = self.decoder(_joined(self.backbone.blocks(seen), masked))
-        return self.projector(_split(decoded, self.visible)[1])
+        tokens = self.backbone.embed(groups, self.visible)
+        seen, masked = slice(self.visible), slice(self.visible, None)
+        encoded = _joined(self.backbone.blocks(_groups(tokens, seen)), _groups(tokens, masked))
+        return self.projector(_groups(self.decoder(encoded), masked))
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         true = Attributes.of(batch.groups.patches[:, self.visible :])
@@ -92,16 +93,10 @@ def _pooled(features: Tensor) -> Tensor:
     return torch.cat([features.amax(1), features.mean(1)], -1)[:, None]
 
 
-def _split(tokens: Tokens, count: int) -> list[Tokens]:
-    return [
-        Tokens(
-            tokens.scalars[:, part],
-            tokens.channels[:, :, part],
-            tokens.positions[:, part],
-            tokens.up,
-        )
-        for part in (slice(count), slice(count, None))
-    ]
+def _groups(tokens: Tokens, part: slice) -> Tokens:
+    return Tokens(
+        tokens.scalars[:, part], tokens.channels[:, :, part], tokens.positions[:, part], tokens.up
+    )
 
 
 def _joined(first: Tokens, second: Tokens) -> Tokens:

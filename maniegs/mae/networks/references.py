@@ -19,7 +19,7 @@ class References:
     """Smooth in the points. Eigenvectors have no sign, and jump where two values are equal."""
 
     projectors: Tensor  # [B, 4, 3, 3]: onto all, the longest, the shortest and the most faced axis
-    leanings: Tensor  # [B, 2, 3]: the ways in which its mass and its faces are lopsided
+    skews: Tensor  # [B, 2, 3]: the ways in which its mass and its faces are lopsided
     proportions: Tensor  # [B, 8], invariant
 
     @classmethod
@@ -31,13 +31,13 @@ class References:
         soft = weights / weights.diagonal(dim1=2, dim2=3).sum(-1)[..., None, None]
         identity = torch.eye(3, dtype=soft.dtype, device=soft.device).expand(len(soft), 1, 3, 3)
         projectors = torch.cat([identity, soft], 1)
-        leanings = [
+        skews = [
             4 * (cloud * cloud.square().sum(-1, keepdim=True)).mean(1),
             10 * (flatness * means[:, :, None]).sum(-1).mean(1),
         ]
         moments = torch.stack([spread, faces], 1).flatten(2)
         proportions = 4 * (projectors.flatten(2) @ moments.mT).flatten(1) - 1
-        return cls(projectors, torch.stack(leanings, 1), proportions)
+        return cls(projectors, torch.stack(skews, 1), proportions)
 
     def along_axes(self, matrices: Tensor) -> Tensor:
         """Invariants [B, M, 4] of matrices [B, M, 3, 3]."""
@@ -45,7 +45,7 @@ class References:
 
     def coordinates(self, points: Tensor) -> Tensor:
         """Invariants [B, M, 12] of points [B, M, 3]: how far along each axis, and on which side."""
-        sides = (self.leanings[:, None] @ self.projectors).flatten(1, 2)
+        sides = (self.skews[:, None] @ self.projectors).flatten(1, 2)
         distances = (self.along_axes(outer(points)) + 1e-3).sqrt()
         return torch.cat([2 * distances - 1, (2 * points @ sides.mT).tanh()], -1)
 
@@ -53,11 +53,10 @@ class References:
         """Scalars [B, M, PLACE_SCALARS] and channels [9, B, M, PLACE_CHANNELS] of points."""
         count = points.shape[1]
         scalars = [self.coordinates(points), self.proportions[:, None].expand(-1, count, -1)]
-        shared = torch.cat([to_coordinates(self.projectors), from_vectors(self.leanings)], -1)
+        shared = torch.cat([to_coordinates(self.projectors), from_vectors(self.skews)], -1)
         own = (from_vectors(points) + to_coordinates(outer(points)))[..., None]
-        return torch.cat(scalars, -1), torch.cat(
-            [shared[:, :, None].expand(-1, -1, count, -1), own], -1
-        )
+        channels = [shared[:, :, None].expand(-1, -1, count, -1), own]
+        return torch.cat(scalars, -1), torch.cat(channels, -1)
 
 
 def outer(vectors: Tensor) -> Tensor:

@@ -13,7 +13,6 @@ from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
 from maniegs.rendering import projection
 from maniegs.rendering.compiled import compositing, projecting
-from maniegs.rendering.compiled.bands import sort_into_bands
 
 Size = tuple[int, int, int]  # images, height, width
 
@@ -66,7 +65,7 @@ class _Blend(torch.autograd.Function):
         context: Any, shapes: Tensor, values: Tensor, boxes: Tensor, order: Array, size: Size
     ) -> Tensor:
         images, height, width = size
-        context.bands = list(sort_into_bands(boxes.numpy(), order, images, height))
+        context.bands = list(compositing.sort_into_bands(boxes.numpy(), order, images, height))
         blended = values.new_empty(images, values.shape[1], height, width)
         compositing.blend(*(_arrays(shapes, values, boxes, blended) + context.bands))
         context.save_for_backward(shapes, values, boxes, blended)

@@ -7,8 +7,9 @@ import numba
 import numpy as np
 
 from maniegs.base.arrays import Array
-from maniegs.rendering.compiled.vectors import Vector, cross, dot, mix, times, turned, vector
 from maniegs.rendering.conventions import BLUR, FRUSTUM_MARGIN, MIN_ALPHA, NEAR_PLANE
+
+Vector = tuple[float, float, float]  # compiled code keeps a tuple in registers
 
 
 class _Lens(NamedTuple):
@@ -159,3 +160,36 @@ def _by_covariance(across: _Sight, down: _Sight, scale: Vector, by_conic: Vector
 @numba.njit
 def _by_slope(lens: _Lens, sight: _Sight, by_centre: float, by_lean: float) -> float:
     return lens.focal * (by_centre - (0 if sight.clamped else by_lean))
+
+
+@numba.njit
+def vector(row: Array) -> Vector:
+    return np.float64(row[0]), np.float64(row[1]), np.float64(row[2])
+
+
+@numba.njit
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@numba.njit
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@numba.njit
+def times(a: Vector, b: Vector) -> Vector:
+    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+
+
+@numba.njit
+def mix(s: float, a: Vector, t: float, b: Vector) -> Vector:
+    """s a + t b"""
+    return s * a[0] + t * b[0], s * a[1] + t * b[1], s * a[2] + t * b[2]
+
+
+@numba.njit(error_model="numpy")
+def turned(w: float, axis: Vector, a: Vector) -> Vector:
+    """By the quaternion (w, axis), of any length. With -w, it turns back."""
+    swing, gain = cross(axis, a), 2 / (w * w + dot(axis, axis))
+    return mix(1.0, a, gain, mix(w, swing, 1.0, cross(axis, swing)))

@@ -33,12 +33,8 @@ def semantic_maps(
 
     def patch_features(batch: Sequence[Tensor]) -> Tensor:
         size = side * teacher.config.patch_size
-        pixels = torch.cat(
-            [
-                interpolate(image.movedim(-1, 0)[None] / 255, size, mode="bilinear", antialias=True)
-                for image in batch
-            ]
-        )
+        images = (image.movedim(-1, 0)[None] / 255 for image in batch)
+        pixels = torch.cat([interpolate(x, size, mode="bilinear", antialias=True) for x in images])
         hidden = teacher(((pixels - mean) / std).to(device)).last_hidden_state
         return hidden[:, -side * side :].cpu()
 
