@@ -9,7 +9,7 @@ import torch
 from agents.acting.limits import bounds, straightened
 from agents.config import AgentConfig
 from agents.migration import stored_config, with_current_names
-from agents.network.heads.prediction import Action
+from agents.network.heads.prediction import Action, Prediction
 from agents.network.language import TextEncoder
 from agents.network.network import Inputs, Network
 from maniegs.equivariant.block import Tokens
@@ -18,6 +18,13 @@ from maniegs.perception.frame import Cloud, Frame, Scene
 from maniegs.perception.perception import Perception
 from maniegs.training.checkpoint import Checkpoint
 from maniegs.world_model.dynamics import GripperMotion
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    action: Action  # on the CPU, with no batch axis
+    prediction: Prediction  # [samplings]
+    tokens: Tokens  # of one sampling
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,27 +52,30 @@ class Policy:
     def perception(self) -> Perception:
         return perception_for(self.config.scene)
 
-    @torch.no_grad()  # in inference mode, roma would cache constants that no gradient can pass
     def decide(self, frame: Frame, instruction: str, step: int) -> tuple[Action, Tokens]:
         """The action, on the CPU and with no batch axis, and the tokens of one sampling."""
+        choice = self.choose(frame, instruction, step)
+        return choice.action, choice.tokens
+
+    @torch.no_grad()  # in inference mode, roma would cache constants that no gradient can pass
+    def choose(self, frame: Frame, instruction: str, step: int) -> Choice:
         scene, samplings = self.config.scene, self.config.policy.samplings
         rng = np.random.default_rng(step)  # a policy stuck on one frame looks at it afresh
         inputs = Inputs(
             scene=Scene.stack([frame.scene(scene, rng) for _ in range(samplings)]),
             words=self.text([instruction] * samplings),
             steps=torch.full((samplings,), step),
-        )
-        action, tokens = self._choose(inputs.to(self.device))
-        action = action[0].to("cpu")
+        ).to(self.device)
+        prediction, tokens = self.network(inputs)
+        action = self._best(prediction.pooled(samplings), inputs, tokens)[0].to("cpu")
         if self.config.policy.withdraw_straight:
             action = straightened(action, frame)
         position = action.pose.position.clamp(*map(torch.from_numpy, bounds(self.config)))
         pose = replace(action.pose, position=position)
-        return replace(action, pose=pose), tokens.first(1)
+        return Choice(replace(action, pose=pose), prediction, tokens.first(1))
 
-    def _choose(self, samplings: Inputs) -> tuple[Action, Tokens]:
-        prediction, tokens = self.network(samplings)
-        return prediction.pooled(len(samplings.steps)).best(), tokens
+    def _best(self, pooled: Prediction, samplings: Inputs, tokens: Tokens) -> Action:
+        return pooled.best()
 
     @torch.no_grad()
     def imagine(

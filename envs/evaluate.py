@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from envs.expert import Expert
@@ -13,7 +14,7 @@ from maniegs.base.errors import InputError, SimulatorError
 from maniegs.base.files import claimed
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.evaluation.results import append_episode, begin_results, video_name
-from maniegs.evaluation.rollout import Env, PolicyUnderTest, Rollout, roll_out
+from maniegs.evaluation.rollout import Decision, Env, PolicyUnderTest, Rollout, roll_out
 from maniegs.evaluation.scenes import Trial
 from maniegs.evaluation.video import marked_frames, write_video
 
@@ -104,4 +105,16 @@ def _outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
         "seed": trial.scene.seed,
         "layout": info.get("layout"),
         "scene_differs": trial.differs_from_demo(first["cameras"]),
+        **_doubts(rollout.decisions),
+    }
+
+
+def _doubts(decisions: Sequence[Decision]) -> dict[str, Any]:
+    if not decisions:
+        return {}
+    confidences = [round(float(decision.confidence), 4) for decision in decisions]
+    return {
+        "confidence": round(fmean(confidences), 4),
+        "step_confidences": confidences,
+        "warnings": list(dict.fromkeys(text for each in decisions for text in each.warnings)),
     }

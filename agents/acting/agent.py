@@ -1,17 +1,19 @@
 """The agent that users run: observations in, actions out."""
 
+import warnings
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from agents.acting.confidence import confidence
 from agents.acting.limits import reachable
 from agents.policy import Policy
 from maniegs.base.arrays import Array
 from maniegs.base.devices import choose_device
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, check_observation
-from maniegs.evaluation.rollout import PolicyUnderTest
+from maniegs.evaluation.rollout import Decision, PolicyUnderTest
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.training.checkpoint import read_checkpoint
 
@@ -21,7 +23,7 @@ class Agent:
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        self._step = 0
+        self.reset()
 
     @property
     def cameras(self) -> list[str]:
@@ -30,19 +32,33 @@ class Agent:
 
     def reset(self) -> None:
         self._step = 0
+        self._raised: set[str] = set()
 
     def act(self, observation: Observation) -> Array:
-        """x, y, z, qx, qy, qz, qw in the observation's world frame, open, ignore collisions."""
+        """x, y, z, qx, qy, qz, qw in the observation's world frame, open, ignore collisions.
+
+        What `decide` would warn of goes to Python's `warnings`, once an episode.
+        """
+        decision = self.decide(observation)
+        for warning in decision.warnings:
+            if warning not in self._raised:
+                warnings.warn(warning, stacklevel=2)
+                self._raised.add(warning)
+        return decision.action
+
+    def decide(self, observation: Observation) -> Decision:
+        """Take a step as `act` does, and say how far its action can be trusted."""
         check_observation(observation, self.cameras)
         frame = self._policy.perception.frame(observation)
-        action, _ = self._policy.decide(frame, observation["instruction"], self._step)
+        choice = self._policy.choose(frame, observation["instruction"], self._step)
+        action = choice.action
         self._step += 1
         if not all(part.isfinite().all() for part in (*vars(action.pose).values(), action.flags)):
             raise InputError("observation: gives no finite action; are its lengths in metres?")
         joints = observation.get("joint_positions")
         in_base = reachable(action, frame.gripper, joints, self._policy.config)
         pose = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ in_base)
-        return np.concatenate([pose, action.flags.numpy()])
+        return Decision(np.concatenate([pose, action.flags.numpy()]), confidence(choice), [])
 
 
 def load_agent(run: Path | str, device: str | None = None) -> Agent:

@@ -27,11 +27,10 @@ class RankingPolicy(Policy):
     votes should scatter.
     """
 
-    def _choose(self, samplings: Inputs) -> tuple[Action, Tokens]:
-        prediction, tokens = self.network(samplings)
-        found = candidates(prediction.pooled(len(samplings.steps)))
+    def _best(self, pooled: Votes, samplings: Inputs, tokens: Tokens) -> Action:
+        found = candidates(pooled)
         if len(found) == 1:
-            return found[0][0], tokens
+            return found[0][0]
 
         def worth(candidate: tuple[Action, float]) -> float:
             following, _ = self.network(
@@ -39,7 +38,7 @@ class RankingPolicy(Policy):
             )
             return candidate[1] * candidates(following)[0][1]
 
-        return max(found, key=worth)[0], tokens
+        return max(found, key=worth)[0]
 
     def _imagined(self, inputs: Inputs, tokens: Tokens, action: Action) -> Inputs:
         scene, opened = inputs.scene, action.flags[:, 0]

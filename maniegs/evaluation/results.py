@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -14,7 +15,7 @@ FORMAT, FORMAT_VERSION = "maniegs-results", 1
 FILES = _RUN, _EPISODES = "run.json", "episodes.jsonl"
 _REQUIRED = {"task": str, "episode": int, "success": bool}
 # What a report computes with, where it is given.
-_IN_A_LINE = {"retries": int}
+_IN_A_LINE = {"retries": int, "confidence": Real, "warnings": list[str]}
 _IN_A_RUN = {
     "simulator": {"name": str, "versions": dict},
     "protocol": dict,
@@ -90,6 +91,8 @@ def _read_episodes(path: Path) -> list[dict[str, Any]]:
             if not isinstance(episode, dict) or not isinstance(episode.get(key), kind):
                 raise InputError(f"{path}, line {number}: needs '{key}', as {kind.__name__}")
         _check_kinds(f"{path}, line {number}", episode, _IN_A_LINE)
+        if not 0 <= episode.get("confidence", 0) <= 1:
+            raise InputError(f"{path}, line {number}: 'confidence' must be from 0 to 1")
         if episodes.setdefault((episode["task"], episode["episode"]), episode) is not episode:
             raise InputError(f"{path}, line {number}: repeats an earlier episode")
     return list(episodes.values())

@@ -1,7 +1,7 @@
 """One closed-loop episode."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Protocol, cast
 
@@ -12,7 +12,16 @@ from maniegs.base.arrays import Array
 Env = gymnasium.Env[Any, Array]
 
 
+@dataclass(frozen=True, eq=False)
+class Decision:
+    action: Array
+    confidence: float  # 0 to 1: the chance that the position is within 3 cm of a demonstrator's
+    warnings: list[str]  # sentences
+
+
 class Actor(Protocol):
+    """One that also has `decide(observation) -> Decision` is asked through that."""
+
     def reset(self) -> None: ...
 
     def act(self, observation: Any) -> Array: ...
@@ -35,6 +44,7 @@ class Rollout:
     actions: list[Array]
     clips: list[list[Array]]  # each action's video frames, if the environment renders
     info: dict[str, Any]  # of the reset, joined with that of the last step
+    decisions: list[Decision] = field(default_factory=list)  # none from an actor that only acts
 
     @property
     def success(self) -> bool:
@@ -50,10 +60,13 @@ def roll_out(
     wording = {"instruction": Random(seed).choice(others)} if others else {}
     actor.reset()
     observations, actions, clips = [observation | wording], [], []
+    decide, decisions = getattr(actor, "decide", None), []
     while True:
-        actions.append(actor.act(observations[-1]))
+        if decide:
+            decisions.append(decide(observations[-1]))
+        actions.append(decisions[-1].action if decide else actor.act(observations[-1]))
         observation, _, terminated, truncated, info = env.step(actions[-1])
         observations.append(observation | wording)
         clips.append(cast(list[Array], env.render()) if env.render_mode else [])
         if terminated or truncated:
-            return Rollout(observations, actions, clips, start | info)
+            return Rollout(observations, actions, clips, start | info, decisions)

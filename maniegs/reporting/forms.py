@@ -57,6 +57,8 @@ def _rows(report: Figures) -> Iterator[Figures]:
         yield of_run | _row("mean", "mean", run, "mean", episodes=total, remark=remark)
         for end, count in run["ends"].items():
             yield of_run | {"kind": "ending", "name": end, "episodes": count}
+        for name, band in (run["confidence"] or {}).get("bands", {}).items():
+            yield of_run | _row("confidence", name, band, "rate", episodes=band["episodes"])
     if over := report["over_runs"]:
         for name, figures in [*over["tasks"].items(), ("mean", over)]:
             yield _row("over runs", name, figures, "mean", sd=figures["sd"])

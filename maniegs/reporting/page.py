@@ -35,7 +35,9 @@ def _episodes(run: Run) -> list[dict[str, Any]]:
     episodes = []
     for line in sorted(run.episodes, key=lambda e: (e["success"], order(e["task"]), e["episode"])):
         video = videos.get(video_name(line["task"], line["episode"]))
-        optional = dict.fromkeys(("instruction", "end", "detail", "steps"))
+        optional = dict.fromkeys(
+            ("instruction", "end", "detail", "steps", "confidence", "warnings")
+        )
         episodes.append(
             optional | line | {"video": video and b64encode(video.read_bytes()).decode()}
         )

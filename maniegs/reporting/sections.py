@@ -21,7 +21,8 @@ class Section:
 
 def sections(report: Figures) -> list[Section]:
     runs = report["runs"]
-    found = [_tasks(runs, report["over_runs"]), _groups(runs), _endings(runs), _paired(report)]
+    found = [_tasks(runs, report["over_runs"]), _groups(runs), _endings(runs)]
+    found += [_confidence(runs), _paired(report)]
     if report["published"]:
         found.append(_published(report["published"]))
     return [section for section in found if section.rows]
@@ -90,6 +91,23 @@ def _endings(runs: list[Figures]) -> Section:
         for end in dict.fromkeys(end for run in runs for end in run["ends"])
     ]
     return Section("Why episodes ended", ["ending", *_names(runs)], rows, [])
+
+
+def _confidence(runs: list[Figures]) -> Section:
+    rated = [(run["name"], run["confidence"]) for run in runs if run["confidence"]]
+    rows = [
+        [name, band, str(figures["episodes"]), _rate(figures, "rate")]
+        for name, confidence in rated
+        for band, figures in confidence["bands"].items()
+    ]
+    remarks = [
+        f"{name}: a success had a higher confidence than a failure in {confidence['auroc']:.0%} "
+        "of such pairs (AUROC; chance is 50%)"
+        for name, confidence in rated
+        if confidence["auroc"] is not None
+    ]
+    header = ["run", "mean confidence", "episodes", "success, %"]
+    return Section("Did low confidence go with failure?", header, rows, remarks)
 
 
 def _paired(report: Figures) -> Section:

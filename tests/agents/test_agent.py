@@ -80,3 +80,13 @@ def test_a_frame_with_nothing_in_the_workspace_still_gives_a_valid_action(
 def test_a_wrong_observation_is_explained(agent, observation, change, message):
     with pytest.raises(InputError, match=message):
         agent.act(observation | change)
+
+
+def test_decide_takes_the_steps_that_act_takes(agent, observation):
+    agent.reset()
+    actions = [agent.act(observation) for _ in range(2)]
+    agent.reset()
+    decisions = [agent.decide(observation) for _ in range(2)]
+    np.testing.assert_array_equal([decision.action for decision in decisions], actions)
+    assert not np.array_equal(*actions)
+    assert all(0 <= decision.confidence <= 1 for decision in decisions)

@@ -74,6 +74,12 @@ class Votes(Prediction):
         flags = _mean(self.flag_logits.sigmoid(), members).round()
         return Action(Pose(rotation, _mean(self.positions, precise)), flags)
 
+    def chance_near(self, positions: Tensor, radius: float) -> Tensor:
+        # A vote's error has a gamma-distributed length, and is mostly at right angles to its gap.
+        room = (radius**2 - (self.positions - positions[:, None]).square().sum(-1)).relu().sqrt()
+        inside = torch.special.gammainc(torch.full_like(room, 3), room / self.spreads)
+        return (self.log_weights.softmax(1) * inside).sum(1)
+
 
 class VotesHead(nn.Module):
     """Invariant answers weigh each token's equivariant vectors, so votes turn with the scene."""
