@@ -2,7 +2,7 @@
 
 import typer
 
-from commands import data, demo, doctor, evaluation, learning
+from commands import data, demo, doctor, evaluation, learning, serving
 from maniegs.base.console import errors_as_messages
 from maniegs.mae import commands as mae
 from maniegs.splats import commands as splat
@@ -22,6 +22,7 @@ app.command()(learning.score)
 app.command()(learning.imagine)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.report)
+app.command()(serving.serve)
 app.command()(doctor.doctor)
 app.add_typer(mae.app, name="mae")
 app.add_typer(splat.app, name="splat")

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from commands.options import (
     RUN_HELP,
+    ApiKey,
     Env,
     Episodes,
     Seed,
@@ -20,7 +21,7 @@ from maniegs.base.options import Device
 
 @with_simulator_options("eval")
 def evaluate(
-    run: Annotated[str, Argument(help=f"{RUN_HELP} Or: expert.")],
+    run: Annotated[str, Argument(help=f"{RUN_HELP} Or: expert, module:name or ws://HOST:PORT.")],
     out: Annotated[Path, Option(help="The folder for the results.")],
     env: Env = "tabletop",
     tasks: Tasks = None,
@@ -37,20 +38,18 @@ def evaluate(
     part: Annotated[
         str, Option(metavar="I/N", help="Run one of N equal parts, which report joins.")
     ] = "1/1",
+    api_key: ApiKey = None,
     **options: Any,
 ) -> None:
     """Run a policy in closed loop, and report. Run again, it resumes."""
+    from commands.policies import load_policy
     from envs.evaluate import evaluate_in
     from envs.simulators import find_simulator
 
     simulator = find_simulator(env, **options)
     tasks = tasks or simulator.tasks_to_resume(out)
     trials = simulator.choose_trials(tasks, episodes, data, seed, split)
-    policy = None
-    if run != "expert":
-        from agents.acting.agent import load_for_evaluation
-
-        policy = load_for_evaluation(Path(run), device)
+    policy = None if run == "expert" else load_policy(run, device, api_key)
     evaluate_in(
         simulator,
         trials,

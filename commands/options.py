@@ -19,6 +19,9 @@ Episodes = Annotated[int, Option(min=1, help="Episodes a task.")]
 Seed = Annotated[int, Option(min=0, help="Chooses the scenes within the split.")]
 Split = Annotated[str, Option(help="train, val or test. No two splits share a scene.")]
 Workers = Annotated[int, Option(min=1, help="Simulators that run side by side.")]
+ApiKey = Annotated[
+    str | None, Option(envvar="MANIEGS_API_KEY", help="The key that the server demands.")
+]
 
 Command = Callable[..., None]
 

@@ -1,7 +1,8 @@
 """Running a policy on a list of scenes, resumably."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -12,9 +13,11 @@ from envs.workers import run_jobs
 from maniegs.base.console import warn
 from maniegs.base.errors import InputError, SimulatorError
 from maniegs.base.files import claimed
+from maniegs.evaluation.guard import Guarded
 from maniegs.evaluation.leaks import warn_if_trained_on
+from maniegs.evaluation.policies import IDENTITY, PolicyUnderTest
 from maniegs.evaluation.results import append_episode, begin_results, video_name
-from maniegs.evaluation.rollout import Decision, Env, PolicyUnderTest, Rollout, roll_out
+from maniegs.evaluation.rollout import Actor, Decision, Env, Rollout, roll_out
 from maniegs.evaluation.scenes import Trial
 from maniegs.evaluation.video import marked_frames, write_video
 
@@ -35,7 +38,7 @@ def evaluate_in(
     for trial in trials:
         by_task.setdefault(trial.task, []).append(trial)
     filming = simulator.cameras[0]
-    cameras = policy.cameras if policy else [filming]
+    cameras = policy.cameras if policy and policy.cameras else [filming]
     rendered = list(dict.fromkeys([*cameras, filming])) if video else cameras
     simulator.check(list(by_task), cameras)
     counts = {task: len(of_task) for task, of_task in by_task.items()}
@@ -43,7 +46,7 @@ def evaluate_in(
     trained_on = policy.trained_on if policy else []
     run: dict[str, Any] = {
         "policy": policy.name if policy else "expert",
-        "checkpoint_sha256": policy.sha256 if policy else None,
+        **(policy.identity() if policy else dict.fromkeys(IDENTITY) | {"method": "expert"}),
         **simulator.describe(cameras, counts),
         "cameras": cameras,
         "tasks": list(by_task),
@@ -57,9 +60,9 @@ def evaluate_in(
 
     def play(env: Env, task: str, index: int) -> dict[str, Any]:
         trial = by_task[task][index]
-        actor = policy.new_actor() if policy else Expert(env, trial.demo)
         try:
-            rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rephrase)
+            with _actor(policy, env, trial) as actor:
+                rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rephrase)
         except SimulatorError as fault:  # before the first action, and in spite of its retries
             info = {"end": "simulator_fault", "detail": str(fault), "retries": fault.retries}
             rollout = Rollout([{"instruction": None, "cameras": {}}], [], [], info)
@@ -69,7 +72,7 @@ def evaluate_in(
 
     def finished(line: dict[str, Any]) -> None:
         append_episode(out, line)
-        if line["end"] == "simulator_fault":
+        if line["end"] in ("simulator_fault", "policy_error"):
             warn(f"{line['task']}, episode {line['episode']} counts as failed: {line['detail']}")
 
     with claimed(out):
@@ -82,6 +85,15 @@ def evaluate_in(
             workers=workers,
             title="Evaluating",
         )
+
+
+@contextmanager
+def _actor(policy: PolicyUnderTest | None, env: Env, trial: Trial) -> Iterator[Actor]:
+    if policy is None:
+        yield Expert(env, trial.demo)  # unguarded, since its faults are the simulator's
+    else:
+        with policy.borrow_actor() as actor:
+            yield Guarded(actor)
 
 
 def _part_of(jobs: list[tuple[str, int]], part: str) -> list[tuple[str, int]]:
@@ -110,11 +122,9 @@ def _outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
 
 
 def _doubts(decisions: Sequence[Decision]) -> dict[str, Any]:
-    if not decisions:
-        return {}
-    confidences = [round(float(decision.confidence), 4) for decision in decisions]
-    return {
-        "confidence": round(fmean(confidences), 4),
-        "step_confidences": confidences,
-        "warnings": list(dict.fromkeys(text for each in decisions for text in each.warnings)),
-    }
+    confidences = [round(each.confidence, 4) for each in decisions if each.confidence is not None]
+    warnings = list(dict.fromkeys(text for each in decisions for text in each.warnings))
+    if not confidences:
+        return {"warnings": warnings} if warnings else {}
+    mean = round(fmean(confidences), 4)
+    return {"confidence": mean, "step_confidences": confidences, "warnings": warnings}

@@ -12,6 +12,8 @@ from maniegs.evaluation.rollout import Env
 class Expert:
     """Replays the keyframes of `demo`, or else the plan of the environment's own expert."""
 
+    cameras = ()  # it is told where things are
+
     def __init__(self, env: Env, demo: Episode | None = None) -> None:
         self._env, self._demo = env, demo
         self._plan: Iterator[Array] = iter(())

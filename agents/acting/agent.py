@@ -1,7 +1,9 @@
 """The agent that users run: observations in, actions out."""
 
+import hashlib
+import json
 import warnings
-from functools import partial
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,10 @@ from maniegs.base.arrays import Array
 from maniegs.base.devices import choose_device
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, check_observation
-from maniegs.evaluation.rollout import Decision, PolicyUnderTest
+from maniegs.evaluation.policies import PolicyUnderTest
+from maniegs.evaluation.rollout import Decision
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
-from maniegs.training.checkpoint import read_checkpoint
+from maniegs.training.checkpoint import Checkpoint, read_checkpoint
 
 
 class Agent:
@@ -72,7 +75,19 @@ def load_for_evaluation(
     checkpoint = read_checkpoint(run)
     sha256 = checkpoint.sha256()
     policy = kind.from_checkpoint(checkpoint, choose_device(device))
-    cameras, trained_on = policy.config.scene.cameras, checkpoint.description["trained_on"]
     return PolicyUnderTest(
-        partial(Agent, policy), str(checkpoint.path), sha256, cameras, trained_on
+        lambda: nullcontext(Agent(policy)),
+        str(checkpoint.path),
+        policy.config.scene.cameras,
+        checkpoint.description["trained_on"],
+        checkpoint_sha256=sha256,
+        method=_method(checkpoint),
     )
+
+
+def _method(checkpoint: Checkpoint) -> str:
+    """A digest of how it was trained, but for the seed."""
+    stored = checkpoint.description
+    recipe = stored["config"] | {"seed": None}, stored.get("data"), "init" in stored
+    text = json.dumps([*recipe, checkpoint.step], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -7,7 +7,7 @@ from typing import Annotated
 import torch
 import typer
 
-from benchmarks.speed import acting, growth, layers, memory, rendering, training
+from benchmarks.speed import acting, growth, layers, memory, rendering, serving, training
 from envs.collect import collect
 from envs.simulators import find_simulator
 from maniegs.base.console import say
@@ -16,6 +16,7 @@ from maniegs.data.dataset import read_dataset
 
 GROUPS = {
     "acting": acting,
+    "serving": serving,
     "rendering": rendering,
     "layers": layers,
     "training": training,

@@ -53,14 +53,19 @@ def begin_results(folder: Path, run: dict[str, Any]) -> Results:
     run = {"format": FORMAT, "format_version": FORMAT_VERSION, **run}
     lines = folder / _EPISODES
     if lines.exists() and lines.stat().st_size:
-        # The checkpoint is known by its hash: it may have been moved.
-        wanted = {key: value for key, value in run.items() if key != "policy"}
-        check_unchanged(folder, read_results(folder).run, wanted)
+        check_unchanged(folder, plan_of(read_results(folder).run), plan_of(run))
         os.truncate(lines, lines.read_bytes().rfind(b"\n") + 1)
     else:
         write_json(folder / _RUN, run)
         lines.touch()
     return read_results(folder)
+
+
+def plan_of(run: Mapping[str, Any]) -> dict[str, Any]:
+    """What the parts of one evaluation share. A policy with a hash may go by any name."""
+    hashes = {key: run.get(key) for key in ("checkpoint_sha256", "source_sha256")}
+    name = None if any(hashes.values()) else run.get("policy")
+    return {**run, **hashes, "policy": name, "method": None}
 
 
 def append_episode(folder: Path, episode: dict[str, Any]) -> None:

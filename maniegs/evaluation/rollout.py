@@ -1,6 +1,6 @@
 """One closed-loop episode."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Protocol, cast
@@ -15,27 +15,24 @@ Env = gymnasium.Env[Any, Array]
 @dataclass(frozen=True, eq=False)
 class Decision:
     action: Array
-    confidence: float  # 0 to 1: the chance that the position is within 3 cm of a demonstrator's
+    # 0 to 1: the chance that the position is within 3 cm of a demonstrator's. An agent gives one.
+    confidence: float | None
     warnings: list[str]  # sentences
 
 
 class Actor(Protocol):
     """One that also has `decide(observation) -> Decision` is asked through that."""
 
+    @property
+    def cameras(self) -> Sequence[str]: ...
+
     def reset(self) -> None: ...
 
     def act(self, observation: Any) -> Array: ...
 
 
-@dataclass(frozen=True, eq=False)
-class PolicyUnderTest:
-    """A trained policy, with what an evaluation must know about it."""
-
-    new_actor: Callable[[], Actor]  # actors count their steps, so workers cannot share one
-    name: str
-    sha256: str  # of its checkpoint
-    cameras: list[str]
-    trained_on: list[str]  # episodes' fingerprints
+class PolicyError(Exception):
+    """The policy raised an exception or gave no action, which fails its episode."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +55,19 @@ def roll_out(
     observation, start = env.reset(seed=seed, options=options)
     others = start["instructions"][1:] if rephrase else []
     wording = {"instruction": Random(seed).choice(others)} if others else {}
-    actor.reset()
-    observations, actions, clips = [observation | wording], [], []
-    decide, decisions = getattr(actor, "decide", None), []
-    while True:
-        if decide:
-            decisions.append(decide(observations[-1]))
-        actions.append(decisions[-1].action if decide else actor.act(observations[-1]))
-        observation, _, terminated, truncated, info = env.step(actions[-1])
-        observations.append(observation | wording)
-        clips.append(cast(list[Array], env.render()) if env.render_mode else [])
-        if terminated or truncated:
-            return Rollout(observations, actions, clips, start | info, decisions)
+    observations, actions, clips, decisions = [observation | wording], [], [], []
+    decide = getattr(actor, "decide", None)
+    try:
+        actor.reset()
+        while True:
+            if decide:
+                decisions.append(decide(observations[-1]))
+            actions.append(decisions[-1].action if decide else actor.act(observations[-1]))
+            observation, _, terminated, truncated, info = env.step(actions[-1])
+            observations.append(observation | wording)
+            clips.append(cast(list[Array], env.render()) if env.render_mode else [])
+            if terminated or truncated:
+                break
+    except PolicyError as fault:
+        info = {"end": "policy_error", "detail": str(fault)}
+    return Rollout(observations, actions, clips, start | info, decisions)

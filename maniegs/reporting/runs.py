@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from maniegs.base.errors import InputError
-from maniegs.evaluation.results import Results, read_results
+from maniegs.evaluation.results import Results, plan_of, read_results
 from maniegs.reporting.intervals import Score
 from maniegs.reporting.manigaussian import read_eval_data
 
@@ -52,9 +52,8 @@ def read_runs(paths: Sequence[Path]) -> list[Run]:
 
 def _complements(first: Results, second: Results) -> bool:
     """Whether they hold different episodes of one evaluation. Its checkpoint may lie anywhere."""
-    plans = [results.run | {"policy": None} for results in (first, second)]
     ours, theirs = ({(e["task"], e["episode"]) for e in r.episodes} for r in (first, second))
-    return "seeds" in first.run and plans[0] == plans[1] and not ours & theirs
+    return "seeds" in first.run and plan_of(first.run) == plan_of(second.run) and not ours & theirs
 
 
 def _is_table(path: Path) -> bool:

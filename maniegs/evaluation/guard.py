@@ -1,0 +1,72 @@
+"""Running a policy so that its faults end one episode, and nothing else."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from pathlib import Path
+from traceback import extract_tb
+from typing import Any
+
+import numpy as np
+
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
+from maniegs.data.observation import ACTION_POSE, check_numbers, check_poses
+from maniegs.evaluation.rollout import Actor, Decision, PolicyError
+
+_NOT_THE_POLICY = (sys.prefix, sys.base_prefix, str(Path(__file__).parent), "<")
+
+
+class UnreachableError(InputError):
+    """A served policy cannot be asked. That says nothing of its skill, so it is no failure."""
+
+
+class Guarded:
+    """An actor that either gives a well-formed decision or raises `PolicyError`."""
+
+    def __init__(self, actor: Actor) -> None:
+        self._actor = actor
+        self.cameras = actor.cameras
+
+    def reset(self) -> None:
+        with policy_faults():
+            self._actor.reset()
+
+    def act(self, observation: Any) -> Array:
+        return self.decide(observation).action
+
+    def decide(self, observation: Any) -> Decision:
+        observation = deepcopy(observation)  # results and videos are made from the original
+        with policy_faults():
+            if hasattr(self._actor, "decide"):
+                return _checked(self._actor.decide(observation))
+            return _checked(Decision(self._actor.act(observation), None, []))
+
+
+@contextmanager
+def policy_faults() -> Iterator[None]:
+    """Turn whatever a policy's code raises into a `PolicyError` of one line."""
+    try:
+        yield
+    except (PolicyError, UnreachableError):
+        raise
+    except InputError as fault:
+        raise PolicyError(str(fault)) from fault
+    except (Exception, SystemExit) as fault:
+        cause = ": ".join([type(fault).__name__, *str(fault).strip().splitlines()[:1]])
+        frames = extract_tb(fault.__traceback__)
+        if own := [frame for frame in frames if not frame.filename.startswith(_NOT_THE_POLICY)]:
+            cause += f" ({Path(own[-1].filename).name}, line {own[-1].lineno})"
+        raise PolicyError(cause) from fault
+
+
+def _checked(decision: Decision) -> Decision:
+    action, confidence = np.array(decision.action, dtype=np.float64), decision.confidence
+    check_numbers("the policy", "its action", action, (9,))
+    check_poses("the policy", "its pose", action[ACTION_POSE])
+    if confidence is not None and not 0 <= (confidence := float(confidence)) <= 1:
+        raise PolicyError(f"the policy: its confidence must be from 0 to 1, not {confidence}")
+    if isinstance(decision.warnings, str):
+        raise PolicyError("the policy: its warnings must be a list of sentences")
+    return Decision(action, confidence, [str(warning) for warning in decision.warnings])

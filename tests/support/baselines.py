@@ -1,0 +1,35 @@
+"""Policies as a user would write them, for `eval` and `serve` to import."""
+
+import numpy as np
+
+from agents import Decision
+
+
+class Hover:
+    """Stays where it is, and rises by a millimetre more at each step of its episode."""
+
+    cameras = ("front",)
+
+    def reset(self):
+        self.step = 0
+
+    def act(self, observation):
+        self.step += 1
+        rise = np.array([0, 0, self.step / 1000, 0, 0, 0, 0])
+        return [*(observation["gripper_pose"] + rise), 1, 0]
+
+
+class Doubter(Hover):
+    """Gives up at its third step, by a pose that no gripper can reach."""
+
+    def decide(self, observation):
+        action = self.act(observation)
+        action[0] += 5 * (self.step == 3)
+        return Decision(action, self.step / 10, ["It is dark."])
+
+
+class Fragile(Doubter):
+    def act(self, observation):
+        if self.step and "drawer" in observation["instruction"]:
+            raise KeyError("handle")
+        return super().act(observation)
