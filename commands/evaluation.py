@@ -65,7 +65,11 @@ def evaluate(
 
 def report(
     results: Annotated[
-        list[Path], Argument(help="Folders that eval wrote, or ManiGaussian's CSV files.")
+        list[Path],
+        Argument(
+            help="Folders that eval wrote, or ManiGaussian's CSV files. NAME=PATH names a run, "
+            "and runs with one name are seeds of one method."
+        ),
     ],
     form: Annotated[Literal["table", "json", "md", "csv", "html"], Option("--format")] = "table",
     out: Annotated[Path | None, Option(help="Write to this file.")] = None,

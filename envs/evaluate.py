@@ -46,7 +46,7 @@ def evaluate_in(
     trained_on = policy.trained_on if policy else []
     run: dict[str, Any] = {
         "policy": policy.name if policy else "expert",
-        **(policy.identity() if policy else dict.fromkeys(IDENTITY) | {"method": "expert"}),
+        **(policy.identity() if policy else dict.fromkeys(IDENTITY)),
         **simulator.describe(cameras, counts),
         "cameras": cameras,
         "tasks": list(by_task),

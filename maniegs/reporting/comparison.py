@@ -34,6 +34,28 @@ def other_tasks(runs: Sequence[Run]) -> Iterator[str]:
         yield f"these runs cover different tasks, so their means do not compare: {'; '.join(gaps)}"
 
 
+def by_method(runs: Sequence[Run]) -> list[list[Run]]:
+    """Runs with one label are one method. Those with none are grouped by what they record."""
+    groups = defaultdict(list)
+    for run in runs:
+        groups[run.label, None if run.label else run.method].append(run)
+    return list(groups.values())
+
+
+def mixed_methods(runs: Sequence[Run]) -> Iterator[str]:
+    for group in by_method(runs):
+        if len({run.method for run in group} - {None}) > 1:
+            yield f"the runs named {group[0].label} differ in more than their training seed"
+
+
+def methods(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
+    """The figures of each method that has several runs."""
+    for group in by_method(runs):
+        if figures := over_runs(group):
+            names = [run.name for run in group]
+            yield {"name": group[0].label or ", ".join(names), "runs": names, **figures}
+
+
 def over_runs(runs: Sequence[Run]) -> dict[str, Any] | None:
     """The runs taken as seeds of one method, in the tasks that they all have."""
     tasks = [task for task in runs[0].scores if all(task in run.scores for run in runs)]

@@ -59,9 +59,10 @@ def _rows(report: Figures) -> Iterator[Figures]:
             yield of_run | {"kind": "ending", "name": end, "episodes": count}
         for name, band in (run["confidence"] or {}).get("bands", {}).items():
             yield of_run | _row("confidence", name, band, "rate", episodes=band["episodes"])
-    if over := report["over_runs"]:
+    for over in report["methods"]:
+        whose = {} if report["over_runs"] else {"run": over["name"]}
         for name, figures in [*over["tasks"].items(), ("mean", over)]:
-            yield _row("over runs", name, figures, "mean", sd=figures["sd"])
+            yield whose | _row("over runs", name, figures, "mean", sd=figures["sd"])
     for test in report["paired"]:
         more = {"run": test["run"], "episodes": test["episodes"], "remark": f"p = {test['p']:.2g}"}
         yield _row("paired", test["baseline"], test, "difference", **more)

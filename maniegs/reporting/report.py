@@ -43,6 +43,7 @@ def save_report(text: str, out: Path) -> None:
 def _figures(runs: Sequence[Run], published: bool) -> dict[str, Any]:
     notes = [f"{run.name}: {note}" for run in runs for note in run.notes]
     notes += [*comparison.other_conditions(runs), *comparison.other_tasks(runs)]
+    notes += comparison.mixed_methods(runs)
     beside = comparison.beside_published(runs) if published else None
     if published and (others := [run.name for run in runs if run.simulator != "rlbench"]):
         notes.append(
@@ -52,7 +53,8 @@ def _figures(runs: Sequence[Run], published: bool) -> dict[str, Any]:
         notes.append("these runs share no task with the published rows")
     return {
         "runs": [summarise(run) for run in runs],
-        "over_runs": comparison.over_runs(runs),
+        "over_runs": comparison.over_runs(runs) if len(comparison.by_method(runs)) == 1 else None,
+        "methods": list(comparison.methods(runs)),
         "paired": list(comparison.paired_tests(runs)),
         "published": beside,
         "notes": notes,

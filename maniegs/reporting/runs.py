@@ -1,9 +1,10 @@
 """The runs that a report covers, whichever program wrote them."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from glob import glob
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -22,32 +23,63 @@ class Run:
     notes: list[str]  # what a reader of its figures must know
     episodes: list[dict[str, Any]] = field(default_factory=list)  # none in a table of rates
     folders: list[Path] = field(default_factory=list)  # several, if it ran in parts
+    label: str | None = None  # the user's name for its method
 
     @property
     def simulator(self) -> str | None:
         name: str | None = self.settings.get("simulator", {}).get("name")
         return name
 
+    @property
+    def method(self) -> str | None:
+        """Equal for runs that are known to differ only in their seed; None if that is unknown."""
+        if self.settings.get("policy") == "expert":
+            return "expert"
+        return str(self.settings["method"]) if self.settings.get("method") else None
 
-def read_runs(paths: Sequence[Path]) -> list[Run]:
-    """Folders that `eval` wrote, ManiGaussian's CSV files, or folders of those."""
-    sources = [source for path in paths for source in _tables_in(path) or [path]]
-    short = [_short_name(path) for path in sources]
-    names = short if len(set(short)) == len(short) else list(map(str, sources))
-    found: list[Run | list[tuple[str, Results]]] = []
-    for name, path in zip(names, sources, strict=True):
+
+def read_runs(arguments: Sequence[Path]) -> list[Run]:
+    """Folders that `eval` wrote, ManiGaussian's CSV files, or folders of those; or `LABEL=PATH`."""
+    sources = [
+        (label, source)
+        for argument in arguments
+        for label, path in _labelled(argument)
+        for source in _tables_in(path) or [path]
+    ]
+    short = [(label, _short_name(path)) for label, path in sources]
+    named = short if len(set(short)) == len(short) else [(a, str(path)) for a, path in sources]
+    found: list[tuple[str | None, Run | list[tuple[str, Results]]]] = []
+    for (label, name), (_, path) in zip(named, sources, strict=True):
         if _is_table(path):
-            found.append(_table(name, path))
+            found.append((label, _table(name, path)))
             continue
         if not (results := read_results(path)).episodes:
             raise InputError(f"{results.folder}: holds no finished episode")
-        for parts in found:
-            if isinstance(parts, list) and all(_complements(results, part) for _, part in parts):
+        for parts in (each for other, each in found if other == label and isinstance(each, list)):
+            if all(_complements(results, part) for _, part in parts):
                 parts.append((name, results))
                 break
         else:
-            found.append([(name, results)])
-    return [_evaluation(each) if isinstance(each, list) else each for each in found]
+            found.append((label, [(name, results)]))
+    runs, counts = [], Counter(label for label, _ in found)
+    for label, each in found:
+        run = _evaluation(each) if isinstance(each, list) else each
+        if label:
+            name = f"{label}/{run.name}" if counts[label] > 1 else label
+            run = replace(run, name=name, label=label)
+        runs.append(run)
+    return runs
+
+
+def _labelled(argument: Path) -> list[tuple[str | None, Path]]:
+    """A path that exists is only a path: folders such as `lr=0.1` are common."""
+    label, _, rest = str(argument).partition("=")
+    if argument.exists() or not (label and rest):
+        return [(None, argument)]
+    # A shell expands no pattern that follows a label.
+    path = Path(os.path.expanduser(rest))
+    matches = [] if path.exists() else sorted(map(Path, glob(str(path))))
+    return [(label, match) for match in matches or [path]]
 
 
 def _complements(first: Results, second: Results) -> bool:
@@ -69,7 +101,12 @@ def _tables_in(folder: Path) -> list[Path]:
 def _table(name: str, path: Path) -> Run:
     step, scores, empty = read_eval_data(path)
     notes = [_left_out(empty)] if empty else []
-    return Run(name, scores, {"simulator": {"name": "rlbench"}, "step": step}, notes)
+    return Run(
+        name,
+        scores,
+        {"simulator": {"name": "rlbench"}, "step": step, "method": "ManiGaussian"},
+        notes,
+    )
 
 
 def _evaluation(named_parts: list[tuple[str, Results]]) -> Run:

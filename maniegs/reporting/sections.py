@@ -21,14 +21,14 @@ class Section:
 
 def sections(report: Figures) -> list[Section]:
     runs = report["runs"]
-    found = [_tasks(runs, report["over_runs"]), _groups(runs), _endings(runs)]
+    found = [_tasks(runs, report["methods"]), _groups(runs), _endings(runs)]
     found += [_confidence(runs), _paired(report)]
     if report["published"]:
         found.append(_published(report["published"]))
     return [section for section in found if section.rows]
 
 
-def _tasks(runs: list[Figures], over: Figures | None) -> Section:
+def _tasks(runs: list[Figures], methods: list[Figures]) -> Section:
     header = ["task", *map(_titled, runs)]
     tasks = dict.fromkeys(task for run in runs for task in run["tasks"])
     rows = [[task, *(_rate(run["tasks"].get(task), "rate") for run in runs)] for task in tasks]
@@ -39,15 +39,16 @@ def _tasks(runs: list[Figures], over: Figures | None) -> Section:
         for run in runs
         for remark in _remarks(run)
     ]
-    if over:
-        header.append("mean ± sd")
+    for over in methods:
+        whose = f"{over['name']}: " if len(over["runs"]) < len(runs) else ""
+        header.append(f"{whose}mean ± sd")
         for row in rows:
             row.append(_spread(over["tasks"].get(row[0])))
         means.append(_spread(over))
         counts.append("")
         remarks.append(
-            f"taken as {len(runs)} seeds of one method, in the {len(over['tasks'])} tasks that "
-            f"they all have: {_rate(over, 'mean')}"
+            f"{whose}taken as {len(over['runs'])} seeds of one method, "
+            f"in the {len(over['tasks'])} tasks that they all have: {_rate(over, 'mean')}"
         )
     return Section("Success, % (95 % interval)", header, [*rows, means, counts], remarks)
 

@@ -44,6 +44,7 @@ class ServedActor:
         self.cameras = check_cameras(f"{address}: its metadata", metadata.get("cameras"))
         self.trained_on: list[str] = metadata.get("trained_on", [])
         self.identity: dict[str, Any] = {name: metadata.get(name) for name in IDENTITY}
+        self.identity["method"] = self.identity["method"] or address
         self.reset()
 
     def reset(self) -> None:

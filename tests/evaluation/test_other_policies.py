@@ -118,7 +118,7 @@ def test_a_server_that_names_no_hash_is_known_by_its_address(cli):
     with served(nameless) as first, served(nameless) as second:
         assert cli("eval", first, *ONE, "out").code == 0
         assert f"policy was {first}, now {second}" in cli("eval", second, *ONE, "out").err
-    assert json.loads(Path("out/run.json").read_text())["policy"] == first
+    assert json.loads(Path("out/run.json").read_text())["method"] == first
 
 
 def test_a_lost_connection_stops_the_run_and_fails_no_episode(cli, monkeypatch):
