@@ -12,6 +12,7 @@ from agents.migration import stored_config, with_current_names
 from agents.network.heads.prediction import Action, Prediction
 from agents.network.language import TextEncoder
 from agents.network.network import Inputs, Network
+from agents.text_model import with_text_model_found
 from maniegs.equivariant.block import Tokens
 from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Cloud, Frame, Scene
@@ -44,7 +45,8 @@ class Policy:
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint, device: torch.device) -> "Policy":
-        policy = cls.untrained(stored_config(checkpoint), device)
+        config = with_text_model_found(stored_config(checkpoint), checkpoint.path.resolve().parent)
+        policy = cls.untrained(config, device)
         with_current_names(checkpoint).load_into(policy.network)
         return policy
 

@@ -71,7 +71,10 @@ def report(
             "and runs with one name are seeds of one method."
         ),
     ],
-    form: Annotated[Literal["table", "json", "md", "csv", "html"], Option("--format")] = "table",
+    form: Annotated[
+        Literal["table", "json", "md", "csv", "html"] | None,
+        Option("--format", help="[default: by the name of --out, or table]"),
+    ] = None,
     out: Annotated[Path | None, Option(help="Write to this file.")] = None,
     published: Annotated[
         bool, Option("--published", help="Set the published rows beside RLBench results.")
@@ -80,8 +83,7 @@ def report(
     """Success rates with 95 % intervals, and how the runs compare."""
     from maniegs.reporting.report import save_report, write_up
 
-    text = write_up(results, form, published)
     if out is None:
-        print(text)
+        print(write_up(results, form or "table", published))
     else:
-        save_report(text, out)
+        save_report(results, form, published, out)

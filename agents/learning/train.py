@@ -1,8 +1,7 @@
 """Training an agent on a dataset, or resuming that."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from itertools import count
@@ -13,23 +12,25 @@ import torch
 from torch import Tensor
 
 from agents.config import AgentConfig
+from agents.learning.digest import actions_digest, data_digest
 from agents.learning.objective import losses
 from agents.learning.sampler import Sampler
 from agents.learning.transitions import training_transitions
 from agents.learning.validation import Validator, action_validator
 from agents.migration import config_as_of, stored_config, with_current_names
 from agents.policy import Policy
+from agents.text_model import keep_text_model, with_text_model_found
 from maniegs.base.console import say
 from maniegs.base.errors import InputError
 from maniegs.base.files import check_unchanged, claimed
-from maniegs.base.hub import pinned_revision
+from maniegs.base.hub import folder_digest, pinned_revision
 from maniegs.base.presets import write_settings
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.training import processes
 from maniegs.training.cache import Cache
-from maniegs.training.checkpoint import Checkpoint, checkpoints_in, read_checkpoint
+from maniegs.training.checkpoint import Checkpoint, check_same_data, checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
 from maniegs.training.prefetch import prefetched
 
@@ -57,28 +58,28 @@ def train(
         config = _with_pinned_models(config, resume)
         if resume is not None:
             config = config_as_of(resume, asdict(config))
+        store = Cache(fallback=run)
         description: dict[str, Any] = {
             "config": asdict(config),
-            "data": _digest(episodes),
+            "data": data_digest(episodes, store),
             "trained_on": [episode.fingerprint() for episode in episodes],
         }
         if start is not None:
             description["init"] = start.sha256()
             description["trained_on"] += start.description.get("trained_on", [])
         if resume is not None:
-            stored = asdict(stored_config(resume)) | {"data digest": resume.description["data"]}
-            check_unchanged(run, stored, asdict(config) | {"data digest": description["data"]})
+            check_unchanged(run, asdict(stored_config(resume)), asdict(config))
+            check_same_data(resume, description["data"], actions_digest(episodes))
             check_unchanged(run, resume.description, {"init": description.get("init")})
             if resume.step == config.train.steps:
                 say(f"{run} is already trained")
                 return resume.path
         warn_if_trained_on(description["trained_on"], [e.fingerprint() for e in held_out])
 
-        policy = Policy.untrained(config, device)
+        policy = Policy.untrained(with_text_model_found(config, run), device)
         if start is not None:
             start.load_into(policy.network)
         validate = validator(policy, held_out) if held_out and processes.is_first() else None
-        store = Cache(fallback=run)
         transitions = training_transitions(episodes, config, device, store)
         store.drop_unused()
         sampler = Sampler(transitions, policy.text, config)
@@ -89,6 +90,7 @@ def train(
         )
         if processes.is_first():
             write_settings(run, description["config"])
+            keep_text_model(config, run)
 
         def step_losses(step: int) -> dict[str, Tensor]:
             share = draw(step)[processes.rank() :: processes.count()]
@@ -126,27 +128,19 @@ def _check_shares(config: AgentConfig) -> None:
 def _with_pinned_models(config: AgentConfig, resume: Checkpoint | None) -> AgentConfig:
     """Fix the pretrained models: a run keeps their revisions even if the hub has moved on since."""
     text, world = config.text, config.world
+    stored = stored_config(resume) if resume else config
+
+    def revision(name: str, asked: str | None, earlier: str | None) -> str | None:
+        # Earlier releases stored no revision for a folder, and then both are None.
+        if Path(name).is_dir() and not (resume and asked == earlier):
+            return folder_digest(Path(name))
+        return earlier if resume and asked in (None, earlier) else pinned_revision(name, asked)
+
+    text = replace(text, revision=revision(text.model, text.revision, stored.text.revision))
     if Path(text.model).is_dir():
-        text = replace(text, model=str(Path(text.model).resolve()))
-    stored = resume and stored_config(resume)
-    if stored and text.revision is None:
-        text = replace(text, revision=stored.text.revision)
-    else:
-        text = replace(text, revision=pinned_revision(text.model, text.revision))
-    if stored and world.semantic_revision is None:
-        world = replace(world, semantic_revision=stored.world.semantic_revision)
-    elif config.world_samples and config.loss.semantic:
-        revision = pinned_revision(world.semantic_model, world.semantic_revision)
-        world = replace(world, semantic_revision=revision)
+        same = resume and text.revision and text.revision == stored.text.revision
+        text = replace(text, model=stored.text.model if same else str(Path(text.model).resolve()))
+    if config.world_samples and config.loss.semantic:
+        name, earlier = world.semantic_model, stored.world.semantic_revision
+        world = replace(world, semantic_revision=revision(name, world.semantic_revision, earlier))
     return replace(config, text=text, world=world)
-
-
-def _digest(episodes: Sequence[Episode]) -> str:
-    """Changes when episodes, their order, actions, sentences or cameras do."""
-    digest = hashlib.sha256()
-    for episode in episodes:
-        actions = [episode.action(keyframe).tolist() for keyframe in episode.keyframes]
-        digest.update(
-            repr((episode.task, episode.instructions, actions, list(episode.views))).encode()
-        )
-    return digest.hexdigest()[:16]

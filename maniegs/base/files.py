@@ -2,8 +2,9 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +15,30 @@ from maniegs.base.errors import InputError, writing
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
-    """Yield a hidden path to write to; it replaces `path` only once it is complete."""
-    partial = path.with_name(f".{path.name}.partial")
-    with ExitStack() as cleanup, writing(path):
+    """Yield a hidden path to write to; it replaces the file at `path` only once it is complete.
+
+    A link is followed and permissions are kept. A device or a pipe is written to directly.
+    """
+    target = Path(os.path.realpath(path))
+    with writing(path), ExitStack() as cleanup:
+        if path.exists() and not path.is_file():
+            yield path
+            return
+        partial = target.with_name(f".{target.name}.partial")
         cleanup.callback(partial.unlink, missing_ok=True)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
-        partial.replace(path)
+        with suppress(OSError):  # there is no earlier file, or the disk has no permissions
+            shutil.copymode(target, partial)
+        partial.replace(target)
 
 
 def make_way(path: Path, overwrite: bool) -> None:
     """Before the work begins, see that its result can go to `path`."""
-    if path.exists() and not overwrite:
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; --out must name a file")
+    if path.is_file() and not overwrite:
         raise InputError(f"{path}: exists already; choose another --out, or add --overwrite")
     path.parent.mkdir(parents=True, exist_ok=True)
 

@@ -1,12 +1,13 @@
 """Frozen models from the Hugging Face hub, or from a folder."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
 import transformers
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-from maniegs.base.errors import reading
+from maniegs.base.errors import InputError, reading
 
 
 def pinned_revision(name: str, revision: str | None) -> str | None:
@@ -16,9 +17,25 @@ def pinned_revision(name: str, revision: str | None) -> str | None:
     """
     if Path(name).is_dir():
         return None
+    if Path(name).is_absolute() or name.startswith((".", "~")):
+        raise InputError(f"{name}: no such folder of a model")
     with reading(name, "the model from the Hugging Face hub", ValueError):
         cached = _cached(name, "config.json", revision)
         return Path(cached or hf_hub_download(name, "config.json", revision=revision)).parent.name
+
+
+def model_files(folder: Path) -> list[Path]:
+    """Loading reads nothing from subfolders."""
+    return sorted(path for path in folder.glob("[!.]*") if path.is_file())
+
+
+def folder_digest(folder: Path) -> str:
+    """For a model in a folder, this stands in for the revision."""
+    digest = hashlib.sha256()
+    for path in model_files(folder):
+        with path.open("rb") as file:
+            digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
 
 
 def load_frozen(name: str, revision: str | None = None) -> Any:

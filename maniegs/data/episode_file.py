@@ -1,9 +1,12 @@
 """Our episode files: one HDF5 file each, laid out in docs/formats.md."""
 
+import re
+from collections.abc import Iterator
 from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import h5py
 import numpy as np
@@ -24,23 +27,32 @@ _FAULTS = (KeyError, TypeError, ValueError, IndexError, AttributeError, RuntimeE
 
 
 def write_episode(path: Path, episode: Episode) -> None:
+    if not episode.views:
+        raise InputError(f"{path}: an episode needs at least one camera")
     # HDF5 cannot close a file on a full disk, so it writes to memory.
     with h5py.File(content := BytesIO(), "w") as file:
         file.attrs.update(
             format=FORMAT,
             format_version=FORMAT_VERSION,
-            task=episode.task,
+            task=_text(path, "the task", episode.task),
             variation=episode.variation,
         )
         if episode.scene is not None:
             file.attrs.update(env=episode.scene.env, seed=episode.scene.seed)
-        file["instructions"] = episode.instructions
+        file["instructions"] = [
+            _text(path, "an instruction", each) for each in episode.instructions
+        ]
         file["keyframes"] = episode.keyframes
         for name in (*_STATE, *_OPTIONAL):
             if (values := getattr(episode, name)) is not None:
                 file[name] = values
         for camera, loaders in episode.views.items():
-            group = file.create_group(f"cameras/{camera}")
+            # To HDF5, a name such as /camera/color is a path, and a dot is the group itself.
+            camera = _text(path, "a camera's name", camera)
+            key = quote(camera, safe="") if "/" in camera else "%2E" if camera == "." else camera
+            group = file.create_group(f"cameras/{key}")
+            if key != camera:
+                group.attrs["camera_name"] = camera
             group["frames"] = frames = sorted(loaders)
             views: list[Any] = [loaders[frame]() for frame in frames]
             for name in _VIEW:
@@ -60,10 +72,10 @@ def read_episode(path: Path) -> Episode:
         task = str(header["task"])
         views = {
             camera: {
-                int(frame): partial(_read_view, path, camera, row)
+                int(frame): partial(_read_view, path, camera, group.name, row)
                 for row, frame in enumerate(_dataset(path, group, "frames")[()])
             }
-            for camera, group in file["cameras"].items()
+            for camera, group in _cameras(file["cameras"])
         }
         names = [*_STATE, *(name for name in _OPTIONAL if name in file)]
         arrays: dict[str, Any] = dict.fromkeys(_OPTIONAL)
@@ -80,9 +92,18 @@ def read_episode(path: Path) -> Episode:
         )
 
 
-def _read_view(path: Path, camera: str, row: int) -> View:
+def _cameras(parent: h5py.Group, prefix: str = "") -> Iterator[tuple[str, h5py.Group]]:
+    """Earlier releases wrote a name with slashes as groups within groups."""
+    for key, group in parent.items():
+        if len(group) and all(isinstance(member, h5py.Group) for member in group.values()):
+            yield from _cameras(group, f"{prefix}{key}/")
+        else:
+            yield _plain(group.attrs.get("camera_name", prefix + key)), group
+
+
+def _read_view(path: Path, camera: str, group: str, row: int) -> View:
     with reading(path, f"camera '{camera}'", *_FAULTS), h5py.File(path, "r") as file:
-        view: Any = {name: _dataset(path, file["cameras"][camera], name)[row] for name in _VIEW}
+        view: Any = {name: _dataset(path, file[group], name)[row] for name in _VIEW}
     check_view(f"{path}, camera '{camera}'", view)
     return view
 
@@ -99,6 +120,13 @@ def _dataset(path: Path, group: h5py.Group, name: str) -> h5py.Dataset:
     at_once = dataset.nbytes // max(1, len(dataset)) if name in _VIEW else dataset.nbytes
     check_limit(f"{path}, {dataset.name}", at_once, "bytes in one array")
     return dataset
+
+
+def _text(path: Path, what: str, value: object) -> str:
+    """As a plain string. HDF5 takes no NumPy string, no NUL and no lone surrogate."""
+    if not isinstance(value, str) or not value.strip() or re.search("[\0\ud800-\udfff]", value):
+        raise InputError(f"{path}: {what} must be text, not {value!r:.40}")
+    return str(value)
 
 
 def _plain(attribute: Any) -> Any:

@@ -1,12 +1,14 @@
 """What an environment or a recording shows the agent, and what the agent answers."""
 
+from collections.abc import Collection, Mapping
+from operator import length_hint
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from maniegs.base.arrays import Array
-from maniegs.base.errors import InputError
+from maniegs.base.errors import InputError, reading
 from maniegs.base.limits import check_limit
 from maniegs.geometry.depth import has_reading
 
@@ -37,8 +39,18 @@ class Observation(TypedDict):
     instruction: str
 
 
+def check_dict(source: Path | str, content: object, keys: Collection[str] = ()) -> None:
+    if not isinstance(content, Mapping):
+        from_gymnasium = isinstance(content, tuple) and content and isinstance(content[0], Mapping)
+        hint = "; of what env.reset or env.step returns, give the first" if from_gymnasium else ""
+        raise InputError(f"{source}: must be a dict, not {type(content).__name__}{hint}")
+    if missing := sorted(set(keys) - content.keys()):
+        raise InputError(f"{source}: lacks {', '.join(missing)}")
+
+
 def check_numbers(source: Path | str, name: str, values: object, shape: tuple[int, ...]) -> None:
-    array = np.asarray(values)
+    with reading(source, name, ValueError, TypeError, RuntimeError):  # ragged, or on a GPU
+        array = np.asarray(values)
     if array.shape != shape:
         raise InputError(f"{source}: {name} has shape {list(array.shape)}, expected {list(shape)}")
     if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
@@ -58,8 +70,7 @@ def check_instruction(source: Path | str, instruction: str) -> None:
 
 
 def check_view(source: Path | str, view: View) -> None:
-    if missing := View.__required_keys__ - view.keys():
-        raise InputError(f"{source}: lacks {', '.join(sorted(missing))}")
+    check_dict(source, view, View.__required_keys__)
     rgb, depth = view["rgb"], view["depth"]
     if not (isinstance(rgb, np.ndarray) and isinstance(depth, np.ndarray)):
         raise InputError(f"{source}: rgb and depth must be NumPy arrays")
@@ -102,14 +113,14 @@ def image_faults(view: View) -> list[str]:
 
 
 def check_observation(
-    observation: Observation, cameras: list[str], source: str = "observation"
+    observation: Observation, cameras: list[str] | None, source: str = "observation"
 ) -> None:
-    """Refuse an observation that a policy on these `cameras` cannot act on."""
-    if missing := Observation.__required_keys__ - observation.keys():
-        raise InputError(f"{source}: lacks {', '.join(sorted(missing))}")
-    for name in cameras:
+    """Refuse an observation that a policy on these `cameras` cannot act on. None means all."""
+    check_dict(source, observation, Observation.__required_keys__)
+    check_dict(f"{source}, cameras", observation["cameras"])
+    for name in observation["cameras"] if cameras is None else cameras:
         if name not in observation["cameras"]:
-            given = ", ".join(observation["cameras"]) or "none"
+            given = ", ".join(map(str, observation["cameras"])) or "none"
             raise InputError(f"{source}: the policy needs camera '{name}'. Cameras given: {given}")
         check_view(f"{source}, camera '{name}'", observation["cameras"][name])
         check_metres(f"{source}, camera '{name}'", observation["cameras"][name])
@@ -118,5 +129,5 @@ def check_observation(
     check_numbers(source, "gripper_open", observation["gripper_open"], ())
     check_numbers(source, "finger_positions", observation["finger_positions"], (2,))
     if (joints := observation.get("joint_positions")) is not None:
-        check_numbers(source, "joint_positions", joints, (np.size(joints),))
+        check_numbers(source, "joint_positions", joints, (length_hint(joints, 1),))
     check_instruction(source, observation["instruction"])

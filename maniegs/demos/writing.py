@@ -1,6 +1,7 @@
 """An episode from what the robot saw at its start and after each action."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from operator import length_hint
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from maniegs.base.errors import InputError
 from maniegs.data.episode import Episode, loaders_of
 from maniegs.data.episode_file import SUFFIXES, write_episode
-from maniegs.data.observation import Observation, check_observation
+from maniegs.data.observation import Observation, check_numbers, check_observation
 
 
 def write_demo(
@@ -27,11 +28,14 @@ def write_demo(
     path = Path(path)
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: an episode file's name ends in {' or '.join(SUFFIXES)}")
-    if isinstance(phrasings, str):
+    if isinstance(phrasings, str) or not np.iterable(phrasings):
         raise InputError(f"{path}: phrasings must be a list of sentences")
-    _check_alike(path, observations)
+    if isinstance(observations, Mapping) or not np.iterable(observations):
+        raise InputError(f"{path}: observations must be a list, with one for each keyframe")
+    _check_alike(path, observations := list(observations))
     actions = len(observations) - 1
     flags = [False] * actions if ignore_collisions is None else ignore_collisions
+    check_numbers(path, "ignore_collisions", flags, (length_hint(flags, actions),))
     if len(flags) != actions:
         raise InputError(f"{path}: {len(flags)} ignore_collisions flags for {actions} actions")
     instructions = [observations[0]["instruction"], *phrasings]
@@ -63,7 +67,7 @@ def episode_of(
         gripper_open=series("gripper_open"),
         finger_positions=series("finger_positions"),
         ignore_collisions=np.array([0, *ignore_collisions], dtype=float),
-        joint_positions=series("joint_positions") if "joint_positions" in observations[0] else None,
+        joint_positions=series("joint_positions") if _joint_count(observations[0]) else None,
         views=loaders_of({frame: seen["cameras"] for frame, seen in enumerate(observations)}),
     )
 
@@ -74,7 +78,7 @@ def _check_alike(path: Path, observations: Sequence[Observation]) -> None:
     first = observations[0]
     for index, seen in enumerate(observations):
         source = f"{path}, observation {index}"
-        check_observation(seen, list(seen.get("cameras", ())), source)
+        check_observation(seen, None, source)
         if _layout(seen) != _layout(first):
             raise InputError(f"{source}: has {_layout(seen)}, but the first has {_layout(first)}")
         if not np.allclose(seen["base_pose"], first["base_pose"], atol=1e-3):
@@ -82,5 +86,11 @@ def _check_alike(path: Path, observations: Sequence[Observation]) -> None:
 
 
 def _layout(seen: Observation) -> str:
-    sizes = {name: view["depth"].shape for name, view in sorted(seen["cameras"].items())}
-    return f"cameras {sizes} and {len(seen.get('joint_positions', ()))} joints"
+    sizes = {
+        name: seen["cameras"][name]["depth"].shape for name in sorted(seen["cameras"], key=str)
+    }
+    return f"cameras {sizes} and {_joint_count(seen)} joints"
+
+
+def _joint_count(seen: Observation) -> int:
+    return 0 if (joints := seen.get("joint_positions")) is None else len(joints)

@@ -4,11 +4,12 @@ import numba
 import numpy as np
 
 from maniegs.base.arrays import Array
+from maniegs.base.kernels import kernel
 
 _COLUMNS = 6
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def farthest_point_groups(
     keys: Array, densities: Array, start: int, groups: int, size: int
 ) -> Array:

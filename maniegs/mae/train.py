@@ -23,7 +23,7 @@ from maniegs.mae.recogniser import Recogniser
 from maniegs.mae.sampler import Sampler
 from maniegs.mae.scores import score_as_stored, three_columns
 from maniegs.training.cache import Cache
-from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
+from maniegs.training.checkpoint import check_same_data, checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
 
 
@@ -115,18 +115,20 @@ def _learn(job: _Job, run: Path, device: torch.device, moved: bool = False) -> R
     config = job.config
     recogniser = Recogniser.untrained(job.task, config, job.categories, device)
     start = _start_from(job.pretrained, recogniser) if job.pretrained else None
+    digest, older_digest = _digests(job)
     description: dict[str, Any] = {
         "mae": job.task,
         "config": asdict(config),
         "categories": job.categories,
-        "data": _digest(job),
+        "data": digest,
         "pretrained": start,
         "moved": moved,
     }
     run.mkdir(exist_ok=True)
     resume = read_checkpoint(run) if checkpoints_in(run) else None
     if resume is not None:
-        check_unchanged(run, resume.description, description)
+        check_unchanged(run, resume.description | {"data": digest}, description)
+        check_same_data(resume, digest, older_digest)
         if resume.step == config.train.steps:
             say(f"{run} is already trained")
             return Recogniser.load(run, device)
@@ -146,14 +148,18 @@ def _learn(job: _Job, run: Path, device: torch.device, moved: bool = False) -> R
     return recogniser
 
 
-def _digest(job: _Job) -> str:
-    digest = hashlib.sha256()
+def _digests(job: _Job) -> tuple[str, str]:
+    """Of all that training reads, and of the part that checkpoints up to format 4 covered."""
+    whole, older = hashlib.sha256(), hashlib.sha256()
     for shape in track(job.shapes, "Preparing objects"):
         prepared = job.prepare(shape)
-        digest.update(shape.category.encode())
+        older.update(shape.category.encode())
         for values in (prepared.sample.means, prepared.sample.sh, prepared.parts):
-            digest.update(values.numpy().tobytes())
-    return digest.hexdigest()[:16]
+            older.update(values.numpy().tobytes())
+        for values in (*vars(prepared.sample).values(), *vars(prepared.queries).values()):
+            whole.update(values.numpy().tobytes())
+    whole.update(older.digest())
+    return whole.hexdigest()[:16], older.hexdigest()[:16]
 
 
 def _start_from(pretrained: Path, recogniser: Recogniser) -> str:

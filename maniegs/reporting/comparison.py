@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from statistics import fmean, stdev
 from typing import Any
 
@@ -56,10 +57,22 @@ def methods(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
             yield {"name": group[0].label or ", ".join(names), "runs": names, **figures}
 
 
+def repeats(runs: Sequence[Run]) -> Iterator[str]:
+    """A sentence for each two runs that would pass for training seeds, but test one checkpoint."""
+    for first, second in (pair for group in by_method(runs) for pair in combinations(group, 2)):
+        own, other = (run.settings.get("checkpoint_sha256") for run in (first, second))
+        alike = own and own == other and not any(other_conditions([first, second]))
+        if alike and _by_scene(first).keys() & _by_scene(second):
+            yield (
+                f"{first.name} and {second.name} test one checkpoint in the same scenes, "
+                "so they are not taken as seeds"
+            )
+
+
 def over_runs(runs: Sequence[Run]) -> dict[str, Any] | None:
     """The runs taken as seeds of one method, in the tasks that they all have."""
     tasks = [task for task in runs[0].scores if all(task in run.scores for run in runs)]
-    if len(runs) < 2 or any(other_conditions(runs)) or not tasks:
+    if len(runs) < 2 or any(other_conditions(runs)) or any(repeats(runs)) or not tasks:
         return None
     rates = {task: [run.scores[task].rate for run in runs] for task in tasks}
     return {

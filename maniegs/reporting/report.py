@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from maniegs.base.console import warn
 from maniegs.base.errors import InputError
-from maniegs.base.files import write_text
+from maniegs.base.files import make_way, write_text
 from maniegs.evaluation.results import FILES
 from maniegs.reporting import comparison, forms
 from maniegs.reporting.manigaussian import is_eval_data
@@ -17,7 +17,17 @@ from maniegs.reporting.summary import summarise
 
 Form = Literal["table", "json", "md", "csv", "html"]
 
-_RUN_SUFFIXES = (".safetensors", ".h5", ".jsonl")
+_RUN_SUFFIXES = (".safetensors", ".h5", ".hdf5", ".jsonl")
+_FORM_OF_SUFFIX: dict[str, Form] = {
+    "": "table",
+    ".txt": "table",
+    ".json": "json",
+    ".md": "md",
+    ".markdown": "md",
+    ".csv": "csv",
+    ".htm": "html",
+    ".html": "html",
+}
 
 
 def write_up(paths: Sequence[Path], form: Form, published: bool = False) -> str:
@@ -32,18 +42,28 @@ def write_up(paths: Sequence[Path], form: Form, published: bool = False) -> str:
     return {"table": forms.terminal, "md": forms.markdown, "csv": forms.spreadsheet}[form](report)
 
 
-def save_report(text: str, out: Path) -> None:
-    """It may replace an earlier report, but never what a run has left."""
-    if out.is_file() and (out.name in FILES or out.suffix in _RUN_SUFFIXES or is_eval_data(out)):
+def save_report(paths: Sequence[Path], form: Form | None, published: bool, out: Path) -> None:
+    """In `form`, or else as the name of `out` asks. It never replaces what a run has left."""
+    expected = _FORM_OF_SUFFIX.get(out.suffix.lower(), form)
+    form = form or expected or "table"
+    text = write_up(paths, form, published)
+    make_way(out, overwrite=True)
+    if out.is_file() and _is_data_of_a_run(out.resolve()):
         raise InputError(f"{out}: holds a run's data, and is no report; choose another --out")
-    out.parent.mkdir(parents=True, exist_ok=True)
     write_text(out, text + "\n")
+    if form != expected:
+        warn(f"{out}: is written as --format {form}, which its name does not suggest")
+
+
+def _is_data_of_a_run(path: Path) -> bool:
+    return path.name in FILES or path.suffix.lower() in _RUN_SUFFIXES or is_eval_data(path)
 
 
 def _figures(runs: Sequence[Run], published: bool) -> dict[str, Any]:
     notes = [f"{run.name}: {note}" for run in runs for note in run.notes]
     notes += [*comparison.other_conditions(runs), *comparison.other_tasks(runs)]
     notes += comparison.mixed_methods(runs)
+    notes += comparison.repeats(runs)
     beside = comparison.beside_published(runs) if published else None
     if published and (others := [run.name for run in runs if run.simulator != "rlbench"]):
         notes.append(

@@ -9,7 +9,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from maniegs.base.errors import InputError
+from maniegs.base.console import warn
+from maniegs.base.errors import InputError, reading
 from maniegs.evaluation.results import Results, plan_of, read_results
 from maniegs.reporting.intervals import Score
 from maniegs.reporting.manigaussian import read_eval_data
@@ -46,6 +47,7 @@ def read_runs(arguments: Sequence[Path]) -> list[Run]:
         for label, path in _labelled(argument)
         for source in _tables_in(path) or [path]
     ]
+    sources = _distinct(sources)
     short = [(label, _short_name(path)) for label, path in sources]
     named = short if len(set(short)) == len(short) else [(a, str(path)) for a, path in sources]
     found: list[tuple[str | None, Run | list[tuple[str, Results]]]] = []
@@ -80,6 +82,26 @@ def _labelled(argument: Path) -> list[tuple[str | None, Path]]:
     path = Path(os.path.expanduser(rest))
     matches = [] if path.exists() else sorted(map(Path, glob(str(path))))
     return [(label, match) for match in matches or [path]]
+
+
+def _distinct(sources: list[tuple[str | None, Path]]) -> list[tuple[str | None, Path]]:
+    """Without links to, or copies of, an earlier one: they would count as further seeds."""
+    firsts: dict[object, tuple[str | None, Path]] = {}
+    for label, path in sources:
+        if (key := (label, _identity(path))) in firsts:
+            warn(f"{path}: holds the same results as {firsts[key][1]}, so they count once")
+        firsts.setdefault(key, (label, path))
+    return list(firsts.values())
+
+
+def _identity(path: Path) -> object:
+    if _is_table(path):
+        with reading(path, "the table"):
+            return path.read_bytes()
+    if "seeds" in (results := read_results(path)).run:
+        return repr((results.run, results.episodes))
+    # Bare outcomes can agree by chance, so only their file tells them apart.
+    return (path / "episodes.jsonl" if path.is_dir() else path).resolve()
 
 
 def _complements(first: Results, second: Results) -> bool:

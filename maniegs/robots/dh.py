@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from maniegs.base.arrays import Array
+from maniegs.base.kernels import kernel
 from maniegs.robots.kinematics import Link, link_frames
 from maniegs.robots.reach import within_reach
 
@@ -26,7 +26,7 @@ class DHArm:
         return within_reach(self.links, joints, gripper, target) if self.links else target
 
 
-@numba.njit(cache=True)
+@kernel()
 def _in_capsules(points: Array, ends: Array, radii: Array) -> Array:
     inside = np.zeros(len(points), np.bool_)
     for link, radius in enumerate(radii):

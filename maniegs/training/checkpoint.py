@@ -12,6 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
+from maniegs.base.console import warn
 from maniegs.base.errors import InputError, reading
 from maniegs.base.files import check_format, write_bytes
 
@@ -88,6 +89,21 @@ def read_checkpoint(run: Path) -> Checkpoint:
             groups[group][name] = tensor
         version, step = int(header["format_version"]), int(header["step"])
         return Checkpoint(path, version, step, json.loads(header["description"]), **groups)
+
+
+def check_same_data(resume: Checkpoint, digest: str, older_digest: str) -> None:
+    """Refuse to resume on other data. Earlier releases stored a digest that covers less of it."""
+    run, stored = resume.path.parent, resume.description["data"]
+    if stored == older_digest:
+        warn(
+            f"{run}: an earlier release began this run, and recorded only part of its data. "
+            "If you have edited the data since, choose another --out"
+        )
+    elif stored != digest:
+        raise InputError(
+            f"{run}: holds a run on other data (data digest was {stored}, now {digest}). "
+            "To train on this data, choose another --out"
+        )
 
 
 def _serialised(tensors: dict[str, Tensor], metadata: dict[str, str]) -> bytes:

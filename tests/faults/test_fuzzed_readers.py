@@ -48,7 +48,7 @@ def read_whole(path):
 
 def report(path):
     for form in ("table", "md", "csv", "json"):
-        write_up([path, path], form, published=True)
+        write_up([path, FORMATS / "results-v1/rlbench"], form, published=True)
 
 
 def rlbench(name):

@@ -9,13 +9,12 @@ import torch
 from scipy.spatial import KDTree
 from torch import Tensor
 
-import maniegs
 from maniegs.base.errors import InputError
 from maniegs.gaussians.record import Gaussians
 from maniegs.mae.config import InputConfig
 from maniegs.mae.data.shape import Shape
 from maniegs.mae.groups import normalised, spread
-from maniegs.training.cache import Cache, file_stamps, read_entry
+from maniegs.training.cache import Cache, code_digest, file_stamps, read_entry
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,7 @@ def preparer(config: InputConfig, store: Cache) -> Callable[[Shape], Prepared]:
     @cache
     def on_disk(shape: Shape) -> Callable[[], dict[str, Tensor]]:
         stamps = [(str(path.resolve()), *file_stamps(path)) for path in shape.files]
-        inputs = maniegs.__version__, stamps, bool(shape.parts), config.splats, config.sh_degree
+        inputs = code_digest(), stamps, bool(shape.parts), config.splats, config.sh_degree
         return partial(read_entry, store.entry(inputs, partial(_tensors, shape, config)))
 
     def prepare(shape: Shape) -> Prepared:

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from maniegs.base.arrays import Array
+from maniegs.base.kernels import kernel
 from maniegs.rendering.conventions import MAX_ALPHA, MIN_ALPHA, MIN_TRANSMITTANCE
 
 ROWS = 8  # a column of a band fills a vector register
@@ -19,7 +20,7 @@ _TAYLOR = tuple(16.0**-power / math.factorial(power) for power in range(9, -1, -
 _FAST: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz", "nnan"}, "error_model": "numpy"}
 
 
-@numba.njit(cache=True)
+@kernel()
 def sort_into_bands(boxes: Array, order: Array, images: int, height: int) -> tuple[Array, Array]:
     """The splats of band b, in the given order, are `members[starts[b] : starts[b + 1]]`."""
     per_image = -(-height // ROWS)
@@ -51,7 +52,7 @@ def band_of(job: int, bands: int, images: int) -> tuple[int, int, int]:
     return band, image, row * ROWS
 
 
-@numba.njit(cache=True, parallel=True)
+@kernel(parallel=True)
 def blend(
     shapes: Array, values: Array, boxes: Array, blended: Array, starts: Array, members: Array
 ) -> None:
@@ -62,7 +63,7 @@ def blend(
         _blend_band(shapes, values, boxes, own, top, blended[image, :, top : top + ROWS])
 
 
-@numba.njit(cache=True, parallel=True)
+@kernel(parallel=True)
 def blend_backward(
     shapes: Array,
     values: Array,

@@ -7,6 +7,7 @@ import numba
 import numpy as np
 
 from maniegs.base.arrays import Array
+from maniegs.base.kernels import kernel
 from maniegs.rendering.conventions import BLUR, FRUSTUM_MARGIN, MIN_ALPHA, NEAR_PLANE
 
 Vector = tuple[float, float, float]  # compiled code keeps a tuple in registers
@@ -36,7 +37,7 @@ class _Sight(NamedTuple):
     jacobian: Vector  # pixels a metre, in the Gaussian's own axes
 
 
-@numba.njit(cache=True, parallel=True, error_model="numpy")
+@kernel(parallel=True, error_model="numpy")
 def project(
     means: Array,
     quats: Array,
@@ -65,7 +66,7 @@ def project(
     return shapes, depths, boxes
 
 
-@numba.njit(cache=True, parallel=True, error_model="numpy")
+@kernel(parallel=True, error_model="numpy")
 def project_backward(
     means: Array,
     quats: Array,
