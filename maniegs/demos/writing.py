@@ -1,16 +1,20 @@
-"""An episode from what the robot saw at its start and after each action."""
+"""An episode from what the robot saw: at its keyframes, or all along its way."""
 
+import warnings
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from operator import length_hint
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.data.episode import Episode, loaders_of
 from maniegs.data.episode_file import SUFFIXES, write_episode
 from maniegs.data.observation import Observation, check_numbers, check_observation
+from maniegs.demos.keyframes.selection import looks_dense, select_keyframes
 
 
 def write_demo(
@@ -20,10 +24,14 @@ def write_demo(
     *,
     phrasings: Sequence[str] = (),
     ignore_collisions: Sequence[bool] | None = None,
+    fps: float | None = None,
 ) -> None:
     """Write an episode file. Each observation's gripper is the action of the one before it.
 
-    `phrasings` are other wordings of the instruction. `ignore_collisions` has a flag an action.
+    With `fps`, the observations are a dense recording at that rate, and its keyframes are found.
+    Only their images are looked at, and `gripper_open` may be continuous or left out.
+    `phrasings` are other wordings of the instruction. `ignore_collisions` has a flag for each
+    observation after the first.
     """
     path = Path(path)
     if path.suffix.lower() not in SUFFIXES:
@@ -31,15 +39,30 @@ def write_demo(
     if isinstance(phrasings, str) or not np.iterable(phrasings):
         raise InputError(f"{path}: phrasings must be a list of sentences")
     if isinstance(observations, Mapping) or not np.iterable(observations):
-        raise InputError(f"{path}: observations must be a list, with one for each keyframe")
-    _check_alike(path, observations := list(observations))
-    actions = len(observations) - 1
-    flags = [False] * actions if ignore_collisions is None else ignore_collisions
+        raise InputError(f"{path}: observations must be a list, with one for each frame")
+    if (actions := len(observations := list(observations)) - 1) < 1:
+        raise InputError(f"{path}: needs an observation of the start, and one after each action")
+    # The keyframes of a dense recording trace the person's way round obstacles and into contact,
+    # which a planner should follow and not avoid.
+    flags = [fps is not None] * actions if ignore_collisions is None else ignore_collisions
     check_numbers(path, "ignore_collisions", flags, (length_hint(flags, actions),))
     if len(flags) != actions:
         raise InputError(f"{path}: {len(flags)} ignore_collisions flags for {actions} actions")
+
+    keyframes = list(range(1, actions + 1))
+    if fps is not None:
+        observations, keyframes = _with_keyframes(path, observations, fps)
+        began = {keyframe: before for before, keyframe in pairwise([0, *keyframes])}
+        flags = [any(flags[began.get(f, f - 1) : f]) for f in range(1, actions + 1)]
+    _check_alike(path, {frame: observations[frame] for frame in (0, *keyframes)})
     instructions = [observations[0]["instruction"], *phrasings]
-    episode = episode_of(str(path), task, observations, instructions, flags)
+    episode = episode_of(str(path), task, observations, instructions, flags, keyframes)
+    if fps is None and looks_dense(episode.gripper_pose):
+        warnings.warn(
+            f"{path}: these {actions + 1} observations look like a dense recording, yet each "
+            "becomes a keyframe. Give its frame rate, as in fps=20, to have the keyframes found",
+            stacklevel=2,
+        )
     path.parent.mkdir(parents=True, exist_ok=True)
     write_episode(path, episode)
 
@@ -50,33 +73,56 @@ def episode_of(
     observations: Sequence[Any],
     instructions: list[str],
     ignore_collisions: Sequence[float],
+    keyframes: Sequence[int] = (),
 ) -> Episode:
-    """Every observation after the first is a keyframe."""
-
-    def series(name: str) -> Any:
-        return np.array([observation[name] for observation in observations], dtype=float)
-
+    """Unless `keyframes` are given, every observation after the first is one."""
+    keyframes = keyframes or range(1, len(observations))
+    has_joints = _joint_count(observations[0]) > 0
     return Episode(
         source=source,
         task=task,
         variation=0,
         instructions=instructions,
-        keyframes=list(range(1, len(observations))),
-        base_pose=series("base_pose")[0],
-        gripper_pose=series("gripper_pose"),
-        gripper_open=series("gripper_open"),
-        finger_positions=series("finger_positions"),
+        keyframes=list(keyframes),
+        base_pose=_series(observations, "base_pose")[0],
+        gripper_pose=_series(observations, "gripper_pose"),
+        gripper_open=_series(observations, "gripper_open"),
+        finger_positions=_series(observations, "finger_positions"),
         ignore_collisions=np.array([0, *ignore_collisions], dtype=float),
-        joint_positions=series("joint_positions") if _joint_count(observations[0]) else None,
-        views=loaders_of({frame: seen["cameras"] for frame, seen in enumerate(observations)}),
+        joint_positions=_series(observations, "joint_positions") if has_joints else None,
+        views=loaders_of({frame: observations[frame]["cameras"] for frame in (0, *keyframes)}),
     )
 
 
-def _check_alike(path: Path, observations: Sequence[Observation]) -> None:
-    if len(observations) < 2:
-        raise InputError(f"{path}: needs an observation of the start, and one after each action")
+def _with_keyframes(path: Path, stream: Sequence[Any], fps: float) -> tuple[list[Any], list[int]]:
+    """The stream with a `gripper_open` of 0 or 1 and images at its stops alone; its keyframes."""
+    if not all(isinstance(seen, Mapping) for seen in stream):
+        raise InputError(f"{path}: each observation must be a dictionary")
+    reported = stream[0].get("gripper_open") is not None
+    left_out = {"cameras": {}} if reported else {"cameras": {}, "gripper_open": 0.0}
+    states: list[Any] = [{**seen, **left_out} for seen in stream]
+    _check_alike(path, dict(enumerate(states)))
+    keyframes, is_open = select_keyframes(
+        str(path),
+        _series(states, "gripper_pose"),
+        _series(states, "finger_positions"),
+        _series(states, "gripper_open") if reported else None,
+        fps,
+    )
+    for state, flag in zip(states, is_open, strict=True):
+        state["gripper_open"] = flag
+    for frame in (0, *keyframes):
+        states[frame]["cameras"] = stream[frame].get("cameras")
+    return states, keyframes
+
+
+def _series(observations: Sequence[Any], name: str) -> Array:
+    return np.array([observation[name] for observation in observations], dtype=float)
+
+
+def _check_alike(path: Path, observations: Mapping[int, Observation]) -> None:
     first = observations[0]
-    for index, seen in enumerate(observations):
+    for index, seen in observations.items():
         source = f"{path}, observation {index}"
         check_observation(seen, None, source)
         if _layout(seen) != _layout(first):

@@ -1,0 +1,1 @@
+"""Keyframes found in simulated teleoperation."""

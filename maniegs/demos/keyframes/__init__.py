@@ -1,0 +1,1 @@
+"""The keyframes of a dense recording: grasps and releases, stops, and corners."""
