@@ -6,8 +6,6 @@ python -m benchmarks.teleoperation [EPISODES_A_TASK]
 import sys
 from collections import Counter
 from itertools import product
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -24,14 +22,14 @@ PEOPLE = {
 }
 
 
-def measure(person, episodes, path):
+def measure(person, episodes):
     counts = Counter()
     for task, index in product(TASKS, range(episodes)):
         seed = scene_seed("test", 0, task, index, 0)
         demo = demonstrate(task, seed, person)
         if not demo.success:  # a person would record it again
             continue
-        actions = found_actions(path, demo.stream, person.fps)
+        actions = found_actions(demo.stream, person.fps)
         found = matches(actions[:, :8], demo.expert)
         counts.update(demos=1, true=len(demo.expert), found=found, extra=len(actions) - found)
         counts.update(replayed=int(replays(task, seed, actions)))
@@ -46,8 +44,6 @@ def measure(person, episodes, path):
 
 if __name__ == "__main__":
     episodes = int(sys.argv[1]) if sys.argv[1:] else 10
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "demo.h5"
-        rows = [[name, *measure(person, episodes, path)] for name, person in PEOPLE.items()]
+    rows = [[name, *measure(person, episodes)] for name, person in PEOPLE.items()]
     header = ["person", "demos", "keyframes", "path passes", "found", "extra", "replay"]
     print(format_table(header, rows))

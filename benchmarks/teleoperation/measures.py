@@ -1,18 +1,18 @@
 """Found keyframes against the expert's: by where they lie, and by replaying them."""
 
+from pathlib import Path
+
 import numpy as np
 
 from envs.tabletop.env import TabletopEnv
-from maniegs import write_demo
-from maniegs.data.episode_file import read_episode
+from maniegs.demos.writing import demo_episode
 
 WITHIN = 0.015  # metres
 
 
-def found_actions(path, stream, fps):
-    """The actions [K, 9] of the episode file that `stream` gives."""
-    write_demo(path, stream, "task", fps=fps)
-    episode = read_episode(path)
+def found_actions(stream, fps):
+    """The actions [K, 9] of the episode that `write_demo` makes of `stream`."""
+    episode = demo_episode(Path("demo"), stream, "task", fps=fps)
     return np.array([episode.action(keyframe) for keyframe in episode.keyframes])
 
 

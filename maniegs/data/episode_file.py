@@ -46,12 +46,11 @@ def write_episode(path: Path, episode: Episode) -> None:
         for name in (*_STATE, *_OPTIONAL):
             if (values := getattr(episode, name)) is not None:
                 file[name] = values
-        cameras = file.create_group("cameras")
         for camera, loaders in episode.views.items():
             # To HDF5, a name such as /camera/color is a path, and a dot is the group itself.
             camera = _text(path, "a camera's name", camera)
             key = quote(camera, safe="") if "/" in camera else "%2E" if camera == "." else camera
-            group = cameras.create_group(key)
+            group = file.create_group(f"cameras/{key}")
             if key != camera:
                 group.attrs["camera_name"] = camera
             group["frames"] = frames = sorted(loaders)

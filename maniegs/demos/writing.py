@@ -36,6 +36,26 @@ def write_demo(
     path = Path(path)
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: an episode file's name ends in {' or '.join(SUFFIXES)}")
+    episode = demo_episode(path, observations, task, phrasings, ignore_collisions, fps)
+    if fps is None and looks_dense(episode.gripper_pose):
+        warnings.warn(
+            f"{path}: these {len(episode.stops)} observations look like a dense recording, yet "
+            "each becomes a keyframe. Give its frame rate, as in fps=20, to have them found",
+            stacklevel=2,
+        )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_episode(path, episode)
+
+
+def demo_episode(
+    path: Path,
+    observations: Sequence[Observation],
+    task: str,
+    phrasings: Sequence[str] = (),
+    ignore_collisions: Sequence[bool] | None = None,
+    fps: float | None = None,
+) -> Episode:
+    """The episode that `write_demo` writes."""
     if isinstance(phrasings, str) or not np.iterable(phrasings):
         raise InputError(f"{path}: phrasings must be a list of sentences")
     if isinstance(observations, Mapping) or not np.iterable(observations):
@@ -56,15 +76,7 @@ def write_demo(
         flags = [any(flags[began.get(f, f - 1) : f]) for f in range(1, actions + 1)]
     _check_alike(path, {frame: observations[frame] for frame in (0, *keyframes)})
     instructions = [observations[0]["instruction"], *phrasings]
-    episode = episode_of(str(path), task, observations, instructions, flags, keyframes)
-    if fps is None and looks_dense(episode.gripper_pose):
-        warnings.warn(
-            f"{path}: these {actions + 1} observations look like a dense recording, yet each "
-            "becomes a keyframe. Give its frame rate, as in fps=20, to have the keyframes found",
-            stacklevel=2,
-        )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_episode(path, episode)
+    return episode_of(str(path), task, observations, instructions, flags, keyframes)
 
 
 def episode_of(

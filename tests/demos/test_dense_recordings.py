@@ -8,6 +8,7 @@ from examples import own_robot
 from maniegs import InputError, write_demo
 from maniegs.data.episode_file import read_episode
 from maniegs.demos.keyframes.grips import find_grips
+from maniegs.demos.writing import demo_episode
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -59,8 +60,8 @@ def test_a_pick_has_three_keyframes_whatever_the_rate_and_the_grippers_report(pa
     stream = stream_through(PICK, fps)
     for seen in stream if report else ():
         seen["gripper_open"] = report(seen["finger_positions"].sum())
-    assert_at(found_actions(path, stream, fps), [PICK[1], PICK[3], PICK[4]], [1, 0, 0])
-    episode = read_episode(path)
+    assert_at(found_actions(stream, fps), [PICK[1], PICK[3], PICK[4]], [1, 0, 0])
+    episode = demo_episode(path, stream, "pick", fps=fps)
     np.testing.assert_allclose(episode.finger_positions[episode.keyframes[1]], 0.0225, atol=0.001)
 
 
@@ -77,27 +78,27 @@ def test_a_pick_has_three_keyframes_whatever_the_rate_and_the_grippers_report(pa
         ),
     ],
 )
-def test_every_corner_is_found_without_a_stop(path, waypoints, opened):
-    assert_at(found_actions(path, stream_through(waypoints), 20), waypoints[1:], opened)
+def test_every_corner_is_found_without_a_stop(waypoints, opened):
+    assert_at(found_actions(stream_through(waypoints), 20), waypoints[1:], opened)
 
 
-def test_a_stop_on_a_straight_line_is_a_keyframe(path):
+def test_a_stop_on_a_straight_line_is_a_keyframe():
     waypoints = [(t, 0.3, 0, z, 0, 0.08) for t, z in ((0, 0.4), (1, 0.2), (2, 0.2), (3, 0.05))]
-    assert_at(found_actions(path, stream_through(waypoints), 20), waypoints[2:], [1, 1])
+    assert_at(found_actions(stream_through(waypoints), 20), waypoints[2:], [1, 1])
 
 
-def test_a_whole_turn_is_cut_into_actions_that_go_the_same_way_round(path):
+def test_a_whole_turn_is_cut_into_actions_that_go_the_same_way_round():
     stream = stream_through([(0, 0.3, 0, 0.1, 0, 0), (4, 0.3, 0, 0.1, 360, 0)])
-    poses = np.vstack([stream[0]["gripper_pose"], found_actions(path, stream, 20)[:, :7]])
+    poses = np.vstack([stream[0]["gripper_pose"], found_actions(stream, 20)[:, :7]])
     rotations = Rotation.from_quat(poses[:, 3:])
     turns = (rotations[1:] * rotations[:-1].inv()).as_rotvec(degrees=True)[:, 2]
     assert turns.sum() == pytest.approx(360, abs=1)
 
 
-def test_a_release_is_where_the_fingers_part_though_the_hand_leaves_at_once(path):
+def test_a_release_is_where_the_fingers_part_though_the_hand_leaves_at_once():
     waypoints = [(0, 0.3, 0, 0.3, 0, 0.04), (1, 0.3, 0, 0.1, 0, 0.04), (1.3, 0.3, 0, 0.1, 0, 0.04)]
     waypoints.append((2.3, 0.3, 0, 0.2, 0, 0.08))
-    assert_at(found_actions(path, stream_through(waypoints), 20), waypoints[2:], [1, 1])
+    assert_at(found_actions(stream_through(waypoints), 20), waypoints[2:], [1, 1])
 
 
 @pytest.mark.parametrize(
@@ -120,47 +121,49 @@ def test_grips_end_in_the_right_second(millimetres, expected):
     assert [round(times[grip.end]) for grip in find_grips(width, 20, 40)] == expected
 
 
-def test_without_moving_fingers_the_grippers_report_decides(path):
+def test_without_moving_fingers_the_grippers_report_decides():
     stream = stream_through(PICK)
     for frame, seen in enumerate(stream):
         seen.update(finger_positions=np.zeros(2), gripper_open=float(frame < 65))
-    assert_at(found_actions(path, stream, 20), [PICK[1], PICK[3], PICK[4]], [1, 0, 0])
+    assert_at(found_actions(stream, 20), [PICK[1], PICK[3], PICK[4]], [1, 0, 0])
 
 
-def test_a_grasp_that_the_fingers_do_not_show_is_not_lost_in_silence(path):
+def test_a_grasp_that_the_fingers_do_not_show_is_not_lost_in_silence():
     stream = stream_through(PICK)
     for frame, seen in enumerate(stream):
         seen["gripper_open"] = float(frame < 10 or 30 < frame < 65)
     with pytest.warns(UserWarning, match="gripper_open changes 3 times"):
-        write_demo(path, stream, "pick", fps=20)
+        found_actions(stream, 20)
 
 
-def test_one_wild_pose_makes_no_keyframe(path):
+def test_one_wild_pose_makes_no_keyframe():
     stream = stream_through(PICK)
     stream[20]["gripper_pose"][:3] = 0
-    assert len(found_actions(path, stream, 20)) == 3
+    assert len(found_actions(stream, 20)) == 3
 
 
 def test_a_motion_ignores_collisions_if_any_of_its_frames_does(path):
     stream = stream_through(PICK)
     flags = [frame == 50 for frame in range(1, len(stream))]
-    write_demo(path, stream, "pick", ignore_collisions=flags, fps=20)
-    episode = read_episode(path)
+    episode = demo_episode(path, stream, "pick", ignore_collisions=flags, fps=20)
     assert episode.ignore_collisions[episode.keyframes].tolist() == [0, 1, 0]
 
 
-def test_only_the_keyframes_images_are_stored(path):
+@pytest.fixture
+def touch():
     balls, colour, top = own_robot.new_scene(np.random.default_rng(0))
-    stream = [own_robot.observe(balls, tip, colour) for tip in np.linspace(own_robot.HOME, top, 30)]
-    write_demo(path, stream, "touch", fps=20)
+    return [own_robot.observe(balls, tip, colour) for tip in np.linspace(own_robot.HOME, top, 30)]
+
+
+def test_only_the_keyframes_images_are_stored(path, touch):
+    write_demo(path, touch, "touch", fps=20)
     assert list(read_episode(path).views["ceiling"]) == [0, 29]
 
 
-def test_a_dense_recording_without_fps_is_written_as_it_is_with_a_warning(path):
-    stream = [seen | {"gripper_open": 1.0} for seen in stream_through(PICK)]
+def test_a_dense_recording_without_fps_is_written_as_it_is_with_a_warning(path, touch):
     with pytest.warns(UserWarning, match="look like a dense recording.*fps=20"):
-        write_demo(path, stream, "pick")
-    assert len(read_episode(path).keyframes) == len(stream) - 1
+        write_demo(path, touch, "touch")
+    assert len(read_episode(path).keyframes) == 29
 
 
 @pytest.mark.parametrize(
@@ -173,8 +176,8 @@ def test_a_rate_that_cannot_be_right_is_refused(path, every, fps, message):
 
 
 @pytest.mark.parametrize("task", ["open_drawer", "slide_block_to_color_target", "close_jar"])
-def test_a_simulated_persons_keyframes_are_the_experts_and_solve_the_task(path, task):
+def test_a_simulated_persons_keyframes_are_the_experts_and_solve_the_task(task):
     demo = demonstrate(task, seed=2)
-    actions = found_actions(path, demo.stream, 20)
+    actions = found_actions(demo.stream, 20)
     assert matches(actions[:, :8], demo.expert) == len(demo.expert) >= len(actions) - 1
     assert replays(task, 2, actions)
