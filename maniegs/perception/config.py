@@ -1,14 +1,13 @@
 """Settings of perception. The files in configs/ explain each one."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from maniegs.base.errors import InputError
 from maniegs.base.settings import check_box, check_range
 from maniegs.geometry.box import Box
-from maniegs.robots.arm import Arm
-from maniegs.robots.dh import DHArm
+from maniegs.robots.arm import Arm, arm_links, arm_of
 from maniegs.robots.gripper import Gripper
-from maniegs.robots.kinematics import Link
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class SceneConfig:
     hand_high: list[float]
     finger_low: list[float] | None
     finger_high: list[float] | None
-    arm: list[Link]
+    arm: Any  # given as rows or as a URDF's name, and kept as links
     tokens: int
     neighbours: int
     focus: float
@@ -32,6 +31,7 @@ class SceneConfig:
     background: bool
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "arm", arm_links(self.arm))
         if not self.cameras:
             raise InputError("scene.cameras must name at least one camera")
         check_box("scene.workspace", self.workspace_low, self.workspace_high)
@@ -47,7 +47,7 @@ class SceneConfig:
 
     @property
     def robot_arm(self) -> Arm:
-        return DHArm(self.arm)
+        return arm_of(self.arm)
 
     @property
     def gripper(self) -> Gripper:

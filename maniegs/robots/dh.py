@@ -1,14 +1,17 @@
 """An arm that is described by Denavit-Hartenberg rows. With no rows, there is no arm."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from maniegs.base.arrays import Array
 from maniegs.base.kernels import kernel
 from maniegs.robots.kinematics import Link, link_frames
-from maniegs.robots.reach import within_reach
+from maniegs.robots.reach import REACHED, Joints, nearest_joints
+
+_STRETCH = 0.99  # of the links' lengths: solvers fail at an arm that is quite straight
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,19 @@ class DHArm:
         return _in_capsules(points, np.ascontiguousarray(self.frames(joints)[:, :3, 3]), radii)
 
     def within_reach(self, joints: Array, gripper: Array, target: Array) -> Array:
-        return within_reach(self.links, joints, gripper, target) if self.links else target
+        """The rows hold no joint limits, which are left to a planner."""
+        if not self.links:
+            return target
+        tool = np.linalg.inv(self.frames(joints)[-1]) @ gripper
+        shorter = [replace(k, a=k.a * _STRETCH, d=k.d * _STRETCH) for k in self.links[1:]]
+        frames_at = partial(link_frames, [self.links[0], *shorter])
+        start = np.asarray(joints[: len(self.links)], dtype=np.float64)
+        count, free = len(start), np.full(len(start), np.inf)
+        about_z = Joints(
+            1 + np.arange(count), np.eye(3)[[2] * count], np.zeros(count, bool), -free, free
+        )
+        angles, error = nearest_joints(frames_at, about_z, tool, target, start)
+        return target if error < REACHED else frames_at(angles)[-1] @ tool
 
 
 @kernel()

@@ -1,46 +1,50 @@
-"""The nearest pose that a serial arm can take. Joint limits and obstacles are left to a planner."""
+"""The joint positions that bring a serial arm's tool nearest to a pose. Obstacles are ignored."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares
 
 from maniegs.base.arrays import Array
-from maniegs.robots.kinematics import Link, link_frames
 
-_STRETCH = 0.99  # of the links' lengths: solvers fail at an arm that is quite straight
+REACHED = 1e-3  # metres of error
+
 _LEVER = 0.1  # metres that a unit of error in an axis counts as: a slight tilt beats a shift
 _WEIGHTS = np.array([_LEVER, _LEVER, _LEVER, 1])
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3))
-_REACHED = 1e-3  # metres
 
 
-def within_reach(
-    links: Sequence[Link], joint_positions: Array, gripper: Array, target: Array
-) -> Array:
-    """`target`, or the pose nearest to it. `gripper` is the pose at `joint_positions`.
+class Joints(NamedTuple):
+    frames: Array  # [J], the frame of the arm that each one moves first
+    axes: Array  # [J, 3], in that frame
+    slides: Array  # [J], whether it slides along its axis; else it turns about it
+    low: Array  # [J], limits
+    high: Array
 
-    Poses are [4, 4], in the base's frame.
+
+def nearest_joints(
+    frames_at: Callable[[Array], Array], joints: Joints, tool: Array, target: Array, start: Array
+) -> tuple[Array, float]:
+    """The best positions that can be found from `start`, and the error that remains.
+
+    `tool` is a pose [4, 4] in the arm's last frame, and `target` one in its first.
     """
-    tool = np.linalg.inv(link_frames(links, joint_positions)[-1]) @ gripper
-    shorter = [links[0], *(replace(k, a=k.a * _STRETCH, d=k.d * _STRETCH) for k in links[1:])]
 
-    def pose(angles: Array) -> Array:
-        return link_frames(shorter, angles)[-1] @ tool
+    def errors(positions: Array) -> Array:
+        return ((frames_at(positions)[-1] @ tool - target)[:3] * _WEIGHTS).ravel()
 
-    def errors(angles: Array) -> Array:
-        return ((pose(angles) - target)[:3] * _WEIGHTS).ravel()
+    def slopes(positions: Array) -> Array:
+        """A joint turns the tool's axes and swings its position, or else shifts it."""
+        frames = frames_at(positions)
+        moved = frames[joints.frames, :3]
+        axes = np.einsum("nij,nj->ni", moved[..., :3], joints.axes)
+        levers = np.repeat((frames[-1] @ tool)[None, :3], len(moved), 0)
+        levers[..., 3] -= moved[..., 3]
+        turned = np.einsum("kij,ni,njc->kcn", _CROSS, axes, levers * _WEIGHTS)
+        shifted = axes.T[:, None] * np.eye(4)[3, :, None]
+        return np.where(joints.slides, shifted, turned).reshape(-1, len(moved))
 
-    def slopes(angles: Array) -> Array:
-        """Each joint turns the tool's axes, and swings its position, about the joint's z."""
-        frames = link_frames(shorter, angles)
-        joints = frames[1 : len(angles) + 1, :3]
-        levers = np.repeat((frames[-1] @ tool)[None, :3], len(joints), 0)
-        levers[..., 3] -= joints[..., 3]
-        turned = np.einsum("kij,ni,njc->kcn", _CROSS, joints[..., 2], levers * _WEIGHTS)
-        return turned.reshape(-1, len(joints))
-
-    start = np.asarray(joint_positions[: len(links)], dtype=np.float64)
-    nearest = least_squares(errors, start, slopes, ftol=1e-3, gtol=1e-6, max_nfev=60)
-    return target if np.linalg.norm(nearest.fun) < _REACHED else pose(nearest.x)
+    bounds = joints.low, joints.high
+    nearest = least_squares(errors, start, slopes, bounds, ftol=1e-3, gtol=1e-6, max_nfev=60)
+    return nearest.x, float(np.linalg.norm(nearest.fun))

@@ -1,0 +1,99 @@
+"""An arm as a URDF describes it: a chain of links, with joint limits and boxes around them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
+from maniegs.base.settings import check_choice
+from maniegs.geometry.box import Box
+from maniegs.geometry.poses import pose_to_matrix, rigid_matrix, transform_points
+from maniegs.robots.reach import REACHED, Joints, nearest_joints
+
+_RESTARTS = 12
+_BETTER = 0.8  # the share of the error at which another way to bend the arm is preferred
+
+
+@dataclass(frozen=True)
+class ChainLink:
+    """Poses are x, y, z, qx, qy, qz, qw."""
+
+    name: str
+    origin: list[float]  # the pose in the frame of the link before, with the joint at 0
+    joint: str  # fixed, revolute or prismatic
+    axis: list[float]  # a unit vector in the link's own frame
+    limits: list[float] | None  # the lowest and highest position of the joint
+    boxes: list[list[float]]  # each one's pose in the link's frame, then its three half sizes
+
+    def __post_init__(self) -> None:
+        check_choice(self, "scene.arm ", "joint", ("fixed", "revolute", "prismatic"))
+
+
+@dataclass(frozen=True)
+class ChainArm:
+    links: Sequence[ChainLink]
+
+    def frames(self, joints: Array) -> Array:
+        frames, positions = [np.eye(4)], iter(self._own(joints))
+        for link, origin in zip(self.links, self._origins, strict=True):
+            frames.append(frames[-1] @ origin)
+            if link.joint != "fixed":
+                motion = next(positions) * np.array(link.axis)
+                turn, shift = (
+                    (motion, 0 * motion) if link.joint == "revolute" else (0 * motion, motion)
+                )
+                frames[-1] = frames[-1] @ rigid_matrix(
+                    Rotation.from_rotvec(turn).as_matrix(), shift
+                )
+        return np.array(frames)
+
+    def covers(self, points: Array, joints: Array) -> Array:
+        covered = np.zeros(len(points), bool)
+        for link, frame in zip(self.links, self.frames(joints)[1:], strict=True):
+            for box in link.boxes:
+                own = transform_points(
+                    np.linalg.inv(frame @ pose_to_matrix(np.array(box[:7]))), points
+                )
+                covered |= Box([-half for half in box[7:]], box[7:]).holds(own)
+        return covered
+
+    def within_reach(self, joints: Array, gripper: Array, target: Array) -> Array:
+        tool, movable = np.linalg.inv(self.frames(joints)[-1]) @ gripper, self._joints
+        # A limit can bar the way to a pose that the arm takes when it is bent otherwise.
+        now, rng = self._own(joints).clip(movable.low, movable.high), np.random.default_rng(0)
+        low, high = np.maximum(movable.low, now - np.pi), np.minimum(movable.high, now + np.pi)
+        best, least = now, np.inf
+        for start in (now, *rng.uniform(low, high, (_RESTARTS, len(now)))):
+            positions, error = nearest_joints(self.frames, movable, tool, target, start)
+            if error < REACHED:
+                return target
+            if error < _BETTER * least:
+                best, least = positions, error
+        return self.frames(best)[-1] @ tool
+
+    @cached_property
+    def _origins(self) -> list[Array]:
+        return [pose_to_matrix(np.array(link.origin)) for link in self.links]
+
+    @cached_property
+    def _joints(self) -> Joints:
+        moving = {n: link for n, link in enumerate(self.links, 1) if link.joint != "fixed"}
+        low, high = np.transpose([link.limits or (-np.inf, np.inf) for link in moving.values()])
+        axes = np.array([link.axis for link in moving.values()])
+        slides = np.array([link.joint == "prismatic" for link in moving.values()])
+        return Joints(np.array(list(moving)), axes, slides, low, high)
+
+    def _own(self, joints: Array) -> Array:
+        """The arm's joint positions. Those that follow them are the gripper's."""
+        moving = [link.name for link in self.links if link.joint != "fixed"]
+        if len(joints) < len(moving):
+            raise InputError(
+                f"joint_positions has {len(joints)} values, but the arm's URDF moves "
+                f"{len(moving)} links: {', '.join(moving)}. If the last are the gripper's, name "
+                "the link that the arm ends in, as in arm.urdf#flange"
+            )
+        return np.asarray(joints, dtype=np.float64)[: len(moving)]
