@@ -13,8 +13,8 @@ from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.data.episode import Episode, loaders_of
 from maniegs.data.episode_file import SUFFIXES, write_episode
+from maniegs.data.keyframes.selection import looks_dense, select_keyframes
 from maniegs.data.observation import Observation, check_numbers, check_observation
-from maniegs.demos.keyframes.selection import looks_dense, select_keyframes
 
 
 def write_demo(

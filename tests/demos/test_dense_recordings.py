@@ -7,7 +7,7 @@ from benchmarks.teleoperation.person import demonstrate
 from examples import own_robot
 from maniegs import InputError, write_demo
 from maniegs.data.episode_file import read_episode
-from maniegs.demos.keyframes.grips import find_grips
+from maniegs.data.keyframes.grips import find_grips
 from maniegs.demos.writing import demo_episode
 
 pytestmark = pytest.mark.filterwarnings("error")

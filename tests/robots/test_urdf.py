@@ -83,9 +83,10 @@ def test_a_pose_beyond_a_joints_limit_becomes_one_at_that_limit(arm_from):
     at_limit = arm.frames(HOME + np.pi / 2 * np.eye(6)[0])[-1] @ TOOL
     beyond = rigid_matrix(Rotation.from_euler("z", 0.4).as_matrix(), np.zeros(3)) @ at_limit
     assert nearest(arm_from(TEXT.replace('"1.5708"', '"3"')), beyond) is beyond
-    # With the first joint at its limit, the tool stays within the wrist's reach of this plane.
-    assert beyond[0, 3] < -0.3
-    assert at_limit[0, 3] - 0.25 < nearest(arm, beyond)[0, 3] > beyond[0, 3] + 0.005
+    kept = nearest(arm, beyond)
+    miss, simple_miss = (np.linalg.norm((pose - beyond)[:3, 3]) for pose in (kept, at_limit))
+    assert 0.005 < miss < simple_miss
+    assert nearest(arm, kept) is kept
 
 
 def test_a_mesh_in_a_package_is_measured_and_a_missing_one_is_reported(arm_from, tmp_path, capsys):

@@ -9,14 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from maniegs.base.arrays import Array
 from maniegs.base.errors import reading
 from maniegs.base.limits import check_limit
 from maniegs.data.episode import Episode, ViewLoader
+from maniegs.data.observation import check_poses
 from maniegs.data.rlbench.pickles import read_pickle
-from maniegs.data.rlbench.state import robot_state
+from maniegs.data.rlbench.state import BASE_POSE, robot_state
 from maniegs.data.rlbench.views import StoredView, numbered, read_nerf_view
 
 STATE_FILE = "low_dim_obs.pkl"
+
+_BASE_FILE = "base_pose.txt"
+_UNDER_THE_TABLE = BASE_POSE[2] - 0.1
 
 _Views = dict[str, dict[int, ViewLoader]]
 
@@ -28,17 +33,19 @@ def read_rlbench_episode(folder: Path) -> Episode:
     task, variation_folder = place_in_dataset(folder)
     with reading(path, "an RLBench demo", AttributeError, KeyError, TypeError, ValueError):
         demo = read_pickle(path)
-        frames = demo._observations
+        frames = demo if isinstance(demo, list) else demo._observations
         check_limit(path, len(frames), "frames")
-        generator = getattr(demo, "random_seed", None)
+        generator = getattr(demo, "random_seed", None)  # a real robot's is any placeholder
+        state = robot_state(frames, str(folder))
+        state["base_pose"] = _base_pose(folder, state["gripper_pose"], warnings)
         return Episode(
             source=str(folder),
             task=task,
             variation=_variation(folder, variation_folder),
             instructions=_instructions(folder, variation_folder, task, warnings),
-            **robot_state(frames),
+            **state,
             views=_camera_views(folder, frames, warnings) | _nerf_views(folder, frames, warnings),
-            random_state=None if generator is None else np.hstack(generator[1:]),
+            random_state=np.hstack(generator[1:]) if isinstance(generator, tuple | list) else None,
             warnings=tuple(warnings),
         )
 
@@ -49,6 +56,25 @@ def place_in_dataset(folder: Path) -> tuple[str, Path]:
     if parent.name == "episodes":
         return parent.parent.parent.name, parent.parent
     return parent.name, parent
+
+
+def _base_pose(folder: Path, gripper_poses: Array, warnings: list[str]) -> Array:
+    """From the nearest file that gives it, up to the dataset's root; or else RLBench's own."""
+    episode = Path(os.path.abspath(folder))
+    for path in (place / _BASE_FILE for place in (episode, *episode.parents[:4])):
+        if path.exists():
+            with reading(path, "the base's pose", ValueError):
+                pose = np.array(path.read_text("utf-8-sig").replace(",", " ").split(), dtype=float)
+            check_poses(path, "the pose", pose)
+            return pose
+    if gripper_poses[:, 2].min() > _UNDER_THE_TABLE:
+        return np.array(BASE_POSE)
+    warnings.append(
+        f"{episode.parent}: the gripper goes below RLBench's table, so this is another robot, "
+        "whose base is taken to be the world's origin. To confirm or correct that, write its pose "
+        f"(x y z qx qy qz qw) into a file {_BASE_FILE} there"
+    )
+    return np.array([0, 0, 0, 0, 0, 0, 1.0])
 
 
 def _variation(folder: Path, variation_folder: Path) -> int:

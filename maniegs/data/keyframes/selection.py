@@ -8,8 +8,8 @@ import numpy as np
 
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
-from maniegs.demos.keyframes.grips import Grip, find_grips
-from maniegs.demos.keyframes.path import GripperPath
+from maniegs.data.keyframes.grips import Grip, find_grips
+from maniegs.data.keyframes.path import GripperPath
 
 _NARROWEST_GRIPPER = 0.04  # metres between open fingers
 _TOUCHING = 0.005  # metres between shut fingers
