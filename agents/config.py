@@ -86,6 +86,9 @@ class AugmentConfig:
     other_view: float
     other_mark: float
     fixed_start: bool
+    mess: float
+    mess_copies: int
+    relight: float
 
     def __post_init__(self) -> None:
         check_range(
@@ -95,6 +98,8 @@ class AugmentConfig:
             self, "augment.", "hide_step delay_step rephrase recolour decoy other_view", 0, 1
         )
         check_range(self, "augment.", "unwarped other_width missed_grasp occlude other_mark", 0, 1)
+        check_range(self, "augment.", "mess relight", 0, 1)
+        check_range(self, "augment.", "mess_copies", 0, 100)
         if len(self.shift) != 3:
             raise InputError(f"augment.shift must be x, y, z, not {self.shift}")
 

@@ -28,7 +28,11 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
         "train": {"mixed_precision": False},
     },
     4: {"scene": {"table_sigmas": 0}, "augment": {"other_view": 0}},
-    5: {"text": {"colour_nouns": False}, "augment": {"fixed_start": True}},
+    5: {
+        "scene": dict.fromkeys(["cell", "patch_radius", "white"], 0),
+        "text": {"colour_nouns": False},
+        "augment": {"fixed_start": True, "mess": 0, "mess_copies": 0, "relight": 0},
+    },
 }
 
 

@@ -18,7 +18,7 @@ from commands.options import (
     with_simulator_options,
 )
 from maniegs.base.console import say
-from maniegs.base.options import AsJson
+from maniegs.base.options import AsJson, Overrides
 
 
 @with_simulator_options("collect")
@@ -50,18 +50,25 @@ def collect(
 
 def inspect(
     data: Annotated[Path, Argument(help=DATA_HELP)],
+    overrides: Overrides = None,
+    config: Annotated[
+        str | None,
+        Option(help="A preset or YAML file: check against it, and draw what it will see."),
+    ] = None,
     as_json: AsJson = False,
     plot: Annotated[Path | None, Option(help="Draw each task's first episode here.")] = None,
 ) -> None:
     """Count and check a dataset's episodes."""
+    from agents.config import load_config
     from maniegs.data.dataset import read_dataset
     from maniegs.demos.summary import summarise_dataset, summary_table
 
+    scene = load_config(config or "cpu", overrides or ()).scene if config or overrides else None
     episodes = read_dataset(data, quiet=True)
-    summary = summarise_dataset(episodes)
+    summary = summarise_dataset(episodes, scene)
     if plot is not None:
         from maniegs.demos.pictures import plot_dataset
 
-        for path in plot_dataset(episodes, plot):
+        for path in plot_dataset(episodes, plot, scene):
             say(f"Drew {path}")
     print(json.dumps(summary, indent=2) if as_json else summary_table(summary))

@@ -5,6 +5,10 @@ seed: 0
 
 scene:
   cameras: [front]                      # the policy's input
+  cell: 0.008                           # the grid on which cameras are fused; 0 keeps every pixel
+  patch_radius: 0.025                   # 0 takes the nearest Gaussians, however far they are
+  white: 0.85                           # dim or tinted light is raised to this; 0 leaves it
+  table_height: null                    # off
   table_margin: 0.006                   # what is no higher is table, unless its colour differs
   table_contrast: 0.1                   # by this much, with colours from 0 to 1
   table_sigmas: 6                       # the margin grows to this many times a frame's depth noise
@@ -56,6 +60,9 @@ augment:
   stray_deg: 8
   other_width: 0.6                      # chance that closed fingers report another width
   occlude: 0.5                          # chance of hiding what displaced cameras would not see
+  mess: 0.5                             # chance of a copy with clutter, a cloth, noise and the like
+  mess_copies: 3                        # so many of each frame are prepared
+  relight: 0.5                          # chance of other light, and of faded colours
   other_view: 0                         # chance that another recorded camera gives the input
   unwarped: 0.5                         # chance that a sample is spared the warp
   warp: 0                               # off

@@ -26,6 +26,8 @@ augment:
   stray_deg: 0
   other_width: 0
   occlude: 0
+  mess: 0
+  relight: 0
 loss: {current_view: 0.01, future_view: 0.001, chamfer: 0, semantic: 0.0001, future_after: 3000, world_samples: 1}
 train:
   steps: 100000

@@ -21,11 +21,11 @@ def is_nine_numbers(action: Array) -> bool:
     return bool(action.shape == (9,) and np.isfinite(action).all())
 
 
-def observation_space(cameras: Sequence[str], side: int, joints: int = 0) -> Dict:
+def observation_space(cameras: Sequence[str], size: tuple[int, int], joints: int = 0) -> Dict:
     view = Dict(
-        rgb=Box(0, 255, (side, side, 3), np.uint8),
-        depth=Box(0, _FAR, (side, side), np.float32),
-        intrinsics=_within(10 * side, 3, 3),
+        rgb=Box(0, 255, (*size, 3), np.uint8),
+        depth=Box(0, _FAR, size, np.float32),
+        intrinsics=_within(10 * max(size), 3, 3),
         camera_to_world=_within(_FAR, 4, 4),
     )
     space = Dict(

@@ -18,6 +18,7 @@ from maniegs.data.observation import Observation, check_observation
 from maniegs.evaluation.policies import PolicyUnderTest
 from maniegs.evaluation.rollout import Decision
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
+from maniegs.perception.checks.doubts import doubts_about
 from maniegs.training.checkpoint import Checkpoint, read_checkpoint
 
 
@@ -52,6 +53,10 @@ class Agent:
     def decide(self, observation: Observation) -> Decision:
         """Take a step as `act` does, and say how far its action can be trusted."""
         check_observation(observation, self.cameras)
+        own = observation | {
+            "cameras": {name: observation["cameras"][name] for name in self.cameras}
+        }
+        doubts = doubts_about(own, self._policy.config.scene)
         frame = self._policy.perception.frame(observation)
         choice = self._policy.choose(frame, observation["instruction"], self._step)
         action = choice.action
@@ -61,7 +66,7 @@ class Agent:
         joints = observation.get("joint_positions")
         in_base = reachable(action, frame.gripper, joints, self._policy.config)
         pose = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ in_base)
-        return Decision(np.concatenate([pose, action.flags.numpy()]), confidence(choice), [])
+        return Decision(np.concatenate([pose, action.flags.numpy()]), confidence(choice), doubts)
 
 
 def load_agent(run: Path | str, device: str | None = None) -> Agent:

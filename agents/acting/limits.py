@@ -15,7 +15,8 @@ from maniegs.perception.frame import Frame
 def bounds(config: AgentConfig) -> tuple[Array, Array]:
     """The lowest and highest corner of the positions that a policy may choose."""
     low, high = np.array(config.scene.workspace, dtype=np.float32)
-    low[2] = max(low[2], config.scene.table_height + config.policy.clearance)
+    if config.scene.table_height is not None:
+        low[2] = max(low[2], config.scene.table_height + config.policy.clearance)
     return low, high
 
 

@@ -10,10 +10,12 @@ import torch
 from torch import Tensor
 
 from agents.config import AgentConfig
+from agents.learning.augment.mess import messy
 from maniegs.base.hub import pinned_revision
 from maniegs.data.episode import Episode
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
+from maniegs.geometry.poses import pose_to_matrix, transform_points
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Cloud, Frame
@@ -39,6 +41,7 @@ class FrameOnDisk:
     number: int  # of the frame
     view_count: int
     other_cameras: int  # whose view may be the input
+    messy_copies: int
     semantics: Tensor | None = None  # [views, F, h, w]
 
     @property
@@ -47,6 +50,9 @@ class FrameOnDisk:
 
     def from_other_camera(self, index: int) -> Frame:
         return _read_frame(self.path, f"{self.number}/other_camera{index}/")
+
+    def messy(self, index: int) -> Frame:
+        return _read_frame(self.path, f"{self.number}/messy{index}/")
 
     def view(self, index: int) -> TargetView:
         stored = read_entry(self.path, f"{self.number}/view{index}/")
@@ -65,6 +71,7 @@ def frames_on_disk(
 ) -> dict[int, FrameOnDisk]:
     most_views = config.world.views if config.world_samples else 0
     most_others = config.world.views - 1 if config.augment.other_view else 0
+    copies = config.augment.mess_copies if config.augment.mess else 0
     state = [getattr(episode, f.name) for f in fields(episode)]
     inputs = (
         code_digest(Path(__file__)),
@@ -74,12 +81,16 @@ def frames_on_disk(
         perception_for(config.scene).cache_key(),
         most_views,
         most_others,
+        (copies, episode.instructions[0]),
         config.world.image_size,
     )
-    prepare = partial(_prepare, episode, frames, config, most_views, most_others)
+    prepare = partial(_prepare, episode, frames, config, most_views, most_others, copies)
     path = store.entry(inputs, prepare)
     counts = read_entry(path, "counts/")["views"].tolist()
-    return {n: FrameOnDisk(path, n, *pair) for n, pair in zip(frames, counts, strict=True)}
+    return {
+        number: FrameOnDisk(path, number, views, others, copies)
+        for number, (views, others) in zip(frames, counts, strict=True)
+    }
 
 
 def add_semantics(
@@ -100,24 +111,37 @@ def add_semantics(
 
 
 def _prepare(
-    episode: Episode, frames: Sequence[int], config: AgentConfig, most_views: int, most_others: int
+    episode: Episode,
+    frames: Sequence[int],
+    config: AgentConfig,
+    most_views: int,
+    most_others: int,
+    copies: int,
 ) -> dict[str, Tensor]:
     cameras, groups, counts = config.scene.cameras, {}, []
     perception = perception_for(config.scene)
+    path = transform_points(
+        np.linalg.inv(pose_to_matrix(episode.base_pose)), episode.gripper_pose[:, :3]
+    )
     for number in frames:
         observation = episode.observation(number, cameras)
-        groups[f"{number}/frame"] = _frame_tensors(perception.frame(observation))
-        shown = list(observation["cameras"].values())[:most_views]
-        shown += other_views(episode, number, cameras, most_views - len(shown))
+        views = perception.views(observation)
+        groups[f"{number}/frame"] = _frame_tensors(perception.fused(views, observation))
+        for index in range(copies):
+            rng = np.random.default_rng([int(episode.fingerprint(), 16), number, index])
+            seen = messy(observation, views, path, perception, rng)
+            groups[f"{number}/messy{index}"] = _frame_tensors(perception.frame(seen))
+        more = other_views(episode, number, cameras, most_views - len(views))
+        shown = views[:most_views] + [perception.label(view, observation) for view in more]
         others = other_views(episode, number, cameras, most_others)
         counts.append((len(shown), len(others)))
         for index, view in enumerate(others):
             seen = observation.copy()
             seen["cameras"] = observation["cameras"] | {cameras[0]: view}
             groups[f"{number}/other_camera{index}"] = _frame_tensors(perception.frame(seen))
-        for index, view in enumerate(shown):
-            target = target_view(view, observation, perception, config.world.image_size)
-            groups[f"{number}/photo{index}"] = {"rgb": torch.tensor(np.array(view["rgb"]))}
+        for index, labelled in enumerate(shown):
+            target = target_view(labelled, perception, config.world.image_size)
+            groups[f"{number}/photo{index}"] = {"rgb": torch.tensor(np.array(labelled.rgb))}
             groups[f"{number}/view{index}"] = {
                 "intrinsics": target.camera.intrinsics,
                 "pose": target.camera.camera_to_world,

@@ -13,6 +13,7 @@ from agents.learning.augment.decoys import with_decoy
 from agents.learning.augment.grasps import missed, with_other_width
 from agents.learning.augment.layout import rearranged
 from agents.learning.augment.marks import aimed_elsewhere
+from agents.learning.augment.mess import in_other_light
 from agents.learning.augment.occlusion import occluded
 from agents.learning.augment.recolouring import UNCHANGED, recolourings
 from agents.learning.batch import Batch, WorldBatch
@@ -56,10 +57,7 @@ class Sampler:
         rendered = config.world_samples
         samples[rendered:] = [self._varied(sample, rng) for sample in samples[rendered:]]
         scenes, sentences = zip(
-            *(
-                self._inputs(sample, self.names_colours and slot >= rendered, rng)
-                for slot, sample in enumerate(samples)
-            ),
+            *(self._inputs(sample, slot >= rendered, rng) for slot, sample in enumerate(samples)),
             strict=True,
         )
         steps = [self._reported_step(sample.step, rng) for sample in samples]
@@ -76,6 +74,8 @@ class Sampler:
             sample = _pick(self.variants[sample], rng)
         if chances.other_view and rng.random() < chances.other_view:
             sample = _from_another_camera(sample, rng)
+        if chances.mess and rng.random() < chances.mess:
+            sample = _in_a_mess(sample, rng)
         if chances.occlude and rng.random() < chances.occlude:
             sample = sample.seen_as(occluded(sample.now.frame, rng))
         if sample.grasping and rng.random() < chances.missed_grasp:
@@ -90,20 +90,23 @@ class Sampler:
         return step + late * int(rng.integers(1, _LONGEST_DELAY + 1))
 
     def _inputs(
-        self, sample: Transition, recolour: bool, rng: np.random.Generator
+        self, sample: Transition, unrendered: bool, rng: np.random.Generator
     ) -> tuple[Scene, str]:
         chances = self.config.augment
         scene = sample.now.frame.scene(self.config.scene, rng)
         rephrase = rng.random() < chances.rephrase
         sentence = _pick(sample.instructions, rng) if rephrase else sample.instructions[0]
-        order = UNCHANGED
+        order, recolour = UNCHANGED, unrendered and self.names_colours
         if recolour and rng.random() < chances.recolour:
             order, sentence = _pick(recolourings(sentence), rng)
         sh = scene.patches.sh[..., list(order)]
         if recolour and (named := named_colours(sentence)) and rng.random() < chances.decoy:
             rgb = with_decoy(harmonics.to_rgb(sh).flatten(0, 1).numpy(), np.array(named), rng)
             sh = harmonics.from_rgb(torch.from_numpy(rgb)).view_as(sh)
-        return replace(scene, patches=replace(scene.patches, sh=sh)), sentence
+        scene = replace(scene, patches=replace(scene.patches, sh=sh))
+        if unrendered and chances.relight and rng.random() < chances.relight:
+            scene = in_other_light(scene, rng)
+        return scene, sentence
 
     def _world(self, samples: list[Transition], rng: np.random.Generator) -> WorldBatch | None:
         if not samples:
@@ -131,6 +134,13 @@ def _from_another_camera(sample: Transition, rng: np.random.Generator) -> Transi
     if not (isinstance(now, FrameOnDisk) and now.other_cameras):
         return sample
     return sample.seen_as(now.from_other_camera(int(rng.integers(now.other_cameras))))
+
+
+def _in_a_mess(sample: Transition, rng: np.random.Generator) -> Transition:
+    now = sample.now
+    if not (isinstance(now, FrameOnDisk) and now.messy_copies):
+        return sample
+    return sample.seen_as(now.messy(int(rng.integers(now.messy_copies))))
 
 
 def _any_view(source: FrameSource, rng: np.random.Generator) -> TargetView:

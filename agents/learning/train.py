@@ -27,6 +27,7 @@ from maniegs.base.hub import folder_digest, pinned_revision
 from maniegs.base.presets import write_settings
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
+from maniegs.demos.checks import check_for_training
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.training import processes
 from maniegs.training.cache import Cache
@@ -74,6 +75,7 @@ def train(
             if resume.step == config.train.steps:
                 say(f"{run} is already trained")
                 return resume.path
+        check_for_training([*episodes, *held_out], config.scene)
         warn_if_trained_on(description["trained_on"], [e.fingerprint() for e in held_out])
 
         policy = Policy.untrained(with_text_model_found(config, run), device)

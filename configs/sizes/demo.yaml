@@ -4,5 +4,6 @@ scene: {tokens: 40, neighbours: 12, gaussians: 384}
 encoder: {scalars: 64, channels: 8, blocks: 2}
 world: {scalars: 16, channels: 2, views: 1, image_size: 64, semantic_image_size: 70}
 policy: {latents: 8, latent_width: 64}
+augment: {mess_copies: 1}
 loss: {world_samples: 2}
 train: {steps: 1800, batch_size: 24}

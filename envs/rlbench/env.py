@@ -47,7 +47,9 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
         check_names([task], cameras)
         check_limit("image_size", image_size, "pixels a side")
         self.action_space = spaces.action_space()
-        self.observation_space = spaces.observation_space(cameras, image_size, joints=7)
+        self.observation_space = spaces.observation_space(
+            cameras, (image_size, image_size), joints=7
+        )
         self.render_mode = render_mode
         self._task, self._max_steps, self._timeout = task, max_steps, timeout
         self._launch = {

@@ -33,7 +33,8 @@ class RayCamera:
         axes = np.stack([right, np.cross(forward, right), forward], 1)
         return cls(rigid_matrix(axes / np.linalg.norm(axes, axis=0), np.array(position)))
 
-    def capture(self, simulation: Simulation) -> View:
+    def capture(self, simulation: Simulation) -> tuple[View, Array]:
+        """The view, and which of its pixels show the table."""
         focal, middle = IMAGE_SIZE / 2 / tan(_FIELD_OF_VIEW / 2), IMAGE_SIZE / 2
         intrinsics = np.array([[focal, 0, middle], [0, focal, middle], [0, 0, 1]])
         camera_to_world = self.camera_to_world.copy()
@@ -61,12 +62,13 @@ class RayCamera:
         light = _AMBIENT + (1 - _AMBIENT) * np.maximum(normals.reshape(-1, 3) @ _TO_LIGHT, 0)
         lit = simulation.model.geom_rgba[geoms, :3] * light[:, None]
         rgb = np.where(hit[:, None], lit, _BACKDROP).reshape(IMAGE_SIZE, IMAGE_SIZE, 3)
-        return View(
+        view = View(
             rgb=np.round(255 * rgb).astype(np.uint8),
             depth=np.where(hit, distances / lengths, 0).astype(np.float32).reshape(rgb.shape[:2]),
             intrinsics=intrinsics,
             camera_to_world=camera_to_world,
         )
+        return view, (geoms == simulation.model.geom("table").id).reshape(rgb.shape[:2])
 
 
 CAMERAS = {

@@ -9,6 +9,7 @@ import numpy as np
 from envs import spaces
 from envs.tabletop.cameras import CAMERAS, IMAGE_SIZE
 from envs.tabletop.disturbance import Disturbance
+from envs.tabletop.mess import LARGE_IMAGE, draw_mess
 from envs.tabletop.sensor import sensed
 from envs.tabletop.simulation import Simulation
 from envs.tabletop.tasks import TASKS
@@ -26,7 +27,7 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
 
     `reset(seed=...)` fixes the variation and the layout; `options={"variation": v}` chooses the
     variation. The last step's `info["end"]` is "success", "step_limit" or "invalid_action".
-    Further keywords are those of `Disturbance`, such as `camera_tilt=10` or `scene_yaw=90`.
+    Further keywords are those of `TabletopOptions`, such as `camera_tilt=10` or `scene_yaw=90`.
     """
 
     metadata = {"render_modes": ["rgb_array_list"], "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
@@ -44,7 +45,8 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         self._disturbance = Disturbance(**disturbance)
         self._cameras = {name: self._disturbance.camera(name) for name in CAMERAS}
         self.action_space = self._actions = spaces.action_space()
-        self.observation_space = spaces.observation_space(cameras, IMAGE_SIZE)
+        size = LARGE_IMAGE if self._disturbance.enlarge else (IMAGE_SIZE, IMAGE_SIZE)
+        self.observation_space = spaces.observation_space(cameras, size)
         self.render_mode = render_mode
         self._frames: list[Array] = []
 
@@ -59,6 +61,10 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         self.task = self._task_class(variation, self.np_random)
         self._noise = self.np_random.spawn(1)[0]  # apart, so that it changes no later layout
         self._simulation = Simulation(self.task.objects(), self._disturbance.frame.mjcf)
+        plan = self.expert_actions() if self._disturbance.clutter else []
+        self._mess = draw_mess(
+            self._disturbance, self._simulation, plan, self.task.instructions[0], self._noise
+        )
         self._steps, self._frames, self._next_frame = 0, [], 0.0
         self._watch()
         return self._observe(), {"variation": variation, "instructions": self.task.instructions}
@@ -91,7 +97,7 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         simulation = self._simulation
         self.task.watch(simulation)
         if self.render_mode and simulation.data.time >= self._next_frame:
-            self._frames.append(self._cameras["front"].capture(simulation)["rgb"])
+            self._frames.append(self._cameras["front"].capture(simulation)[0]["rgb"])
             self._next_frame = simulation.data.time + 1 / FRAMES_A_SECOND
 
     def _is_valid(self, action: Array) -> bool:
@@ -103,10 +109,10 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         )
 
     def _view(self, camera: str) -> View:
-        view = self._cameras[camera].capture(self._simulation)
+        view, table = self._cameras[camera].capture(self._simulation)
         if strength := self._disturbance.depth_noise:
             view["depth"] = sensed(view["depth"], strength, self._noise)
-        return view
+        return self._mess.applied(view, table, view["camera_to_world"], self._noise)
 
     def _observe(self) -> dict[str, Any]:
         simulation = self._simulation

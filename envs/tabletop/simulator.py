@@ -1,7 +1,7 @@
 """The tabletop, for `collect` and `eval`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -36,7 +36,7 @@ class Tabletop(Simulator):
 
     def make(self, task: str, cameras: Sequence[str], video: bool = False) -> Env:
         mode = "rgb_array_list" if video else None
-        return TabletopEnv(task, cameras, render_mode=mode, **self._disturbance.settings())
+        return TabletopEnv(task, cameras, render_mode=mode, **asdict(self._disturbance))
 
     def check(self, tasks: Sequence[str], cameras: Sequence[str] = ()) -> None:
         check_names(tasks, cameras)

@@ -48,6 +48,11 @@ def check_dict(source: Path | str, content: object, keys: Collection[str] = ()) 
         raise InputError(f"{source}: lacks {', '.join(missing)}")
 
 
+def finger_opening(observation: Observation) -> float:
+    """How far a finger is from the middle. Some robots count one finger's way as negative."""
+    return float(np.mean(np.abs(observation["finger_positions"])))
+
+
 def check_numbers(source: Path | str, name: str, values: object, shape: tuple[int, ...]) -> None:
     with reading(source, name, ValueError, TypeError, RuntimeError):  # ragged, or on a GPU
         array = np.asarray(values)
@@ -94,7 +99,8 @@ def check_view(source: Path | str, view: View) -> None:
 
 
 def check_metres(source: Path | str, view: View) -> None:
-    readings = view["depth"][has_reading(view["depth"])]
+    some = view["depth"].ravel()[:: view["depth"].size // 10_000 + 1]
+    readings = some[has_reading(some)]
     if readings.size and (median := np.median(readings)) > _FARTHEST_MEDIAN:
         raise InputError(
             f"{source}: the median depth is {median:.0f}, so it seems not to be in metres; "

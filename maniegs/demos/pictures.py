@@ -11,38 +11,50 @@ from matplotlib.figure import Figure
 from maniegs.base.console import track
 from maniegs.base.files import write_figure
 from maniegs.data.episode import Episode
+from maniegs.demos.perceived import draw_perceived
 from maniegs.geometry.depth import has_reading, project, unproject
 from maniegs.geometry.poses import pose_to_matrix, transform_points
+from maniegs.perception.choice import perception_for
+from maniegs.perception.config import SceneConfig
 
 _COLUMNS = 6
 _MARGIN = 0.45  # metres of scene drawn around the gripper's path
 
 
-def plot_dataset(episodes: Sequence[Episode], folder: Path) -> list[Path]:
+def plot_dataset(
+    episodes: Sequence[Episode], folder: Path, config: SceneConfig | None
+) -> list[Path]:
     """Draw the first episode of each task into `folder/<task>.png`."""
     folder.mkdir(parents=True, exist_ok=True)
     firsts = {episode.task: episode for episode in reversed(episodes) if episode.views}
     paths = []
     for task in track(sorted(firsts), "Drawing"):
         paths.append(folder / (re.sub(r"[^\w-]", "_", task) + ".png"))
-        write_figure(paths[-1], _figure(firsts[task]))
+        write_figure(paths[-1], _figure(firsts[task], config))
     return paths
 
 
-def _figure(episode: Episode) -> Figure:
+def _figure(episode: Episode, config: SceneConfig | None) -> Figure:
     shown_stops = {name: len(views.keys() & episode.stops) for name, views in episode.views.items()}
     camera = max(shown_stops, key=lambda name: (shown_stops[name], name == "front"))
     shots = episode.views[camera]
     frames = [frame for frame in episode.stops if frame in shots] or sorted(shots)[:1]
     rows = -(-len(frames) // _COLUMNS)
-    figure = Figure(figsize=(14, 4.6 + 2.4 * rows), layout="constrained")
+    heights = [4.2, 2.4 * rows] + ([0.7 + 2.4 * len(config.cameras)] if config else [])
+    figure = Figure(figsize=(14, 0.4 + sum(heights)), layout="constrained")
     figure.suptitle(f"{episode.task}: “{episode.instructions[0]}”", parse_math=False)
-    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[4.2, 2.4 * rows])[:, 0]
+    top, bottom, *more = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    if config:
+        chosen = dict.fromkeys([0, episode.stops[len(episode.stops) // 2]])
+        seen = {frame: episode.observation(frame, config.cameras) for frame in chosen}
+        draw_perceived(more[0], seen, perception_for(config))
 
     depth_axes, above, side = top.subplots(1, 3)
     depth = shots[frames[0]]()["depth"]
-    shown = depth_axes.imshow(np.where(has_reading(depth), depth, np.nan))
-    top.colorbar(shown, label="metres")
+    read = has_reading(depth)
+    near, far = np.quantile(depth[read], [0.01, 0.99]) if read.any() else (0, 1)
+    shown = depth_axes.imshow(np.where(read, depth, np.nan), vmin=near, vmax=far)
+    top.colorbar(shown, label="metres", extend="both")
     depth_axes.set_title(f"depth, {camera}, frame {frames[0]}", parse_math=False)
     _draw_points(above, episode, frames[0], (0, 1, 2), "from above")
     _draw_points(side, episode, frames[0], (0, 2, 1), "from the side")

@@ -7,21 +7,32 @@ from typing import Any
 import numpy as np
 
 from maniegs.base.console import track
+from maniegs.base.errors import InputError
 from maniegs.base.tables import format_table
 from maniegs.data.dataset import warnings_of
 from maniegs.data.episode import Episode
 from maniegs.data.observation import image_faults
+from maniegs.demos.checks import doubts_about_episode
 from maniegs.geometry.depth import has_reading
+from maniegs.perception.config import SceneConfig
 
 _PLAUSIBLE_DEPTH = 20.0  # metres
 
 
-def summarise_dataset(episodes: Sequence[Episode]) -> dict[str, Any]:
+def summarise_dataset(
+    episodes: Sequence[Episode], config: SceneConfig | None = None
+) -> dict[str, Any]:
     """Counts and warnings. It decodes the images of every first frame and keyframe."""
     warnings = warnings_of(episodes)
     first_seen: dict[str, str] = {}
     for episode in track(episodes, "Checking images"):
         warnings += _image_warnings(episode)
+        try:
+            warnings += doubts_about_episode(episode, config)
+            if config is not None:
+                episode.observation(0, config.cameras)
+        except InputError as refusal:  # `inspect` is how one finds out more, so it goes on
+            warnings.append(f"{refusal}. Training will refuse this episode")
         if (twin := first_seen.setdefault(episode.fingerprint(), episode.source)) != episode.source:
             warnings.append(f"{episode.source}: repeats {twin}")
 

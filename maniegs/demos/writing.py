@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from operator import length_hint
 from pathlib import Path
@@ -15,6 +16,7 @@ from maniegs.data.episode import Episode, loaders_of
 from maniegs.data.episode_file import SUFFIXES, write_episode
 from maniegs.data.keyframes.selection import looks_dense, select_keyframes
 from maniegs.data.observation import Observation, check_numbers, check_observation
+from maniegs.demos.checks import doubts_about_episode
 
 
 def write_demo(
@@ -43,6 +45,8 @@ def write_demo(
             "each becomes a keyframe. Give its frame rate, as in fps=20, to have them found",
             stacklevel=2,
         )
+    for doubt in episode.warnings:
+        warnings.warn(doubt, stacklevel=2)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_episode(path, episode)
 
@@ -55,7 +59,7 @@ def demo_episode(
     ignore_collisions: Sequence[bool] | None = None,
     fps: float | None = None,
 ) -> Episode:
-    """The episode that `write_demo` writes."""
+    """The episode that `write_demo` writes, with the doubts about it as its `warnings`."""
     if isinstance(phrasings, str) or not np.iterable(phrasings):
         raise InputError(f"{path}: phrasings must be a list of sentences")
     if isinstance(observations, Mapping) or not np.iterable(observations):
@@ -76,7 +80,8 @@ def demo_episode(
         flags = [any(flags[began.get(f, f - 1) : f]) for f in range(1, actions + 1)]
     _check_alike(path, {frame: observations[frame] for frame in (0, *keyframes)})
     instructions = [observations[0]["instruction"], *phrasings]
-    return episode_of(str(path), task, observations, instructions, flags, keyframes)
+    episode = episode_of(str(path), task, observations, instructions, flags, keyframes)
+    return replace(episode, warnings=tuple(doubts_about_episode(episode, None)))
 
 
 def episode_of(

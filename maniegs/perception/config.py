@@ -15,7 +15,7 @@ class SceneConfig:
     cameras: list[str]
     workspace_low: list[float]
     workspace_high: list[float]
-    table_height: float
+    table_height: float | None
     table_margin: float
     table_sigmas: float
     table_contrast: float
@@ -29,6 +29,9 @@ class SceneConfig:
     focus: float
     gaussians: int
     background: bool
+    cell: float
+    patch_radius: float
+    white: float
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "arm", arm_links(self.arm))
@@ -40,6 +43,17 @@ class SceneConfig:
             check_box("scene.finger", self.finger_low or [], self.finger_high or [])
         check_range(self, "scene.", "tokens neighbours gaussians", 1)
         check_range(self, "scene.", "table_margin table_sigmas table_contrast focus", 0)
+        check_range(self, "scene.", "white", 0, 1)
+        if self.table_height is not None and not self.table_height < self.workspace_high[2]:
+            raise InputError(
+                f"scene.table_height is {self.table_height:g}, above the whole workspace; "
+                "give it in metres, from the robot's base"
+            )
+        if self.cell:
+            check_range(self, "scene.", "cell", 0.001, 0.05)
+            check_range(self, "scene.", "patch_radius", 0, 20 * self.cell)
+        elif self.table_height is None or self.patch_radius:
+            raise InputError("scene.cell=0 needs a scene.table_height, and scene.patch_radius=0")
 
     @property
     def workspace(self) -> Box:

@@ -10,12 +10,10 @@ from maniegs.base.arrays import Array
 from maniegs.base.records import TensorRecord
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.rigid import Pose
-from maniegs.geometry.sampling import farthest_point_groups
 from maniegs.perception.config import SceneConfig
+from maniegs.perception.patches import draw_patches
 
-_STARTS = 32
 _GROWTH = 0.75  # more than the square root, as the renderer's blur does not grow along
-_NEIGHBOUR_POOL = 1.5  # a patch draws its members from this many times as many neighbours
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +68,7 @@ class Frame:
 
     def scene(self, config: SceneConfig, rng: np.random.Generator) -> Scene:
         """One random grouping of the objects into patches, with no batch axis."""
-        pool = int(config.neighbours * _NEIGHBOUR_POOL)
-        start = int(rng.integers(_STARTS)) % len(self.keys)
-        ranks = np.append(0, 1 + rng.permutation(pool - 1)[: config.neighbours - 1])
-        groups = farthest_point_groups(self.keys, self.densities, start, config.tokens, pool)
-        patches = self.cloud.gaussians.rows(groups[:, ranks])
+        patches = self.cloud.gaussians.rows(draw_patches(self.keys, self.densities, config, rng))
         return Scene(patches, torch.tensor([0.0, 0, 1]), torch.zeros(3), self.gripper, self.grip)
 
     def resampled(self, count: int, rng: np.random.Generator) -> Cloud:

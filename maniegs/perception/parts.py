@@ -23,3 +23,8 @@ class LabelledView:
     points: Array  # [H, W, 3], in the camera's frame; NaN where there is no reading
     camera: Camera  # in the base's frame
     parts: Array  # [H, W], a `Part` each
+
+    @property
+    def pose(self) -> Array:
+        """From the camera's frame to the base's, [4, 4]."""
+        return self.camera.camera_to_world.numpy()

@@ -2,16 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from maniegs.base.arrays import Array
-from maniegs.data.observation import Observation, View
+from maniegs.data.observation import Observation, View, finger_opening
 from maniegs.gaussians.record import Gaussians
-from maniegs.geometry.poses import transform_points
-from maniegs.perception.base_frame import pose_in_base
+from maniegs.perception.base_frame import gripper_in_base, pose_in_base
 from maniegs.perception.config import SceneConfig
 from maniegs.perception.frame import Cloud, Frame
 from maniegs.perception.parts import LabelledView, Part
@@ -26,19 +26,19 @@ class Perception(ABC):
     config: SceneConfig
 
     def frame(self, observation: Observation) -> Frame:
-        seen = [observation["cameras"][name] for name in self.config.cameras]
-        views = [self.label(view, observation) for view in seen]
-        # Tokens are spread in the first camera's frame, where rounding a pose changes no pick.
-        world_to_first = np.linalg.inv(np.array(seen[0]["camera_to_world"], dtype=np.float64))
-        cloud, keys = self._fuse(views, [world_to_first @ view["camera_to_world"] for view in seen])
+        return self.fused(self.views(observation), observation)
+
+    def fused(self, views: list[LabelledView], observation: Observation) -> Frame:
+        cloud, keys = self._gaussians(views, observation)
 
         gripper = pose_in_base(observation["gripper_pose"], observation["base_pose"])
         if not len(keys):
             cloud = Cloud.concatenate([cloud, _invisible_object(gripper.position)])
             keys = np.zeros((1, 6))
-        tip = transform_points(world_to_first, np.asarray(observation["gripper_pose"])[None, :3])
+        base_to_first = np.linalg.inv(views[0].pose)
+        tip = (base_to_first @ gripper_in_base(observation))[:3, 3]
         nearness = np.exp(-np.square((keys[:, :3] - tip) / _FOCUS_REACH).sum(-1))
-        grip = [float(observation["gripper_open"]), float(np.mean(observation["finger_positions"]))]
+        grip = [float(observation["gripper_open"]), finger_opening(observation)]
         return Frame(
             cloud=cloud[(cloud.parts != Part.OBJECT).argsort(stable=True)],
             keys=keys.astype(np.float32),
@@ -53,8 +53,24 @@ class Perception(ABC):
         """Unproject one camera's depth, and sort its pixels into parts."""
 
     @abstractmethod
-    def _fuse(self, views: list[LabelledView], to_first: list[Array]) -> tuple[Cloud, Array]:
-        """The modelled pixels' Gaussians in shuffled order, and the objects' `Frame.keys`."""
+    def _gaussians(
+        self, views: list[LabelledView], observation: Observation
+    ) -> tuple[Cloud, Array]:
+        """The modelled pixels' Gaussians in shuffled order, and the objects' `Frame.keys`.
+
+        Keys are in the first camera's frame, where no rounding of a pose can change a pick.
+        """
+
+    def robot_points(self, points: Array, observation: Observation) -> tuple[Array, Array]:
+        """Which of the points [N, 3] are the arm's, and which the hand's."""
+        joints, opening = observation.get("joint_positions"), finger_opening(observation)
+        hand = self.config.gripper.covers(points, gripper_in_base(observation), opening)
+        if joints is None:
+            return np.zeros_like(hand), hand
+        return self.config.robot_arm.covers(points, joints), hand
+
+    def views(self, observation: Observation) -> list[LabelledView]:
+        return [self.label(observation["cameras"][n], observation) for n in self.config.cameras]
 
     def first_view(self, observation: Observation) -> LabelledView:
         return self.label(observation["cameras"][self.config.cameras[0]], observation)
@@ -65,7 +81,13 @@ class Perception(ABC):
 
     def cache_key(self) -> object:
         """All that a frame depends on. The settings left out act when a sample is drawn."""
-        return replace(self.config, tokens=1, neighbours=1, gaussians=1)
+        return replace(self.config, tokens=1, neighbours=1, patch_radius=0, gaussians=1)
+
+
+@cache
+def shuffled(pixels: int) -> Array:
+    """A fixed order of the pixels: one more or less in the foreground leaves the rest in place."""
+    return np.random.default_rng(0).permutation(pixels)
 
 
 def _invisible_object(position: Tensor) -> Cloud:

@@ -1,6 +1,7 @@
-"""Perception that keeps every pixel as it is, and takes the table to be where the settings say."""
+"""The perception of checkpoints before format 5, whose actions must not change.
 
-from functools import cache
+It keeps every pixel as it is, and takes the table to be exactly where the settings say.
+"""
 
 import numpy as np
 import torch
@@ -10,10 +11,10 @@ from maniegs.data.observation import Observation, View
 from maniegs.gaussians.rgbd import pixel_gaussians
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
-from maniegs.perception.base_frame import camera_in_base, gripper_in_base
+from maniegs.perception.base_frame import camera_in_base
 from maniegs.perception.frame import Cloud
 from maniegs.perception.parts import LabelledView, Part
-from maniegs.perception.perception import COLOUR_METRES, Perception
+from maniegs.perception.perception import COLOUR_METRES, Perception, shuffled
 
 _TEXTURE_SIGMAS = 4.0
 _MAD_TO_SIGMA = 1.4826
@@ -28,6 +29,7 @@ class PixelwisePerception(Perception):
         points = transform_points(camera.camera_to_world.numpy(), in_camera.reshape(-1, 3))
         parts = np.where(np.isnan(points[:, 0]), Part.NO_READING, Part.SURROUNDINGS).astype("u1")
 
+        assert config.table_height is not None
         inside = config.workspace.holds(points)
         noise = _table_noise(points[inside, 2] - config.table_height)
         margin = max(config.table_margin, config.table_sigmas * noise)
@@ -37,31 +39,27 @@ class PixelwisePerception(Perception):
         colours = view["rgb"].reshape(-1, 3)[flat] / 255
         parts[flat[_stands_out(colours, config.table_contrast)]] = Part.OBJECT
 
-        if (joints := observation.get("joint_positions")) is not None:
-            near = np.flatnonzero(raised | (parts == Part.OBJECT))
-            parts[near[config.robot_arm.covers(points[near], joints)]] = Part.ARM
-        opening = float(np.mean(observation["finger_positions"]))
-        on_hand = config.gripper.covers(points, gripper_in_base(observation), opening)
-        parts[raised & on_hand] = Part.HAND
+        near = np.flatnonzero(raised | (parts == Part.OBJECT))
+        arm, hand = self.robot_points(points[near], observation)
+        parts[near[arm]] = Part.ARM
+        parts[near[hand & raised[near]]] = Part.HAND
         return LabelledView(view["rgb"], in_camera, camera, parts.reshape(view["depth"].shape))
 
-    def _fuse(self, views: list[LabelledView], to_first: list[Array]) -> tuple[Cloud, Array]:
+    def _gaussians(
+        self, views: list[LabelledView], observation: Observation
+    ) -> tuple[Cloud, Array]:
+        poses = [observation["cameras"][name]["camera_to_world"] for name in self.config.cameras]
+        world_to_first = np.linalg.inv(np.array(poses[0], dtype=np.float64))
         clouds, keys = [], []
-        for view, pose in zip(views, to_first, strict=True):
-            parts, pixels = view.parts.ravel(), _shuffled(view.parts.size)
+        for view, pose in zip(views, poses, strict=True):
+            parts, pixels = view.parts.ravel(), shuffled(view.parts.size)
             pixels = pixels[self.modelled(parts[pixels])]
             gaussians = pixel_gaussians(view.rgb, view.points, view.camera, pixels)
             clouds.append(Cloud(gaussians, torch.from_numpy(parts[pixels])))
             objects = pixels[parts[pixels] == Part.OBJECT]
-            points = transform_points(pose, view.points.reshape(-1, 3)[objects])
+            points = transform_points(world_to_first @ pose, view.points.reshape(-1, 3)[objects])
             keys.append(np.hstack([points, view.rgb.reshape(-1, 3)[objects] / 255 * COLOUR_METRES]))
         return Cloud.concatenate(clouds), np.concatenate(keys)
-
-
-@cache
-def _shuffled(pixels: int) -> Array:
-    """A fixed order of the pixels: one more or less in the foreground leaves the rest in place."""
-    return np.random.default_rng(0).permutation(pixels)
 
 
 def _table_noise(heights: Array) -> float:

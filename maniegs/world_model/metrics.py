@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy import ndimage
 from scipy.spatial import KDTree
 from torch import Tensor
 
@@ -19,6 +20,7 @@ FOREGROUND, OBJECTS = (Part.HAND, Part.OBJECT), (Part.OBJECT,)
 
 _BEST_PSNR = 60.0
 _SEEN_THROUGH = 0.02  # metres
+_UNMOVED = 0.005  # a pose that is corrected from the table varies a little
 _FEWEST_PIXELS = 10  # edges flicker
 
 
@@ -34,12 +36,14 @@ class NextFrame:
 
     @classmethod
     def between(cls, now: LabelledView, then: LabelledView, parts: Sequence[Part]) -> "NextFrame":
-        labels = np.stack([now.parts, then.parts])
+        # A camera that has moved may have been pooled to another size.
+        zoom = np.divide(then.parts.shape, now.parts.shape)
+        labels = np.stack([ndimage.zoom(now.parts, zoom, order=0), then.parts])
         shown = np.isin(labels, parts)
         hidden = (np.isin(labels, (Part.ARM, Part.HAND)) & ~shown).any(0)
         return cls(
             parts=parts,
-            points=transform_points(then.camera.camera_to_world.numpy(), then.points[shown[1]]),
+            points=transform_points(then.pose, then.points[shown[1]]),
             camera=then.camera,
             rgb=torch.tensor(then.rgb * shown[1, ..., None] / 255),
             judged=torch.from_numpy(shown.any(0) & ~hidden & (labels[1] != Part.NO_READING)),
@@ -63,7 +67,7 @@ def an_object_moves(now: LabelledView, then: LabelledView) -> bool:
 
     The robot hides and uncovers objects, but that never makes an object's pixel deeper.
     """
-    if not np.allclose(now.camera.camera_to_world, then.camera.camera_to_world, atol=1e-4):
+    if now.parts.shape != then.parts.shape or not np.allclose(now.pose, then.pose, atol=_UNMOVED):
         return False
     objects = now.parts == Part.OBJECT
     vacated = then.points[objects, 2] > now.points[objects, 2] + _SEEN_THROUGH

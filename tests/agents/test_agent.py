@@ -9,6 +9,7 @@ import envs  # noqa: F401 (registers the environments)
 from agents import load_agent
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
+from maniegs.geometry.depth import pixel_rays
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix, rigid_matrix
 
 
@@ -61,10 +62,16 @@ def test_the_action_depends_on_the_sentence_and_repeats_after_a_reset(agent, obs
 
 
 @pytest.mark.parametrize("depth", [0, np.nan, np.inf, 50.0])
-def test_a_frame_with_nothing_in_the_workspace_still_gives_a_valid_action(
-    agent, observation, depth
-):
+def test_a_frame_that_shows_nothing_of_the_workspace_is_refused(agent, observation, depth):
     observation["cameras"]["front"]["depth"][:] = depth
+    with pytest.raises(InputError, match=r"camera 'front' .*depth"):
+        agent.act(observation)
+
+
+def test_a_bare_table_still_gives_a_valid_action(agent, observation):
+    view = observation["cameras"]["front"]
+    falls = pixel_rays(view["intrinsics"], 128, 128) @ -view["camera_to_world"][2, :3]
+    view["depth"][:], view["rgb"][:] = (view["camera_to_world"][2, 3] - 0.75) / falls, 128
     space = gymnasium.make("maniegs/Tabletop-v0", task="close_jar").action_space
     assert first_action(agent, observation) in space
 

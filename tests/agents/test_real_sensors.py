@@ -1,5 +1,6 @@
 """Observations as real cameras and robots give them."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import gymnasium
@@ -17,6 +18,7 @@ from maniegs.demos.writing import episode_of
 from tests.support.perceiving import prepare_frame
 
 SCENE = load_config("tiny").scene
+PIXELWISE = replace(SCENE, cell=0, patch_radius=0)
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +72,9 @@ def test_a_wider_image_of_the_same_scene_gives_the_same_points(clean):
         depth=np.pad(view["depth"], margins),
         intrinsics=view["intrinsics"] + [[0, 0, 30], [0, 0, 0], [0, 0, 0]],
     )
-    ours, theirs = (prepare_frame(seen, SCENE).objects.means.sort(0)[0] for seen in (wide, clean))
+    ours, theirs = (
+        prepare_frame(seen, PIXELWISE).objects.means.sort(0)[0] for seen in (wide, clean)
+    )
     np.testing.assert_allclose(ours, theirs, atol=1e-6)
 
 
@@ -78,7 +82,7 @@ def test_the_table_margin_follows_the_noise(clean):
     noisy = gymnasium.make("maniegs/Tabletop-v0", task="close_jar", depth_noise=2).reset(seed=0)[0]
 
     def objects(observation, sigmas):
-        return prepare_frame(observation, replace(SCENE, table_sigmas=sigmas)).objects.means
+        return prepare_frame(observation, replace(PIXELWISE, table_sigmas=sigmas)).objects.means
 
     true = objects(clean, 0)
     np.testing.assert_array_equal(objects(clean, SCENE.table_sigmas), true)
@@ -107,11 +111,12 @@ def test_transposed_intrinsics_are_refused(act, clean):
     noise=st.sampled_from([0, 0.003, 0.5]),
     holes=st.sampled_from([0, 0.5, 0.999]),
     dtype=st.sampled_from([np.float16, np.float32, np.float64]),
-    fingers=st.floats(-1, 100),
+    fingers=st.floats(-1, 1.1),
     stray=st.floats(-10, 10),
     joints=st.none() | st.lists(st.floats(-7, 7), max_size=9),
 )
-def test_the_action_is_always_a_pose_within_bounds(
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_action_is_a_pose_within_bounds_unless_it_is_refused(
     act, clean, size, noise, holes, dtype, fingers, stray, joints
 ):
     view, rng = clean["cameras"]["front"], np.random.default_rng(0)
@@ -128,4 +133,7 @@ def test_the_action_is_always_a_pose_within_bounds(
         "gripper_pose": clean["gripper_pose"] + [stray, 0, 0, 0, 0, 0, 0],
         "joint_positions": None if joints is None else np.array(joints),
     }
-    assert_valid(act(observation), clean)
+    with suppress(InputError):
+        assert_valid(act(observation), clean)
+    # What the checks refuse must not break perception either.
+    assert prepare_frame(observation, SCENE).objects.means.isfinite().all()

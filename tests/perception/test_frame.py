@@ -48,7 +48,7 @@ def test_a_flat_patch_of_another_colour_is_an_object(hovering):
 
 
 def test_the_background_setting_keeps_every_reading(hovering):
-    frame = prepare_frame(hovering, replace(SCENE, background=True))
+    frame = prepare_frame(hovering, replace(SCENE, background=True, cell=0, patch_radius=0))
     assert len(frame.cloud.parts) == (hovering["cameras"]["front"]["depth"] > 0).sum()
 
 

@@ -47,7 +47,7 @@ def test_a_second_start_repeats_nothing_even_with_another_network(data, store, m
     first = prepare(data, store)
     for slow in ("target_view", "semantic_maps"):
         monkeypatch.delattr(frames, slow)
-    monkeypatch.delattr(Perception, "frame")
+    monkeypatch.delattr(Perception, "fused")
     again = prepare(data, store, "seed=1", "scene.tokens=8", "encoder.blocks=2")
     assert again[-1].now.view(1).semantics.equal(first[-1].now.view(1).semantics)
 

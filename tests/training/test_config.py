@@ -7,7 +7,7 @@ import configs
 from agents.config import load_config
 from maniegs import InputError
 
-BARE = ["method", "robots/panda", "sizes/small", "assumptions/table_height"]
+BARE = ["method", "robots/panda", "sizes/small"]
 
 
 def test_the_paper_preset_is_appendix_h():
@@ -42,7 +42,7 @@ def test_one_key_switches_each_assumption_off(tmp_path):
         return load_config(str(tmp_path / "mine.yaml"), overrides)
 
     paths = set(Path(configs.__file__).parent.glob("assumptions/*.yaml"))
-    for path in (path for path in paths if path.stem != "table_height"):
+    for path in paths:
         (switch,) = re.findall(r"To switch it off: (\S+=\w+)", path.read_text())
         assert of(f"assumptions/{path.stem}") != of()
         # These two act only on colour words, as a test of the batches shows.

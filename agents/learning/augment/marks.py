@@ -30,6 +30,8 @@ def aimed_elsewhere(
     transitions: Sequence[Transition], config: SceneConfig
 ) -> dict[Transition, list[Transition]]:
     """For each step that carries something to a named mark, its variants for the other marks."""
+    if config.table_height is None:
+        return {}
     starts = [index for index, sample in enumerate(transitions) if sample.start == 0]
     variants: dict[Transition, list[Transition]] = {}
     for first, end in pairwise([*starts, len(transitions)]):

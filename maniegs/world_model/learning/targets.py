@@ -9,10 +9,10 @@ from torch.nn.functional import interpolate
 
 from maniegs.base.records import TensorRecord
 from maniegs.data.episode import Episode
-from maniegs.data.observation import Observation, View
+from maniegs.data.observation import View
 from maniegs.geometry.camera import Camera
 from maniegs.geometry.rigid import Pose
-from maniegs.perception.parts import Part
+from maniegs.perception.parts import LabelledView, Part
 from maniegs.perception.perception import Perception
 
 
@@ -30,11 +30,8 @@ class TargetView(TensorRecord):
         return replace(self, camera=self.camera.transformed(motion))
 
 
-def target_view(
-    view: View, observation: Observation, perception: Perception, size: int
-) -> TargetView:
-    """`view` as a square of `size` pixels, so that any cameras can share a batch."""
-    seen = perception.label(view, observation)
+def target_view(seen: LabelledView, perception: Perception, size: int) -> TargetView:
+    """The view as a square of `size` pixels, so that any cameras can share a batch."""
     modelled = torch.from_numpy(perception.modelled(seen.parts))
     known = modelled | torch.from_numpy(seen.parts == Part.SURROUNDINGS)
     colours = torch.tensor(np.array(seen.rgb)).movedim(-1, 0) * modelled

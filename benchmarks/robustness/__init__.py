@@ -1,0 +1,1 @@
+"""How perception and a policy hold up outside a clean simulator."""

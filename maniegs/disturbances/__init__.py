@@ -1,0 +1,1 @@
+"""What a real room and a cheap camera do to a view, imitated for training and for tests."""

@@ -1,0 +1,86 @@
+"""Refusing an observation that cannot be right, and doubting one that may not be.
+
+If its parts conflict, each common mistake is undone in turn. One that removes the conflicts is
+their likely cause. If the parts then positively agree, the mistake is taken as proven.
+"""
+
+import numpy as np
+
+from maniegs.base.errors import InputError
+from maniegs.data.observation import Observation, View
+from maniegs.geometry.depth import has_reading
+from maniegs.perception.checks.evidence import Evidence, Subject, expected_height, gather_evidence
+from maniegs.perception.checks.mistakes import possible_mistakes
+from maniegs.perception.checks.values import doubtful_values
+from maniegs.perception.config import SceneConfig
+
+_FOCAL = 80  # pixels, which is enough to see a hand
+_SHORTEST_SIDE = 32
+_FEWEST_READINGS = 0.01
+
+
+def doubts_about(
+    observation: Observation, config: SceneConfig | None, source: str = "observation"
+) -> list[str]:
+    """Sentences on what is doubtful. Raises `InputError` for what cannot be right.
+
+    It looks at every camera in the observation, which must have passed `check_observation`.
+    """
+    doubts = list(doubtful_values(observation, config, source))
+    cameras = {name: _thumbnail(view) for name, view in observation["cameras"].items()}
+    blind = [
+        name
+        for name, view in cameras.items()
+        if has_reading(view["depth"]).mean() < _FEWEST_READINGS
+    ]
+    doubts += [
+        f"camera '{name}' has almost no depth readings; check that its depth stream has started, "
+        "and that the scene is within its range"
+        for name in blind
+    ]
+    if blind and len(blind) == len(cameras):
+        raise InputError(f"{source}: {doubts[-1]}")
+
+    small = observation | {"cameras": cameras}
+    evidence = gather_evidence(small, config)
+    if not (conflicts := {subject: found for subject, found in evidence.items() if found}):
+        return doubts
+    (_, camera), first = next(iter(conflicts.items()))
+    text = f"camera '{camera}' {first.text}" if camera else first.text
+    cause, proven = _likeliest_cause(small, evidence, config)
+    if proven and not all(conflict.slight for conflict in conflicts.values()):
+        raise InputError(f"{source}: {text}. It is very likely that {cause}")
+    message = f"{text}; {first.cure}" + (f". It may be that {cause}" if cause else "")
+    if cameras and all(Subject("workspace", name) in conflicts for name in cameras):
+        raise InputError(f"{source}: {message}")
+    return [*doubts, message]
+
+
+def _likeliest_cause(
+    observation: Observation, evidence: Evidence, config: SceneConfig | None
+) -> tuple[str | None, bool]:
+    """The mistake whose undoing leaves no conflict and the most agreement; and if that is proof."""
+    suspects = list(dict.fromkeys(s.camera for s, found in evidence.items() if found and s.camera))
+    agreed = {subject for subject, found in evidence.items() if not found}
+    causes = {}
+    for mistake in possible_mistakes(observation, suspects, expected_height(config)):
+        after = gather_evidence(mistake.undone, config)
+        if not any(after.values()) and len(after) >= len(agreed):
+            causes[mistake.text] = after.keys() - agreed
+    if not causes:
+        return None, False
+    most = max(map(len, causes.values()))
+    best = [text for text, confirmed in causes.items() if len(confirmed) == most]
+    # Without settings, any level surface passes for the table, and chance could supply one.
+    return ". Or that ".join(best[:2]), config is not None and most > 0
+
+
+def _thumbnail(view: View) -> View:
+    intrinsics = np.array(view["intrinsics"], dtype=np.float64)
+    most = np.maximum(1, np.array(view["depth"].shape[::-1]) // _SHORTEST_SIDE)
+    across, down = np.clip(intrinsics.diagonal()[:2] // _FOCAL, 1, most).astype(int)
+    return view | {
+        "rgb": view["rgb"][::down, ::across],
+        "depth": view["depth"][::down, ::across].astype(np.float64),
+        "intrinsics": intrinsics / [[across], [down], [1]],
+    }

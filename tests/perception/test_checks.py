@@ -1,0 +1,166 @@
+"""Wrong units, axes, orders and frames get a word from every door, and sound data gets none."""
+
+import json
+import re
+import shutil
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from PIL import Image
+
+from agents import load_agent
+from agents.config import load_config
+from maniegs import InputError, write_demo
+from maniegs.data.dataset import read_dataset
+from maniegs.demos.checks import doubts_about_episode
+from maniegs.perception.checks.doubts import doubts_about
+from tests.support.mistakes import DOUBTFUL, OF_THE_ARM, OF_THE_GRIPPER, REFUSED, at_flange, state
+
+SCENE = load_config("cpu").scene
+PIXELWISE = replace(SCENE, cell=0, patch_radius=0)
+
+
+@pytest.fixture(scope="module")
+def steps(demos):
+    episode = read_dataset(demos / "close_jar")[0]
+    return [episode.observation(frame, ["front"]) for frame in episode.stops]
+
+
+@pytest.fixture(scope="module")
+def with_arm(recordings):
+    (episode,) = read_dataset(recordings / "val/close_jar/all_variations/episodes/episode1")
+    return episode.observation(episode.stops[2], ["front"])
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return load_agent(Path(__file__).parents[2] / "checkpoints/rlbench-cpu", "cpu")
+
+
+@pytest.mark.parametrize("name", REFUSED | OF_THE_GRIPPER)
+def test_a_mistake_is_refused_with_its_cause(steps, name):
+    change, words = (REFUSED | OF_THE_GRIPPER)[name]
+    with pytest.raises(InputError, match=words):
+        doubts_about(change(steps[1]), SCENE)
+
+
+@pytest.mark.parametrize("name", REFUSED | OF_THE_GRIPPER | OF_THE_ARM)
+def test_the_shipped_policy_refuses_it_in_a_recording(shipped, with_arm, name):
+    change, words = (REFUSED | OF_THE_GRIPPER | OF_THE_ARM)[name]
+    with pytest.raises(InputError, match=words):
+        shipped.act(change(with_arm))
+
+
+@pytest.mark.parametrize("name", DOUBTFUL)
+def test_what_is_only_doubtful_gives_a_warning_and_an_action(shipped, steps, name):
+    change, words = DOUBTFUL[name]
+    shipped.reset()
+    with warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always")
+        assert shipped.act(change(steps[1])).shape == (9,)
+    assert any(re.search(words, str(each.message)) for each in raised)
+
+
+def test_the_pose_of_the_flange_is_doubted(with_arm):
+    assert "flange" in doubts_about(state("gripper_pose", at_flange)(with_arm), SCENE)[0]
+
+
+def test_a_small_error_of_height_is_doubted_only_where_it_is_not_corrected(steps):
+    seen = state("base_pose", lambda pose: pose - [0, 0, 0.012, 0, 0, 0, 0])(steps[1])
+    assert not doubts_about(seen, SCENE)
+    assert "at a height of 0.010 m" in doubts_about(seen, PIXELWISE)[0]
+
+
+def test_fingers_of_opposite_signs_mean_the_same(shipped, steps):
+    def action(signs):
+        shipped.reset()
+        return shipped.decide(state("finger_positions", lambda f: f * signs)(steps[1])).action
+
+    np.testing.assert_array_equal(action([1, -1]), action([1, 1]))
+
+
+def test_one_blind_camera_of_two_is_only_doubted(steps):
+    view = steps[1]["cameras"]["front"]
+    cameras = {"front": view, "wrist": view | {"depth": 0 * view["depth"]}}
+    (doubt,) = doubts_about(steps[1] | {"cameras": cameras}, SCENE)
+    assert "'wrist' has almost no depth" in doubt
+
+
+@pytest.mark.parametrize("scene", [SCENE, PIXELWISE, None], ids=["metric", "pixelwise", "none"])
+@pytest.mark.parametrize(
+    "folder", [None, "official", "train/put_item_in_drawer/all_variations/episodes/episode0"]
+)
+def test_sound_demos_raise_no_alarm(request, demos, scene, folder):
+    data = request.getfixturevalue("recordings") / folder if folder else demos
+    for episode in read_dataset(data, quiet=True)[::2]:
+        assert not doubts_about_episode(episode, scene)
+
+
+@pytest.mark.parametrize(
+    "name", ["no depth", "depth x 10", "inverted", "OpenGL", "gripper wxyz", "gripper_open 0.56"]
+)
+def test_write_demo_says_so_too(steps, tmp_path, name):
+    change, words = (REFUSED | OF_THE_GRIPPER | DOUBTFUL)[name]
+    with warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always")
+        try:
+            write_demo(tmp_path / "0.h5", list(map(change, steps)), "close_jar")
+            said = " ".join(str(each.message) for each in raised)
+        except InputError as refusal:
+            said = str(refusal)
+    assert re.search(rf"0\.h5.*{words}", said)
+
+
+def test_write_demo_notices_that_open_and_closed_are_swapped(demos, tmp_path):
+    episode = read_dataset(demos / "open_drawer")[0]
+    swap = state("gripper_open", lambda opened: 1 - opened)
+    with pytest.warns(UserWarning, match="give 1 for open"):
+        write_demo(
+            tmp_path / "0.h5", [swap(episode.observation(n, ["front"])) for n in episode.stops], "a"
+        )
+
+
+def test_inspect_and_train_share_the_checks(cli, demos):
+    shutil.copytree(demos / "open_drawer", "data")
+    with h5py.File("data/episode_0001.h5", "r+") as file:
+        file["cameras/front/depth"][:] *= 10
+    (warning,) = json.loads(cli("inspect", "data", "--config", "tiny", "--json").out)["warnings"]
+    training = cli("train", "--config", "tiny", "--data", "data")
+    assert training.code == 2
+    for message in (warning, training.err):
+        assert re.search(r"episode_0001\.h5, frame 0: camera 'front'.*depth is 10 times", message)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        (["scene.table_height=750"], "above the whole workspace"),
+        (["scene.workspace_low=[2,-0.5,0]", "scene.workspace_high=[3,0.5,1]"], "workspace"),
+        (
+            ["scene.workspace_low=[0,0.4,-0.1]", "scene.workspace_high=[1,0.5,0.05]"],
+            "outside the workspace",
+        ),
+    ],
+)
+def test_training_refuses_settings_that_do_not_fit_the_demos(cli, demos, settings, words):
+    outcome = cli("train", "--config", "tiny", "--data", demos / "open_drawer", *settings)
+    assert outcome.code == 2
+    assert words in outcome.err
+
+
+def test_inspect_draws_what_the_policy_will_see(cli, demos):
+    for folder, more in (("plain", []), ("seen", ["--config", "tiny"])):
+        assert (
+            cli("inspect", demos / "open_drawer/episode_0000.h5", "--plot", folder, *more).code == 0
+        )
+    plain, seen = (
+        np.array(Image.open(f"{f}/open_drawer.png").convert("RGB")) for f in ("plain", "seen")
+    )
+    object_colour = [255, 153, 25]
+    assert (
+        (plain == object_colour).all(-1).sum() < 10 < 1000 < (seen == object_colour).all(-1).sum()
+    )
