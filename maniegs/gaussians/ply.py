@@ -1,58 +1,45 @@
 """Gaussians in the PLY layout that splat trainers and viewers share."""
 
-import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
-from plyfile import PlyData, PlyElement, PlyParseError
+from numpy.lib.recfunctions import unstructured_to_structured
+from plyfile import PlyData, PlyElement
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, pad
 
 from maniegs.base.arrays import Array
-from maniegs.base.errors import InputError, reading
+from maniegs.base.console import warn
+from maniegs.base.errors import InputError
 from maniegs.base.files import written_whole
-from maniegs.base.limits import check_limit
+from maniegs.gaussians import harmonics
+from maniegs.gaussians.ply_file import (
+    MEANS,
+    NORMALS,
+    RGB,
+    colours,
+    columns,
+    has,
+    open_ply,
+    vertices_of,
+)
 from maniegs.gaussians.record import Gaussians
 
-MEANS, NORMALS = ["x", "y", "z"], ["nx", "ny", "nz"]
-
-_HEADER_BYTES = 2**16
 _TINY = torch.finfo(torch.float32).tiny
+_FLAT = 1e-3  # the thickness of a 2D Gaussian, as a share of its smaller scale
+_ROUNDING = 0.005  # how far float32 may move a splat, as a share of the splats' usual size
 
 
 def read_ply(path: Path | str) -> Gaussians:
-    """Read a splat file of SH degree 0 to 3, as float32 tensors."""
-    return splats_of(Path(path), open_ply(Path(path))["vertex"].data)
-
-
-def open_ply(path: Path) -> PlyData:
-    """A file of splats or points. Other kinds are refused by name."""
-    with reading(path, "the PLY file", PlyParseError, ValueError, KeyError, OverflowError):
-        with path.open("rb") as file:
-            header = file.read(_HEADER_BYTES).partition(b"end_header")[0]
-        if header.startswith((b"\x1f\x8b", b"PK")) or b"packed_position" in header:
-            raise InputError(f"{path}: is compressed; export it as a plain PLY file")
-        counts = {name: int(n) for name, n in re.findall(rb"element\s+(\S+)\s+(\d+)", header)}
-        check_limit(path, max(counts.values(), default=0), "splats")
-        if sum(counts.values()) > path.stat().st_size:  # before room is made for them all
-            raise InputError(f"{path}: cannot read the PLY file: it is truncated")
-        if counts.get(b"face") and b"f_dc_0" not in header:
-            raise InputError(f"{path}: is a mesh, and holds no Gaussian splats")
-        try:
-            content = PlyData.read(path)
-        except PlyParseError as fault:
-            if "early end-of" in str(fault):
-                raise InputError(f"{path}: cannot read the PLY file: it is truncated") from fault
-            raise
-        if "vertex" not in content:
-            raise InputError(f"{path}: holds no Gaussian splats: it has no vertices")
-        return content
+    """Read a splat file of SH degree 0 to 3, as float32 tensors, or float64 if it needs them."""
+    return splats_of(Path(path), vertices_of(open_ply(Path(path))))
 
 
 def holds_splats(vertices: Array) -> bool:
-    return any(name.startswith(("f_dc_", "rot_")) for name in vertices.dtype.names or ())
+    named = any(name.startswith(("f_dc_", "rot_")) for name in vertices.dtype.names or ())
+    return named or has(vertices, ["scale_0", "opacity"])
 
 
 def splats_of(path: Path, vertices: Array) -> Gaussians:
@@ -61,16 +48,50 @@ def splats_of(path: Path, vertices: Array) -> Gaussians:
             f"{path}: is a plain point cloud, and holds no Gaussian splats; "
             "`splat from-points` makes them"
         )
-    sh = columns(path, vertices, numbered("f_dc", 3))[:, None]
+
+    def read(names: list[str], dtype: type = np.float32) -> Tensor:
+        values = torch.from_numpy(columns(path, vertices, names, dtype))
+        if names != MEANS and any(vertices.dtype[name].kind != "f" for name in names):
+            raise InputError(f"{path}: {names[0]} is stored as whole numbers, of unknown scale")
+        return values
+
+    if has(vertices, RGB) and not has(vertices, ["f_dc_0"]):
+        sh = harmonics.from_rgb(torch.from_numpy(colours(path, vertices)))
+    else:
+        sh = read(numbered("f_dc", 3))[:, None]
     if higher := higher_bands(path, vertices):
-        sh = torch.cat([sh, columns(path, vertices, higher).unflatten(1, (3, -1)).mT], 1)
-    return Gaussians(
-        means=columns(path, vertices, MEANS),
-        quats=normalize(columns(path, vertices, numbered("rot", 4)), dim=-1),
-        scales=columns(path, vertices, numbered("scale", 3)).exp(),
-        opacities=columns(path, vertices, ["opacity"])[:, 0].sigmoid(),
-        sh=sh,
-    )
+        sh = torch.cat([sh, read(higher).unflatten(1, (3, -1)).mT], 1)
+    scales = read(scale_names(vertices)).exp()
+    if scales.shape[1] == 2:
+        scales = torch.cat([scales, _FLAT * scales.amin(1, keepdim=True)], 1)
+    if scales.shape[1] == 1 and not has(vertices, ["rot_0"]):
+        quats = pad(torch.ones_like(scales), (0, 3))
+    else:
+        quats = normalize(read(numbered("rot", 4)), dim=-1)
+    opacities, scales = read(["opacity"])[:, 0].sigmoid(), scales.expand(-1, 3).contiguous()
+    return narrowed(Gaussians(read(MEANS, np.float64), quats, scales, opacities, sh))
+
+
+def scale_names(vertices: Array) -> list[str]:
+    """Round Gaussians may have one scale, and 2D Gaussians have two."""
+    return numbered("scale", next((n for n in (3, 2) if has(vertices, [f"scale_{n - 1}"])), 1))
+
+
+def needs_doubles(means: Tensor, scales: Tensor) -> bool:
+    """Whether float32 would shift the splats. At a survey's coordinates, its steps are 0.5 m."""
+    shifts = (means - means.float()).abs().nan_to_num(0, 0)
+    return bool(len(means) and shifts.max() > _ROUNDING * scales.amax(1).nanmedian())
+
+
+def narrowed(splats: Gaussians) -> Gaussians:
+    return splats.to(torch.float64 if needs_doubles(splats.means, splats.scales) else torch.float32)
+
+
+def near_origin(splats: Gaussians) -> Gaussians:
+    """In float32, for uses in which their place does not matter."""
+    if splats.means.dtype == torch.float32:
+        return splats
+    return replace(splats, means=splats.means - splats.means.nanmedian(0).values).to(torch.float32)
 
 
 def higher_bands(path: Path, vertices: Array) -> list[str]:
@@ -79,13 +100,6 @@ def higher_bands(path: Path, vertices: Array) -> list[str]:
     if count not in (0, 9, 24, 45):
         raise InputError(f"{path}: {count} f_rest properties fit no SH degree from 0 to 3")
     return numbered("f_rest", count)
-
-
-def columns(path: Path, vertices: Array, names: list[str], dtype: type = np.float32) -> Tensor:
-    if missing := [name for name in names if name not in (vertices.dtype.names or ())]:
-        raise InputError(f"{path}: holds no Gaussian splats: it lacks {', '.join(missing)}")
-    with reading(path, ", ".join(names), ValueError, TypeError):
-        return torch.from_numpy(np.array(structured_to_unstructured(vertices[names]), dtype))
 
 
 def write_ply(path: Path | str, gaussians: Gaussians) -> None:
@@ -105,15 +119,23 @@ def write_ply(path: Path | str, gaussians: Gaussians) -> None:
         (numbered("scale", 3), splats.scales.clamp(min=_TINY).log()),
         (numbered("rot", 4), splats.quats),
     ]
-    layout = np.dtype([(name, "<f4") for names, _ in groups for name in names])
+    layout = [(name, "<f4") for names, _ in groups for name in names]
     table = torch.cat([values.float() for _, values in groups], 1).numpy()
-    vertices = PlyElement.describe(unstructured_to_structured(table, layout), "vertex")
-    save_ply(Path(path), PlyData([vertices], byte_order="<"))
+    vertices = unstructured_to_structured(table, np.dtype(layout))
+    if needs_doubles(splats.means, splats.scales):
+        vertices = with_double_means(Path(path), vertices)
+        vertices[MEANS] = unstructured_to_structured(splats.means.numpy(), names=MEANS)
+    with written_whole(Path(path)) as partial:
+        PlyData([PlyElement.describe(vertices, "vertex")], byte_order="<").write(partial)
 
 
-def save_ply(path: Path, content: PlyData) -> None:
-    with written_whole(path) as partial:
-        content.write(partial)
+def with_double_means(path: Path, vertices: Array) -> Array:
+    warn(
+        f"{path}: the splats lie so far from the origin that x, y and z are stored as doubles. "
+        "Viewers may need them moved near it, with `splat transform --translate`"
+    )
+    names = vertices.dtype.names or ()
+    return vertices.astype([(n, "f8" if n.lower() in MEANS else vertices.dtype[n]) for n in names])
 
 
 def numbered(prefix: str, count: int) -> list[str]:

@@ -20,6 +20,9 @@ Data = Annotated[
 ]
 Out = Annotated[Path, Option(help="The training folder.")]
 Config = Annotated[str, Option(help="tiny, cpu, paper, paper-plain, or a YAML file.")]
+Lists = Annotated[
+    str | None, Option(help="ModelNet's lists: modelnet10, or the path of modelnet10_train.txt.")
+]
 Pretrained = Annotated[Path | None, Option(help="Start from this run's backbone.")]
 Retrain = Annotated[
     bool, Option("--retrain", help="Train an equivariant model on moved objects as well.")
@@ -28,7 +31,12 @@ Retrain = Annotated[
 
 @app.command()
 def pretrain(
-    data: Data, out: Out, overrides: Overrides = None, config: Config = "cpu", device: Device = None
+    data: Data,
+    out: Out,
+    overrides: Overrides = None,
+    config: Config = "cpu",
+    lists: Lists = None,
+    device: Device = None,
 ) -> None:
     """Learn to rebuild masked groups of splats. Run again, it resumes."""
     from maniegs.base.devices import choose_device
@@ -37,7 +45,8 @@ def pretrain(
     from maniegs.mae.train import pretrain
 
     settings = load_config(config, overrides or ())
-    say(f"Drew {pretrain(settings, read_collection(data), out, choose_device(device))}")
+    shapes = read_collection(data, lists=lists)
+    say(f"Drew {pretrain(settings, shapes, out, choose_device(device))}")
 
 
 @app.command("classify", help="Learn each object's class, and score it. Run again, it resumes.")
@@ -50,6 +59,7 @@ def fine_tune(
     config: Config = "cpu",
     pretrained: Pretrained = None,
     splats: Annotated[Path | None, Option(help="ShapeSplat's folder, for ShapeNetPart.")] = None,
+    lists: Lists = None,
     retrain: Retrain = False,
     as_json: AsJson = False,
     device: Device = None,
@@ -61,7 +71,7 @@ def fine_tune(
     from maniegs.mae.train import fine_tune
 
     task, settings = str(context.info_name), load_config(config, overrides or ())
-    shapes = read_collection(data, splats)
+    shapes = read_collection(data, splats, lists)
     scores = fine_tune(task, settings, shapes, out, pretrained, retrain, choose_device(device))
     print(json.dumps(scores, indent=2) if as_json else scores_table(scores))
 

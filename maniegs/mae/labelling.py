@@ -9,7 +9,7 @@ from matplotlib import colormaps
 
 from maniegs.base.errors import InputError, unknown_name
 from maniegs.gaussians import harmonics
-from maniegs.gaussians.ply import write_ply
+from maniegs.gaussians.ply import near_origin, write_ply
 from maniegs.gaussians.points import read_splats_or_points
 from maniegs.mae.data.prepared import usable
 from maniegs.mae.groups import normalised, spread
@@ -29,8 +29,8 @@ def label(
         raise unknown_name("category", category, recogniser.categories)
     splats, settings = read_splats_or_points(file), recogniser.config.input
     kept = usable(splats, file)
-    sample = spread(splats[kept], settings.splats)
-    queries = splats[kept] if recogniser.task == "segment" else sample[:0]
+    sample = spread(centred := near_origin(splats[kept]), settings.splats)
+    queries = centred if recogniser.task == "segment" else sample[:0]
     shares = recogniser.probabilities(
         *(normalised(each, sample, settings.sh_degree) for each in (sample, queries))
     )

@@ -1,5 +1,6 @@
 """Optimising a fixed number of Gaussians until they look like posed images."""
 
+from dataclasses import replace
 from math import log
 from pathlib import Path
 
@@ -50,9 +51,10 @@ def fit_file(
     unseen = images[test_every - 1 :: test_every] if test_every else []
     if len(seen := [image for image in images if image not in unseen]) < 2:
         raise InputError(f"{cameras}: fitting needs at least two images that are not held out")
-    rng = np.random.default_rng(seed)
-    start = from_file(points, count, rng) if points else from_images(seen, count, rng)
-    write_ply(out, splats := fit_splats(seen, *start, sh_degree, steps, rng, device))
+    rng, origin = np.random.default_rng(seed), images[0].origin
+    start = from_file(points, origin, count, rng) if points else from_images(seen, count, rng)
+    splats = fit_splats(seen, *start, sh_degree, steps, rng, device)
+    write_ply(out, replace(splats, means=splats.means + torch.tensor(origin)))
     return {name: psnr(splats, own) for name, own in (("seen", seen), ("unseen", unseen)) if own}
 
 

@@ -1,11 +1,13 @@
 """Where fitting starts from."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from maniegs.base.arrays import Array
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.points import read_splats_or_points
 from maniegs.splats.posed_images import PosedImage
@@ -25,10 +27,13 @@ def distance_to_scene(images: list[PosedImage]) -> float:
     return max(ways.norm(dim=1).median().item(), eyes.std(0).norm().item()) or 1.0
 
 
-def from_file(path: Path, count: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-    """Points [count, 3] drawn from a file's Gaussians, and their colours."""
+def from_file(
+    path: Path, origin: Array, count: int, rng: np.random.Generator
+) -> tuple[Tensor, Tensor]:
+    """Points [count, 3] about `origin`, drawn from a file's Gaussians, and their colours."""
     splats = read_splats_or_points(path)
     splats = splats.rows(np.resize(rng.permutation(len(splats)), count))
+    splats = replace(splats, means=splats.means - torch.tensor(origin)).to(torch.float32)
     draws = splats.scales * torch.from_numpy(rng.standard_normal((count, 3), np.float32))
     return splats.means + (splats.axes() @ draws[..., None])[..., 0], harmonics.to_rgb(splats.sh)
 

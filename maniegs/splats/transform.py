@@ -12,6 +12,7 @@ from torch import Tensor
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.gaussians import harmonics, ply
+from maniegs.gaussians.ply_file import MEANS, NORMALS, columns, has, open_ply, save_ply, vertices_of
 from maniegs.geometry.rigid import wxyz_product
 
 _ROWS_AT_ONCE = 2**18
@@ -31,12 +32,21 @@ def transform_file(
     turn, offset = Rotation.from_euler("xyz", degrees, degrees=True), np.array(shift, float)
     if undo:
         turn, scale, offset = turn.inv(), 1 / scale, -turn.inv().apply(offset) / scale
-    content = ply.open_ply(path)
-    content["vertex"].data = vertices = np.array(content["vertex"].data)
-    ply.splats_of(path, vertices[:1])  # names what the file lacks
+    content = open_ply(path)
+    element, vertices = content["vertex"], vertices_of(content)
+    # A sample names what the file lacks, and tells how precise the moved places must be.
+    sample = ply.splats_of(path, vertices[:: len(vertices) // _ROWS_AT_ONCE + 1])
+    places = scale * sample.means.double() @ torch.tensor(turn.as_matrix()).T + torch.tensor(offset)
+    element.data = np.array(element.data)
+    if vertices.dtype["x"].itemsize < 8 and ply.needs_doubles(places, scale * sample.scales):
+        element.data = ply.with_double_means(out, element.data)
+        for column in element.properties:
+            if column.name.lower() in MEANS:
+                column.val_dtype = "f8"
+    vertices = vertices_of(content)
     for start in range(0, len(vertices), _ROWS_AT_ONCE):
         _move(path, vertices[start : start + _ROWS_AT_ONCE], turn, scale, offset)
-    ply.save_ply(out, content)
+    save_ply(out, content)
 
 
 def _move(path: Path, vertices: Array, turn: Rotation, scale: float, shift: Array) -> None:
@@ -47,17 +57,18 @@ def _move(path: Path, vertices: Array, turn: Rotation, scale: float, shift: Arra
         return harmonics.rotate(sh, matrix)[:, 1:].mT.flatten(1)
 
     changes = [
-        (ply.MEANS, lambda means: scale * means @ matrix.T + torch.tensor(shift)),
-        (ply.numbered("scale", 3), lambda logs: logs + log(scale)),
-        (ply.numbered("rot", 4), lambda quats: wxyz_product(quat, quats)),
+        (MEANS, lambda means: scale * means @ matrix.T + torch.tensor(shift)),
+        (ply.scale_names(vertices), lambda logs: logs + log(scale)),
     ]
+    if has(vertices, ["rot_0"]):
+        changes.append((ply.numbered("rot", 4), lambda quats: wxyz_product(quat, quats)))
     if higher := ply.higher_bands(path, vertices):
         changes.append((higher, turned_colours))
-    if set(ply.NORMALS) <= set(vertices.dtype.names or ()):
-        changes.append((ply.NORMALS, lambda normals: normals @ matrix.T))
+    if has(vertices, NORMALS):
+        changes.append((NORMALS, lambda normals: normals @ matrix.T))
     for names, change in changes:
         if any(vertices.dtype[name].kind != "f" for name in names):
             raise InputError(f"{path}: {names[0]} is stored as whole numbers, which cannot move")
-        values = change(ply.columns(path, vertices, names, np.float64)).numpy()
+        values = change(torch.from_numpy(columns(path, vertices, names, np.float64))).numpy()
         for name, column in zip(names, values.T, strict=True):
             vertices[name] = column

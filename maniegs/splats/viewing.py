@@ -12,7 +12,7 @@ from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError, unknown_name
 from maniegs.base.files import written_whole
 from maniegs.evaluation.video import write_video
-from maniegs.gaussians.ply import read_ply
+from maniegs.gaussians.ply import near_origin, read_ply
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
 from maniegs.geometry.poses import rigid_matrix
@@ -59,7 +59,7 @@ def render_file(
     """A picture, or for a GIF a turntable of so many frames."""
     if (kind := Image.registered_extensions().get(out.suffix.lower())) not in Image.SAVE:
         raise InputError(f"{out}: name a picture, such as view.png, or turntable.gif")
-    splats = _of_unit_size(read_ply(path))
+    splats = _of_unit_size(near_origin(read_ply(path)))
     cameras = orbit(splats, up, side, frames if kind == "GIF" else 1, azimuth, elevation)
     pictures = [picture(splats, camera) for camera in cameras]
     if kind == "GIF":

@@ -13,6 +13,7 @@ from agents.config import load_config
 from agents.migration import stored_config
 from maniegs import InputError, read_ply, write_ply
 from maniegs.data.dataset import read_dataset
+from maniegs.gaussians.points import read_splats_or_points
 from maniegs.reporting.report import write_up
 from maniegs.splats.posed_images import read_posed_images
 from maniegs.training.checkpoint import read_checkpoint
@@ -93,6 +94,12 @@ def splats(folder):
     return path, lambda: read_ply(path)
 
 
+def points(folder):
+    rows = "".join(f"{n};{n % 5},5;{n // 5},25;-{n % 2};255;0;{n}\n" for n in range(25))
+    (path := folder / "cloud.csv").write_text(f"id;x;y;z;r;g;b\n{rows}")
+    return path, lambda: read_splats_or_points(path)
+
+
 def cameras(folder):
     image = made.write_rlbench_episode(folder / "a/b/c") / "front_rgb/0.png"
     pose = [[float(row == column) for column in range(4)] for row in range(4)]
@@ -103,7 +110,10 @@ def cameras(folder):
 
 
 READERS = {
-    **{make.__name__: make for make in (episode_file, checkpoint, table, config, splats, cameras)},
+    **{
+        make.__name__: make
+        for make in (episode_file, checkpoint, table, config, splats, points, cameras)
+    },
     **{name: results(name) for name in ("run.json", "episodes.jsonl")},
     **{
         name: rlbench(name)

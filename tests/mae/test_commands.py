@@ -1,9 +1,11 @@
 import json
+import shutil
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
-from maniegs import read_ply
+from maniegs import read_ply, write_ply
 
 
 def mae(cli, command, data, out, *more):
@@ -52,3 +54,11 @@ def test_mistakes_are_named(cli, generated, tiny_run):
         (cli("mae", "generate", "parts", "--out", data), "is not empty"),
     ]:
         assert (outcome.code, cause in outcome.err) == (2, True), outcome.err
+
+
+def test_mended_opacities_are_not_already_trained(cli, generated, tmp_path):
+    data = shutil.copytree(generated / "degree3", tmp_path / "data")
+    assert mae(cli, "classify", data, "run", "train.steps=1").code == 0
+    splats = read_ply(path := data / "fixed/train/fixed_0001/point_cloud.ply")
+    write_ply(path, replace(splats, opacities=splats.opacities / 2))
+    assert "holds a run on other data" in mae(cli, "classify", data, "run", "train.steps=1").err

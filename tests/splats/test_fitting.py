@@ -50,3 +50,15 @@ def test_fitted_splats_look_right_from_a_new_viewpoint(cli, scene):
 def test_a_missing_image_is_named(cli, scene, tmp_path):
     (tmp_path / "4.png").unlink()
     assert "4.png: cannot read the image" in cli("splat", "fit", ".", "--out", "fit.ply").err
+
+
+def test_cameras_at_a_surveys_coordinates_fit_the_same_splats(cli, scene, tmp_path):
+    content, shift = json.loads((tmp_path / "transforms.json").read_text()), [4e5, 5648349.25, 0]
+    for frame in content["frames"]:
+        for row, metres in zip(frame["transform_matrix"], shift, strict=False):
+            row[3] += metres
+    (tmp_path / "far.json").write_text(json.dumps(content))
+    for name in ("transforms", "far"):
+        cli("splat", "fit", f"{name}.json", "--out", f"{name}.ply", "--splats", 50, "--steps", 1)
+    near, far = (read_ply(f"{name}.ply").means.numpy() for name in ("transforms", "far"))
+    assert np.median(np.abs(far - shift - near)) < 1e-4

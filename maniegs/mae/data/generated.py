@@ -17,7 +17,7 @@ from maniegs.gaussians import harmonics
 from maniegs.gaussians.ply import write_ply
 from maniegs.gaussians.points import gaussians_from_points
 from maniegs.gaussians.record import Gaussians
-from maniegs.mae.data.collections import CATEGORY_LIST
+from maniegs.mae.data.parts import CATEGORY_LIST
 
 Rng = np.random.Generator
 

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from torch import Tensor
 
 from maniegs.base.errors import InputError
+from maniegs.gaussians.ply import near_origin
 from maniegs.gaussians.record import Gaussians
 from maniegs.mae.config import InputConfig
 from maniegs.mae.data.shape import Shape
@@ -54,10 +55,10 @@ def usable(splats: Gaussians, source: object) -> Tensor:
 def _tensors(shape: Shape, config: InputConfig) -> dict[str, Tensor]:
     splats = shape.splats()
     splats = splats[usable(splats, shape.files[0] if shape.files else shape.name)]
-    sample = spread(splats, config.splats)
     nearest = parts = np.zeros(0, np.int64)
     if shape.parts is not None:
         points, parts = shape.parts()
         nearest = KDTree(splats.means.numpy()).query(points)[1]
+    sample = spread(splats := near_origin(splats), config.splats)
     both = Gaussians.concatenate([sample, splats.rows(nearest)])
     return vars(normalised(both, sample, config.sh_degree)) | {"parts": torch.from_numpy(parts)}
