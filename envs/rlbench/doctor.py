@@ -43,4 +43,4 @@ def _run_a_step() -> str:
         lower = observation["gripper_pose"] - [0, 0, 0.05, 0, 0, 0, 0]
         if "end" in (info := env.step([*lower, 1, 0])[-1]):  # type: ignore[arg-type]
             raise RuntimeError(f"the arm cannot move: {info.get('detail')}")
-    return "starts, renders and moves the arm"
+    return "starts, renders and moves the arm, with its planner and physics loaded"

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +16,8 @@ from maniegs.base.errors import InputError, unknown_name
 
 _LIBRARY = "libcoppeliaSim.so"
 GUIDE = "docs/rlbench-setup.md"
-_INSTALL = f"`pip install -r docker/rlbench-requirements.txt`, as {GUIDE} shows"
+# PyRep's build writes into CoppeliaSim's folder, and a cached wheel would skip the build.
+_INSTALL = f"`pip install --no-cache-dir -r docker/rlbench-requirements.txt`, as {GUIDE} shows"
 
 
 def findings() -> Iterator[Finding]:
@@ -89,6 +91,10 @@ def _coppeliasim() -> Finding:
         return Finding("problem", subject, cure)
     if (number := _stated_version()) and (problem := wrong_version(number)):
         return Finding("problem", subject, problem)
+    # PyRep's build makes this link with an absolute path, and fails on one that is broken.
+    if (link := _root() / f"{_LIBRARY}.1").is_symlink() and not link.exists():
+        cure = f"has been moved. Run `ln -sf {_LIBRARY} {shlex.quote(str(link))}`"
+        return Finding("problem", subject, cure)
     return Finding("ok", subject, str(_root()))
 
 

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import numpy as np
 
 TASKS = ("open_drawer", "close_jar", "push_buttons", "sweep_to_dustpan_of_size")
+_PLUGINS = ("DynamicsBullet-2-78", "Geometric", "OMPL", "ReflexxesTypeII")
 _MODULES = (
     "pyrep.backend pyrep.const pyrep.errors pyrep.objects rlbench.action_modes.action_mode "
     "rlbench.action_modes.arm_action_modes rlbench.action_modes.gripper_action_modes "
@@ -57,9 +58,10 @@ color_permutations = list(permutations(colors))[::-1]  # as if shuffled on impor
 
 sim = SimpleNamespace(
     sim_intparam_program_version=1,
-    ffi=SimpleNamespace(new=lambda kind: []),
+    ffi=SimpleNamespace(new=lambda kind: [], string=str.encode, NULL=None),
     lib=SimpleNamespace(
-        simGetInt32Parameter=lambda _, out: out.append(40600 if _shows("version") else 40100)
+        simGetModuleName=lambda index, _: [*(p for p in _PLUGINS if not _shows(p)), None][index],
+        simGetInt32Parameter=lambda _, out: out.append(40600 if _shows("version") else 40100),
     ),
 )
 RenderMode, ObjectType = SimpleNamespace(OPENGL=0), SimpleNamespace(SHAPE=0)

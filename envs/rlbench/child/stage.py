@@ -19,6 +19,7 @@ from rlbench.backend.utils import task_file_to_task_class
 from rlbench.environment import Environment
 
 from envs.rlbench.child.cameras import Cameras, observation_config
+from envs.rlbench.child.plugins import check_plugins
 from envs.rlbench.installation import wrong_version
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
@@ -50,6 +51,7 @@ class Stage:
         rlbench.launch()
         if problem := wrong_version(_running_version()):
             raise InputError(problem)
+        check_plugins()
         self._cameras = Cameras(cameras, image_size)
         self._task = rlbench.get_task(_task_class(task))
         self._scene = rlbench._scene

@@ -1,4 +1,6 @@
+import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -16,7 +18,7 @@ def test_a_sound_installation_passes(rlbench, cli, monkeypatch):
 def assert_problem(cli, *phrases):
     """`doctor` names it, and `eval` refuses with the same words."""
     doctor = cli("doctor", "--env", "rlbench")
-    evaluation = cli("eval", "expert", "--env", "rlbench", "--out", "out")
+    evaluation = cli("eval", "expert", "--env", "rlbench", "--tasks", "close_jar", "--out", "out")
     assert doctor.code == evaluation.code == 2
     for phrase in phrases:
         assert phrase in doctor.out
@@ -27,15 +29,35 @@ def assert_problem(cli, *phrases):
     ("missing", "phrases"),
     [
         ("pyrep/backend", ["PyPI's unrelated pyrep", "pip uninstall pyrep"]),
-        ("rlbench/tasks/sweep_to_dustpan_of_size.py", ["upstream RLBench", "pip install -r"]),
+        ("rlbench/tasks/sweep_to_dustpan_of_size.py", ["upstream RLBench", "rlbench-requirements"]),
         ("rlbench/action_modes", ["only as editable"]),
         ("coppeliasim/libcoppeliaSim.so", ["holds no libcoppeliaSim.so"]),
-        ("coppeliasim/simAddOnScript_PyRep.lua", ["was not installed for"]),
+        ("coppeliasim/simAddOnScript_PyRep.lua", ["was not installed for", "--no-cache-dir"]),
     ],
 )
 def test_a_wrong_package_is_named_with_its_cure(stand_in, cli, missing, phrases):
     shutil.move(stand_in / missing, stand_in / "elsewhere")
     assert_problem(cli, *phrases)
+
+
+def test_the_cure_for_a_moved_folder_works(stand_in, cli, monkeypatch):
+    root = stand_in / "coppeliasim"
+    (root / "libcoppeliaSim.so.1").symlink_to(root / "libcoppeliaSim.so")  # as PyRep's build does
+    monkeypatch.setenv("COPPELIASIM_ROOT", str(root := root.rename(stand_in / "new place")))
+    (cure,) = re.findall(r"has been moved\. Run `(.+)`", cli("doctor", "--env", "rlbench").out)
+    subprocess.run(cure, shell=True, check=True)
+    assert (root / "libcoppeliaSim.so.1").samefile(root / "libcoppeliaSim.so")
+
+
+def test_a_missing_plugin_is_named(fault, cli):
+    fault("Geometric")
+    assert_problem(cli, "cannot detect collisions", "holds no libsimExtGeometric*.so")
+
+
+def test_a_plugin_that_does_not_load_is_named_with_the_loaders_words(stand_in, fault, cli):
+    fault("OMPL")
+    (stand_in / "coppeliasim/libsimExtOMPL.so").touch()
+    assert_problem(cli, "cannot plan paths: libsimExtOMPL.so does not load", "file too short")
 
 
 def test_another_version_is_known_by_its_header(stand_in, cli):
