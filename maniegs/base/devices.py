@@ -7,6 +7,8 @@ from maniegs.base.errors import InputError
 
 def choose_device(name: str | None = None) -> torch.device:
     """The device called `name`; by default a GPU if there is one."""
+    # On CUDA, torch hands batched outer products to Triton, which fails without a C compiler.
+    torch.backends.python_native.triton.disable()  # type: ignore[attr-defined]
     if name is None:
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:

@@ -72,7 +72,7 @@ class CellScores(Prediction):
         likeliest = self.log_probability(favourites).argmax(1)
         cells = favourites[torch.arange(len(favourites)), likeliest]
         angles = (self._pool(self.angle_logits).argmax(-1) - _BINS // 2) * _BIN
-        pose = Pose(roma.euler_to_rotmat("xyz", angles), self.grid.centres(cells))
+        pose = Pose(roma.euler_to_rotmat("xyz", angles.unbind(-1)), self.grid.centres(cells))
         return Action(pose, self._pool(self.flag_logits).sigmoid().round())
 
     def chance_near(self, positions: Tensor, radius: float) -> Tensor:
