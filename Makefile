@@ -1,7 +1,11 @@
 # Each target sets up .venv first, from the versions in constraints.txt.
 PYTHON ?= python3
+# On Linux, PyPI's torch brings several GB of CUDA. For a CPU build, give the first target
+#     TORCH_INDEX=https://download.pytorch.org/whl/cpu
+TORCH_INDEX ?=
 BIN := .venv/bin
 READY := .venv/.ready
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test check install
 
@@ -21,5 +25,8 @@ install: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+ifneq ($(TORCH_INDEX),)
+	$(INSTALL) --index-url "$(TORCH_INDEX)" --no-deps torch
+endif
+	$(INSTALL) --editable ".[dev]"
 	touch $@
