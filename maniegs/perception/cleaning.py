@@ -4,6 +4,7 @@ import numba
 import numpy as np
 
 from maniegs.base.arrays import Array
+from maniegs.base.kernels import kernel
 from maniegs.data.observation import View
 from maniegs.geometry.depth import has_reading
 
@@ -34,7 +35,7 @@ def cleaned(view: View, focal: float) -> View:
     )
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _pooled(rgb: Array, depth: Array, down: int, across: int, slope: float) -> tuple[Array, Array]:
     """Each block's mean over the surface that fills most of it, so that no edge is blurred.
 
@@ -84,7 +85,7 @@ def _noise(inverse: Array) -> float:
     return float(_MAD_TO_SIGMA * np.median(bends) / np.sqrt(6)) if bends.size else 0.0
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _smoothed(inverse: Array, tolerance: float) -> Array:
     """Averages opposite neighbours that agree with a pixel. That keeps slopes and edges."""
     height, width = inverse.shape
