@@ -2,7 +2,7 @@
 
 import typer
 
-from commands import data, demo, doctor, evaluation, learning, serving
+from commands import data, demo, doctor, evaluation, importing, learning, serving
 from maniegs.base.console import errors_as_messages
 from maniegs.mae import commands as mae
 from maniegs.splats import commands as splat
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(data.collect)
+app.command("import")(importing.import_)
 app.command()(data.inspect)
 app.command()(learning.train)
 app.command()(learning.score)

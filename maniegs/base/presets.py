@@ -81,7 +81,7 @@ def _layers(path: Path, presets: Path, default: list[str], seen: list[Path]) -> 
     """
     if path.resolve() in seen:
         raise InputError(f"{path}: extends itself")
-    content = _read_layer(path)
+    content = read_settings_file(path)
     with _explained(str(path)):
         names = content.pop("extends", [] if presets in path.parents else default)
         names = names if isinstance(names, list | ListConfig) else [names]
@@ -92,7 +92,7 @@ def _layers(path: Path, presets: Path, default: list[str], seen: list[Path]) -> 
     return layers | {path: content}
 
 
-def _read_layer(path: Path) -> DictConfig:
+def read_settings_file(path: Path) -> DictConfig:
     with reading(path, "the config", YAMLError, OmegaConfBaseException, ValueError):
         try:
             content = OmegaConf.load(path)

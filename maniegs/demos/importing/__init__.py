@@ -1,0 +1,1 @@
+"""From other programs' recordings to episode files."""

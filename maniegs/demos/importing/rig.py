@@ -1,0 +1,116 @@
+"""The rig file: which column is which, in what units, and how the cameras are calibrated.
+
+docs/importing.md explains each key. Values are a list of numbers, or the names of columns.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from maniegs.base.errors import InputError
+from maniegs.base.presets import read_settings_file, settings_from
+from maniegs.base.settings import check_choice, check_range
+
+METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "0.25mm": 0.00025, "0.1mm": 0.0001}
+ANGLE_UNITS = ("rad", "deg")
+# How many values each has. Both kinds of angles are those of SciPy's `from_euler`.
+POSE_FORMATS = {
+    "xyz_xyzw": 7,
+    "xyz_wxyz": 7,
+    "xyz_rotation_vector": 6,
+    "xyz_rpy": 6,
+    "xyz_intrinsic_xyz": 6,
+    "xyz_intrinsic_zyx": 6,
+    "matrix": 16,
+    "matrix_by_columns": 16,
+}
+CAMERA_AXES = {  # OpenCV's x, y and z in each convention's frame
+    "opencv": [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
+    "opengl": [[1, 0, 0], [0, -1, 0], [0, 0, -1]],
+    "ros_body": [[0, -1, 0], [0, 0, -1], [1, 0, 0]],
+}
+
+
+@dataclass(frozen=True)
+class PoseSource:
+    values: Any
+    format: str
+    length_unit: str = "m"
+    angle_unit: str = "rad"
+    inverted: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice(self, "pose ", "format", POSE_FORMATS)
+        check_choice(self, "", "length_unit", METRES)
+        check_choice(self, "", "angle_unit", ANGLE_UNITS)
+
+
+@dataclass(frozen=True)
+class FingerSource:
+    values: Any
+    closed: Any
+    open: Any
+    width: float
+
+    def __post_init__(self) -> None:
+        check_range(self, "in metres, fingers.", "width", 0, 0.5)
+
+
+@dataclass(frozen=True)
+class JointSource:
+    values: Any
+    angle_unit: str = "rad"
+
+    def __post_init__(self) -> None:
+        check_choice(self, "joints.", "angle_unit", ANGLE_UNITS)
+
+
+@dataclass(frozen=True)
+class CameraSource:
+    name: str
+    rgb: str
+    depth: str
+    depth_unit: str
+    intrinsics: Any
+    pose: PoseSource
+    axes: str = "opencv"
+    mounted_on: str = "world"
+    bgr: bool = False
+    bottom_row_first: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice(self, "", "depth_unit", METRES)
+        check_choice(self, "camera ", "axes", CAMERA_AXES)
+        check_choice(self, "", "mounted_on", ("world", "gripper"))
+
+
+@dataclass(frozen=True)
+class Rig:
+    fingers: FingerSource
+    cameras: list[CameraSource]
+    gripper: PoseSource | None = None
+    urdf: str | None = None
+    joints: JointSource | None = None
+    tool: PoseSource | None = None
+    base: PoseSource | None = None
+    fps: float | None = None
+    instruction: str | None = None
+    task: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.gripper is None) == (self.urdf is None):
+            raise InputError("give either gripper, or a urdf that finds its pose from the joints")
+        if self.urdf is not None and not (self.joints and "#" in self.urdf):
+            raise InputError("urdf needs joints, and the link to follow, as in arm.urdf#flange")
+        if not self.cameras or len({each.name for each in self.cameras}) < len(self.cameras):
+            raise InputError("cameras must list at least one camera, and each name once")
+
+
+def read_rig(path: Path) -> Rig:
+    content = read_settings_file(path)
+    if unknown := sorted(OmegaConf.missing_keys(content)):
+        raise InputError(f"{path}: fill in each ???: {', '.join(unknown)}")
+    values: Any = OmegaConf.to_container(content)
+    return settings_from(Rig, values, path)

@@ -1,0 +1,205 @@
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from PIL import Image
+
+from benchmarks.teleoperation.measures import matches
+from maniegs.data.dataset import read_dataset
+from maniegs.data.rlbench.state import BASE_POSE
+from tests.support.foreign_layouts import (
+    csv_rig,
+    rig_for,
+    write_folder,
+    write_rig,
+    write_robomimic,
+)
+
+
+@pytest.fixture
+def run_import(cli):
+    def run(source, rig, *options):
+        path = write_rig(Path("my_rig.yaml"), rig)
+        return cli("import", source, "--rig", path, "--out", "data", *options)
+
+    return run
+
+
+@pytest.fixture
+def folder(tmp_path, logs):
+    return write_folder(tmp_path / "mes démos/take1", logs[0])
+
+
+def assert_imported(outcome, logs, lossy=False):
+    assert (outcome.code, "warning" in outcome.err) == (0, False), outcome.err
+    for episode, log in zip(read_dataset(Path("data")), logs, strict=True):
+        assert episode.instructions == [log["instruction"]]
+        actions = np.array([episode.action(frame)[:8] for frame in episode.keyframes])
+        assert matches(actions, log["expert"]) == len(log["expert"])
+        np.testing.assert_allclose(episode.gripper_pose[:, :3], log["state"][:, :3], atol=1e-6)
+        widths = log["state"][:, 7].clip(0, 0.08)
+        np.testing.assert_allclose(episode.finger_positions.sum(1), widths, atol=1e-6)
+        for frame in episode.stops:
+            view = episode.views["front"][frame]()
+            assert np.abs(view["rgb"] - 1.0 * log["rgb"][frame]).mean() <= 4 * lossy
+            metres = log["depth_mm"][frame] / 1000
+            np.testing.assert_allclose(view["depth"], metres, atol=0.0011 if lossy else 1e-6)
+            np.testing.assert_allclose(view["intrinsics"], log["intrinsics"], atol=1e-4)
+            np.testing.assert_allclose(view["camera_to_world"], log["camera_to_world"], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("kind", "unit", "episodes"), [("v2.1", "mm", 2), ("v3.0", "m", 2), ("v3.0-images", "mm", 1)]
+)
+def test_what_lerobot_wrote_comes_back(run_import, lerobot, logs, kind, unit, episodes):
+    camera = {"depth_unit": unit, "intrinsics": "observation.intrinsic.front"}
+    outcome = run_import(lerobot(kind), rig_for(logs[0], camera))
+    assert_imported(outcome, logs[:episodes], lossy="images" not in kind)
+
+
+def test_a_robomimic_file_comes_back_in_order(run_import, tmp_path, logs):
+    rig = rig_for(
+        logs[0],
+        {"rgb": "obs/agentview_image", "depth": "obs/agentview_depth", "depth_unit": "m"}
+        | {"bottom_row_first": True},
+        gripper={"values": "obs/robot0_eef_pos, obs/robot0_eef_quat", "format": "xyz_xyzw"},
+    )
+    rig["fingers"] |= {"values": "obs/robot0_gripper_qpos", "open": [0.04, -0.04]}
+    assert_imported(run_import(write_robomimic(tmp_path / "demo.hdf5", logs), rig), logs)
+
+
+@pytest.mark.parametrize("saved_by", ["a script", "a German spreadsheet"])
+def test_a_folder_of_images_comes_back(run_import, folder, logs, saved_by):
+    if saved_by != "a script":
+        text = (folder / "log.csv").read_text().replace(",", "; ").replace(".", ",")
+        (folder / "log.csv").write_text(text + ";;\n", "utf-8-sig", newline="\r\n")
+        (folder / "rgb/._0.png").write_text("stray")
+    assert_imported(run_import(folder.parent, csv_rig(logs[0])), logs[:1])
+
+
+def test_one_table_may_name_the_images_of_several_episodes(run_import, tmp_path, logs):
+    rows = []
+    for number, log in enumerate(logs):
+        table = write_folder(tmp_path / f"all/{number}", log) / "log.csv"
+        header, *own = table.read_text().splitlines()
+        table.unlink()
+        for frame, row in enumerate(own):
+            rows.append(f"{row},{number},{number}/rgb/{frame}.png,{number}\\depth\\{frame}.png")
+    (tmp_path / "all/all.csv").write_text("\n".join([f"{header},episode,colour,range", *rows]))
+    assert_imported(run_import("all", csv_rig(logs[0], {"rgb": "colour", "depth": "range"})), logs)
+
+
+@pytest.fixture(params=["lerobot", "robomimic", "folder"])
+def source(request, lerobot, tmp_path, logs):
+    if request.param == "robomimic":
+        return write_robomimic(tmp_path / "demo.hdf5", logs[:1])
+    is_lerobot = request.param == "lerobot"
+    return lerobot("v3.0-images") if is_lerobot else request.getfixturevalue("folder")
+
+
+def test_inspect_points_to_import(cli, source):
+    for path in (source, source.parent):
+        outcome = cli("inspect", path)
+        assert (outcome.code, "maniegs import" in outcome.err) == (2, True)
+
+
+def test_the_draft_finds_the_columns_and_leaves_the_rest_to_be_filled_in(cli, source, logs):
+    outcome = cli("import", source)
+    assert (outcome.code, "fingers.width: metres" in outcome.err) == (0, True)
+    again = cli("import", source, "--rig", "rig.yaml", "--out", "data")
+    assert (again.code, "fill in each ???: base.values" in again.err) == (2, True)
+
+    robosuite = source.suffix == ".hdf5"
+    facts = rig_for(logs[0], fps=10, tool={"values": [0] * 6})
+    facts["base"]["values"] = [*BASE_POSE[:3], 0, 0, 0]
+    facts["cameras"][0] |= {"mounted_on": "world", "axes": "opencv"}
+    if robosuite:
+        facts["fingers"]["open"], facts["cameras"][0]["depth_unit"] = [0.04, -0.04], "m"
+
+    def filled(draft, known):
+        if isinstance(draft, dict):
+            return {key: filled(value, known.get(key)) for key, value in draft.items()}
+        if isinstance(draft, list):
+            return list(map(filled, draft, known))
+        return known if draft == "???" else draft
+
+    draft = yaml.safe_load(Path("rig.yaml").read_text("utf-8"))
+    assert "???" not in (draft["gripper"]["values"], draft["fingers"]["values"])
+    assert draft["gripper"]["format"] == ("???" if robosuite else "xyz_xyzw")
+    rig = filled(draft, facts)
+    rig["cameras"][0] |= {"name": "front", "bottom_row_first": robosuite}
+    write_rig(Path("rig.yaml"), rig)
+    assert "exists already" in cli("import", source).err
+    assert_imported(cli("import", source, "--rig", "rig.yaml", "--out", "data"), logs[:1])
+
+
+def test_a_dataset_without_depth_is_told_so(cli, lerobot):
+    path = lerobot("v3.0") / "meta/info.json"
+    info = json.loads(path.read_text())
+    del info["features"]["observation.depth.front"]
+    path.write_text(json.dumps(info))
+    outcome = cli("import", "v3.0")
+    assert (outcome.code, "has no depth, and only colour images" in outcome.err) == (2, True)
+    assert not Path("rig.yaml").exists()
+
+
+def test_a_missing_extra_is_named(cli, lerobot, monkeypatch):
+    monkeypatch.setitem(sys.modules, "maniegs.data.foreign.lerobot", None)
+    monkeypatch.delattr("maniegs.data.foreign.lerobot", raising=False)
+    assert "pip install pyarrow av" in cli("import", lerobot("v3.0")).err
+
+
+def test_a_damaged_episode_spares_the_others_and_the_import_resumes(run_import, lerobot, logs):
+    source = lerobot("v2.1")
+    video = next(source.rglob("episode_000000.mp4"))
+    whole = video.read_bytes()
+    video.write_bytes(whole[:2000])
+    outcome = run_import(source, rig_for(logs[0]))
+    assert (outcome.code, "1 of 2 episodes were not imported" in outcome.err) == (2, True)
+    assert video.name in outcome.err
+    (done,) = Path("data").rglob("*.h5")
+    written = done.stat().st_mtime_ns
+    video.write_bytes(whole)
+    assert_imported(run_import(source, rig_for(logs[0])), logs, lossy=True)
+    assert done.stat().st_mtime_ns == written
+
+
+def test_another_rig_or_recording_replaces_nothing_unasked(run_import, folder, logs):
+    assert run_import(folder, csv_rig(logs[0])).code == 0
+    assert "rig that differs in task" in run_import(folder, csv_rig(logs[0], task="push")).err
+    shutil.rmtree(folder)
+    write_folder(folder, logs[1])
+    assert "holds another recording" in run_import(folder, csv_rig(logs[0])).err
+    assert_imported(run_import(folder, csv_rig(logs[0], task="pull"), "--overwrite"), logs[1:])
+    assert read_dataset(Path("data"))[0].task == "pull"
+
+
+def replace_in_table(old, new):
+    def change(folder):
+        (folder / "log.csv").write_text((folder / "log.csv").read_text().replace(old, new, 1))
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: (folder / "depth/5.png").unlink(), "38 images for the table's 39 rows"),
+        (lambda folder: Image.new("L", (64, 64)).save(folder / "depth/0.png"), "has no depth"),
+        (lambda folder: (folder / "rgb/0.png").write_text(""), "0.png: cannot read the image"),
+        (lambda folder: shutil.copy(folder / "log.csv", folder / "b.csv"), "b.csv and log.csv"),
+        (replace_in_table("\n0.", "\nlost"), "lacks a number in 1 frames, first in 0"),
+        (replace_in_table(",push", ",1,push"), "frame 0 has 10 cells"),
+        (replace_in_table("qw", "qx"), "two columns named 'qx'"),
+        (replace_in_table("instruction", "note"), "has no instruction"),
+    ],
+)
+def test_a_fault_in_a_folder_is_named(run_import, folder, logs, damage, message):
+    damage(folder)
+    outcome = run_import(folder, csv_rig(logs[0]))
+    assert (outcome.code, message in outcome.err) == (2, True), outcome.err
+    assert not list(Path("data").rglob("*.h5"))
