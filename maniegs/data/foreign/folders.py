@@ -65,7 +65,7 @@ def _read(table: Path, source: str, rows: Array | None) -> Recording:
     named = {
         name: [table.parent / cell.replace("\\", "/") for cell in cells]
         for name, cells in columns.items()
-        if cells[rows[0]].lower().endswith(_IMAGES)
+        if cells[int(rows[0])].lower().endswith(_IMAGES)
     }
     images = {}
     for name, paths in (named or _image_series(table.parent)).items():
@@ -73,13 +73,16 @@ def _read(table: Path, source: str, rows: Array | None) -> Recording:
         read = partial(_read_frame, f"{table.parent}: {name}", paths, count, rows)
         images[name] = Images(read, is_one_channel(first.shape) and first.itemsize > 1)
     parsed = {
-        name: np.array([_number(cells[row]) for row in rows]) for name, cells in columns.items()
+        name: np.array([_number(cells[row]) for row in rows.tolist()])
+        for name, cells in columns.items()
     }
     numbers = {
         name: values[:, None] for name, values in parsed.items() if np.isfinite(values).any()
     }
     sentences = columns.get("instruction")
-    return Recording(source, len(rows), numbers, images, sentences[rows[0]] if sentences else "")
+    return Recording(
+        source, len(rows), numbers, images, sentences[int(rows[0])] if sentences else ""
+    )
 
 
 def _read_table(path: Path) -> _Columns:

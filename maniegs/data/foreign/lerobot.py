@@ -45,7 +45,7 @@ def read_recordings(root: Path) -> Recordings:
         episodes = {row["episode_index"]: row for row in _listed(root, "episodes")}
         # In v3.0 the sentence is the table's index, whose name depends on who wrote it.
         tasks = {
-            row["task_index"]: row.get("task", row.get("__index_level_0__"))
+            row["task_index"]: row.get("task", row.get("__index_level_0__", ""))
             for row in _listed(root, "tasks")
         }
     dataset = _Dataset(root, info, tasks, episodes, files)

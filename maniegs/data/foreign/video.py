@@ -40,7 +40,7 @@ def _metres(path: Path, frame: av.VideoFrame, coding: Mapping[str, Any]) -> Arra
     if frame.format.components[0].bits != 12:
         raise InputError(f"{path}: is {frame.format.name}, but LeRobot's depth videos have 12 bits")
     plane = frame.planes[0]
-    codes = np.frombuffer(plane, "<u2").reshape(frame.height, -1)[:, : frame.width]
+    codes = np.frombuffer(bytes(plane), "<u2").reshape(frame.height, -1)[:, : frame.width]
     low, high, shift = (coding[f"video.{name}"] for name in ("depth_min", "depth_max", "shift"))
     share = codes / _HIGHEST_CODE
     if coding.get("video.use_log", True):

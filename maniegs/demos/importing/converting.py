@@ -71,7 +71,8 @@ def import_dataset(
         counted = f"{len(failures)} of {len(recordings)} episodes were not imported"
         shown = failures[: _FAILURES_SHOWN if episodes else 1]
         raise InputError("\n  ".join([f"{counted}. Mend this, and run the command again:", *shown]))
-    if not any(np.ptp(episode.gripper_open) for episode in episodes):
+    is_logged = not isinstance(rig.fingers.values, int | float)
+    if is_logged and not any(np.ptp(episode.gripper_open) for episode in episodes):
         warn("the gripper never opens or closes; if it should, check fingers.values in the rig")
     return episodes
 
