@@ -1,9 +1,9 @@
 """PerceiverIO over the invariant tokens and the sentence."""
 
 import torch
-from perceiver_pytorch.perceiver_io import PerceiverIO
+from perceiver_pytorch.perceiver_io import Attention, PerceiverIO, PreNorm
 from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch.nn.functional import pad, scaled_dot_product_attention
 
 from agents.config import PolicyConfig
 from maniegs.encoder.config import EncoderConfig
@@ -33,6 +33,9 @@ class Decoder(nn.Module):
             latent_heads=policy.heads,
             latent_dim_head=policy.latent_width // policy.heads,
         )
+        for layer in list(self.perceiver.modules()):
+            if isinstance(layer, PreNorm) and isinstance(layer.fn, Attention):
+                layer.fn = _FusedAttention(layer.fn)
         self.norm = nn.LayerNorm(encoder.scalars)
 
     def forward(self, tokens: Tokens, context: Context) -> Tensor:
@@ -41,3 +44,23 @@ class Decoder(nn.Module):
         inputs = torch.cat([queries, context.words], 1)
         present = pad(context.present, (queries.shape[1], 0), value=True)
         return self.norm(queries + self.perceiver(inputs, mask=present, queries=queries))
+
+
+class _FusedAttention(nn.Module):
+    """The library's weights, in a call that never stores the scores: twice as fast when large."""
+
+    def __init__(self, plain: Attention) -> None:
+        super().__init__()
+        self.heads, self.to_q, self.to_kv, self.to_out = plain.heads, *plain.children()
+
+    def forward(
+        self, inputs: Tensor, context: Tensor | None = None, mask: Tensor | None = None, **_: bool
+    ) -> Tensor:
+        keys_and_values = self.to_kv(inputs if context is None else context).chunk(2, -1)
+        heads = (
+            each.unflatten(-1, (self.heads, -1)) for each in (self.to_q(inputs), *keys_and_values)
+        )
+        query, key, value = (each.transpose(1, 2) for each in heads)
+        present = None if mask is None else mask[:, None, None]
+        read = scaled_dot_product_attention(query, key, value, present)
+        return self.to_out(read.transpose(1, 2).flatten(2))
