@@ -1,6 +1,6 @@
 """A policy's steps on recorded episodes, as they are and under each disturbance.
 
-python -m benchmarks.robustness.recordings RUN DATA [--episodes N] [--seed S] [--only a,b]
+python -m benchmarks.robustness.recordings RUN DATA [--skip N] [--episodes N] [--seed S] [--only a,b]
 """
 
 from collections import defaultdict
@@ -55,12 +55,14 @@ def messes(episode, rng):
     return {name: Mess(**fields) for name, fields in {"clean": {}, **each, "all": together}.items()}
 
 
-def main(run: Path, data: Path, episodes: int = 25, seed: int = 0, only: str = "") -> None:
+def main(
+    run: Path, data: Path, skip: int = 0, episodes: int = 25, seed: int = 0, only: str = ""
+) -> None:
     agent, by_task = load_agent(run, "cpu"), defaultdict(list)
     scene = stored_config(read_checkpoint(run)).scene
     for episode in read_dataset(data):
         by_task[episode.task].append(episode)
-    chosen = [episode for own in by_task.values() for episode in own[:episodes]]
+    chosen = [episode for own in by_task.values() for episode in own[skip:][:episodes]]
     hits, alarms = defaultdict(list), defaultdict(int)
     for number, episode in enumerate(chosen):
         rng = np.random.default_rng([seed, number])
