@@ -24,22 +24,24 @@ INTRINSICS = np.array([[100.0, 0, 47.5], [0, 100, 35.5], [0, 0, 1]])
 BENCH, RADIUS = 0.25, 0.035
 HOME = np.array([-0.2, 0, 0.6])
 PAINT = {"red": (255, 0, 0), "blue": (0, 0, 255)}
+GREY = (60, 60, 60)
 
 Balls = dict[str, np.ndarray]
 
 
-def photograph(balls: Balls) -> tuple[np.ndarray, np.ndarray]:
-    """Colour and depth of balls on a bench."""
+def photograph(balls: Balls, tip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Colour and depth of balls on a bench, and of a hand that is a row of grey ones."""
     v, u = np.mgrid[:HEIGHT, :WIDTH]
     rays = np.stack([u, v, np.ones_like(u)], -1) @ np.linalg.inv(INTRINSICS).T
     rgb = np.full((HEIGHT, WIDTH, 3), 170, np.uint8)
     depth = np.full((HEIGHT, WIDTH), CAMERA.translation[2] - BENCH)
-    for colour, place in balls.items():
+    hand = [(GREY, 0.029, tip + np.array([0, y, 0.1])) for y in (-0.05, 0, 0.05)]
+    for paint, radius, place in [(PAINT[c], RADIUS, at) for c, at in balls.items()] + hand:
         centre = CAMERA.inv().apply(place)
         a, b = (rays**2).sum(-1), rays @ centre
-        chord = b**2 - a * (centre @ centre - RADIUS**2)
+        chord = b**2 - a * (centre @ centre - radius**2)
         hit = chord > 0
-        rgb[hit], depth[hit] = PAINT[colour], (b[hit] - np.sqrt(chord[hit])) / a[hit]
+        rgb[hit], depth[hit] = paint, (b[hit] - np.sqrt(chord[hit])) / a[hit]
     return rgb, depth
 
 
@@ -47,7 +49,7 @@ def observe(balls: Balls, tip: np.ndarray, colour: str) -> dict[str, object]:
     def pose(transform: RigidTransform) -> np.ndarray:
         return np.concatenate([transform.translation, transform.rotation.as_quat()])
 
-    rgb, depth = photograph(balls)
+    rgb, depth = photograph(balls, tip)
     calibration = {"intrinsics": INTRINSICS, "camera_to_world": (BASE * CAMERA).as_matrix()}
     return {
         "cameras": {"ceiling": {"rgb": rgb, "depth": depth, **calibration}},

@@ -19,6 +19,7 @@ def test_the_example_learns_to_touch_the_named_ball(tmp_path, capsys):
     assert int(re.search(r"(\d+) mm", capsys.readouterr().out)[1]) < 1000 * own_robot.RADIUS
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_demo_reads_back_as_it_was_seen(tmp_path, observations):
     path = tmp_path / "new/0.h5"
     write_demo(path, observations, "touch", phrasings=["tap it"], ignore_collisions=[True])

@@ -1,6 +1,6 @@
 """A policy's steps on recorded episodes, as they are and under each disturbance.
 
-python -m benchmarks.robustness.recordings RUN DATA [--skip N] [--episodes N] [--seed S] [--only a,b]
+python -m benchmarks.robustness.recordings RUN DATA [--skip N] [--episodes N] [--only a,b]
 """
 
 from collections import defaultdict

@@ -18,6 +18,7 @@ from maniegs import InputError, write_demo
 from maniegs.data.dataset import read_dataset
 from maniegs.demos.checks import doubts_about_episode
 from maniegs.perception.checks.doubts import doubts_about
+from maniegs.robots.kinematics import Link
 from tests.support.mistakes import DOUBTFUL, OF_THE_ARM, OF_THE_GRIPPER, REFUSED, at_flange, state
 
 SCENE = load_config("cpu").scene
@@ -41,11 +42,27 @@ def shipped():
     return load_agent(Path(__file__).parents[2] / "checkpoints/rlbench-cpu", "cpu")
 
 
-@pytest.mark.parametrize("name", REFUSED | OF_THE_GRIPPER)
+@pytest.mark.parametrize("name", REFUSED)
 def test_a_mistake_is_refused_with_its_cause(steps, name):
-    change, words = (REFUSED | OF_THE_GRIPPER)[name]
+    change, words = REFUSED[name]
     with pytest.raises(InputError, match=words):
         doubts_about(change(steps[1]), SCENE)
+
+
+@pytest.mark.parametrize("name", OF_THE_GRIPPER)
+def test_with_no_joints_to_prove_it_a_wrongly_turned_gripper_is_doubted(steps, name):
+    change, words = OF_THE_GRIPPER[name]
+    assert words in doubts_about(change(steps[1]), SCENE)[0]
+
+
+def test_a_hand_that_the_depth_never_shows_is_no_reason_to_refuse(steps):
+    unseen = steps[2] | {"cameras": steps[0]["cameras"]}
+    assert "sees empty space" in doubts_about(unseen, SCENE)[0]
+
+
+def test_an_arm_may_end_at_the_fingertips_with_axes_of_its_own(with_arm):
+    scene = replace(SCENE, arm=[*SCENE.arm[:7], Link(0, 0.219, 0, 0.01), Link(0, 0, 90, 0.01)])
+    assert not doubts_about(with_arm, scene)
 
 
 @pytest.mark.parametrize("name", REFUSED | OF_THE_GRIPPER | OF_THE_ARM)

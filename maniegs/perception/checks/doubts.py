@@ -9,8 +9,9 @@ import numpy as np
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, View
 from maniegs.geometry.depth import has_reading
-from maniegs.perception.checks.evidence import Evidence, Subject, expected_height, gather_evidence
+from maniegs.perception.checks.evidence import Evidence, Subject, gather_evidence
 from maniegs.perception.checks.mistakes import possible_mistakes
+from maniegs.perception.checks.sight import expected_height
 from maniegs.perception.checks.values import doubtful_values
 from maniegs.perception.config import SceneConfig
 

@@ -1,6 +1,6 @@
 """Values that are out of range, whatever the rest of the observation says."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def doubtful_values(
             yield f"camera '{name}' shows only black; rgb must go from 0 to 255, not from 0 to 1"
 
 
-def _lacks_a_joint(arm: object, values: int) -> bool:
+def _lacks_a_joint(arm: Sequence[object], values: int) -> bool:
     """Rows with no value are fixed, like a flange. But only a joint has a new axis mid-chain."""
-    rest = arm[values:-1] if isinstance(arm, list) else []
+    rest = arm[values:-1]
     return bool(rest and isinstance(rest[0], Link) and rest[0].alpha_deg)

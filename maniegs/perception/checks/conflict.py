@@ -1,0 +1,13 @@
+"""What a check finds."""
+
+from typing import NamedTuple
+
+
+class Conflict(NamedTuple):
+    text: str
+    cure: str  # for when no known mistake explains it
+    slight: bool = False  # a mistake that removes it may do so by chance, and so proves nothing
+
+
+# By what was checked. None stands for agreement, and what cannot be judged has no entry.
+Verdicts = dict[str, Conflict | None]
