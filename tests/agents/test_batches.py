@@ -67,6 +67,15 @@ def test_another_camera_can_give_the_input(demos, chance, camera):
     assert varied.action is first.action
 
 
+def test_a_messy_copy_adds_objects_and_keeps_the_task(demos):
+    config = load_config("tiny", ["loss.world_samples=0", "augment.mess_copies=4"])
+    first = transitions_of(read_dataset(demos / "close_jar")[:1], config)[0].now
+    clean, copies = first.frame.objects.means, [first.messy(n).objects.means for n in range(4)]
+    for copy in copies:
+        assert torch.cdist(clean, copy).amin(1).median() < 0.01
+    assert any((torch.cdist(copy, clean).amin(1) > 0.04).sum() > 20 for copy in copies)
+
+
 def test_only_an_empty_gripper_strays(demos):
     settings = ["loss.world_samples=0", "train.batch_size=64", "augment.gripper_noise=0"]
     settings += ["augment.missed_grasp=0", "augment.other_width=0"]

@@ -154,3 +154,28 @@ def test_folders_of_the_three_earlier_tasks_resume_with_those(tmp_path, demos):
     shutil.copytree(demos / "close_jar", tmp_path / "data/close_jar")
     assert tabletop.tasks_to_resume(tmp_path / "data") is None
     assert tabletop.tasks_to_resume(tmp_path / "new") is None
+
+
+def test_a_mess_changes_the_view_and_not_the_task():
+    options = {"cloth": 0.05, "clutter": 4, "dim": 0.4, "stereo_noise": 1, "enlarge": True}
+    clean, messy = make("close_jar"), make("close_jar", **options)
+    clean.reset(seed=3)
+    assert messy.reset(seed=3)[0] in messy.observation_space
+    np.testing.assert_array_equal(*(env.unwrapped.expert_actions() for env in (clean, messy)))
+
+
+def test_clutter_stands_on_the_table_and_hides_only_what_is_behind_it():
+    clean, cluttered = front_view(), front_view(clutter=4)
+    changed = cluttered["depth"] != clean["depth"]
+    assert changed.sum() > 50
+    assert (cluttered["depth"] < clean["depth"])[changed].all()
+    points = unproject(cluttered["depth"], cluttered["intrinsics"])[changed]
+    heights = transform_points(cluttered["camera_to_world"], points)[:, 2] - 0.75
+    assert -1e-6 < heights.min() < heights.max() < 0.1
+
+
+def test_an_error_of_calibration_changes_only_the_reported_pose():
+    true, wrong = front_view(), front_view(height_error=0.015, tilt_error=1.5)
+    np.testing.assert_array_equal(true["depth"], wrong["depth"])
+    expected = front_view(camera_shift=(0, 0, 0.015), camera_tilt=1.5)["camera_to_world"]
+    np.testing.assert_allclose(wrong["camera_to_world"], expected, atol=1e-9)

@@ -19,7 +19,14 @@ from maniegs.data.dataset import read_dataset
 from maniegs.demos.checks import doubts_about_episode
 from maniegs.perception.checks.doubts import doubts_about
 from maniegs.robots.kinematics import Link
-from tests.support.mistakes import DOUBTFUL, OF_THE_ARM, OF_THE_GRIPPER, REFUSED, at_flange, state
+from tests.support.mistakes import (
+    DOUBTFUL,
+    OF_THE_ARM,
+    REFUSED,
+    UNPROVEN_ON_THE_TABLETOP,
+    at_flange,
+    state,
+)
 
 SCENE = load_config("cpu").scene
 PIXELWISE = replace(SCENE, cell=0, patch_radius=0)
@@ -49,9 +56,9 @@ def test_a_mistake_is_refused_with_its_cause(steps, name):
         doubts_about(change(steps[1]), SCENE)
 
 
-@pytest.mark.parametrize("name", OF_THE_GRIPPER)
-def test_with_no_joints_to_prove_it_a_wrongly_turned_gripper_is_doubted(steps, name):
-    change, words = OF_THE_GRIPPER[name]
+@pytest.mark.parametrize("name", UNPROVEN_ON_THE_TABLETOP)
+def test_a_mistake_that_nothing_proves_is_doubted_with_its_cause(steps, name):
+    change, words = UNPROVEN_ON_THE_TABLETOP[name]
     assert words in doubts_about(change(steps[1]), SCENE)[0]
 
 
@@ -65,9 +72,9 @@ def test_an_arm_may_end_at_the_fingertips_with_axes_of_its_own(with_arm):
     assert not doubts_about(with_arm, scene)
 
 
-@pytest.mark.parametrize("name", REFUSED | OF_THE_GRIPPER | OF_THE_ARM)
+@pytest.mark.parametrize("name", REFUSED | UNPROVEN_ON_THE_TABLETOP | OF_THE_ARM)
 def test_the_shipped_policy_refuses_it_in_a_recording(shipped, with_arm, name):
-    change, words = (REFUSED | OF_THE_GRIPPER | OF_THE_ARM)[name]
+    change, words = (REFUSED | UNPROVEN_ON_THE_TABLETOP | OF_THE_ARM)[name]
     with pytest.raises(InputError, match=words):
         shipped.act(change(with_arm))
 
@@ -121,7 +128,7 @@ def test_sound_demos_raise_no_alarm(request, demos, scene, folder):
     "name", ["no depth", "depth x 10", "inverted", "OpenGL", "gripper wxyz", "gripper_open 0.56"]
 )
 def test_write_demo_says_so_too(steps, tmp_path, name):
-    change, words = (REFUSED | OF_THE_GRIPPER | DOUBTFUL)[name]
+    change, words = (REFUSED | UNPROVEN_ON_THE_TABLETOP | DOUBTFUL)[name]
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")
         try:

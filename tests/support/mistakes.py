@@ -57,14 +57,14 @@ REFUSED = {
     "OpenGL": (camera(POSE, lambda m: m * [1, -1, -1, 1]), "OpenGL's axes"),
     "ROS": (camera(POSE, lambda m: m @ BODY_AXES), "body axes"),
     "camera in mm": (camera(POSE, lambda m: m * MILLIMETRES), "millimetres"),
-    "upside down": (camera("depth", np.flipud), "upside down|CoppeliaSim"),
     "other size": (camera("intrinsics", lambda k: k * [[2], [2], [1]]), "another image size"),
     "base wxyz": (state("base_pose", wxyz), "base_pose has its quaternion"),
     "gripper in mm": (state("gripper_pose", lambda p: p * ([1000] * 3 + [1] * 4)), "in metres"),
     "gripper_open 850": (state("gripper_open", lambda _: 850), "raw reading"),
     "fingers in mm": (state("finger_positions", lambda f: 1000 * f), "in metres"),
 }
-OF_THE_GRIPPER = {
+UNPROVEN_ON_THE_TABLETOP = {
+    "upside down": (camera("depth", np.flipud), "upside down"),
     "gripper wxyz": (state("gripper_pose", wxyz), "gripper_pose has its"),
     "gripper backwards": (turned("x", 180), "gripper_pose has its"),
 }

@@ -22,7 +22,7 @@ def joints_conflict(tool: Array, hand: Box) -> Conflict | None:
     """`tool` is the gripper's pose in the last link's frame. It should lie on that link's z."""
     aside, along = np.hypot(*tool[:2, 3]), tool[2, 3]
     degrees = np.degrees(np.arccos(tool[2, 2].clip(-1, 1)))
-    if np.linalg.norm(tool[:3, 3]) < _SAME and np.abs(tool[:3, :3]).max(0).min() > 0.98:
+    if np.linalg.norm(tool[:3, 3]) < _SAME and np.abs(tool[:3, 2]).max() > 0.98:
         return None  # the arm ends at the fingertips, and only names its axes otherwise
     if aside > _OFF_AXIS or degrees > _OFF_AXIS_DEG or not -_SAME < along < 0.2 - hand.low[2]:
         return Conflict(
