@@ -43,8 +43,9 @@ def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None =
                 connection.send(metadata)
                 for message in connection:
                     connection.send(pack(session.answer(unpack("the request", message))))
-        except ConnectionClosed as closure:
-            warn(f"{client}: the connection broke: {closure}")
+        except ConnectionClosed as closure:  # openpi's client leaves without a word
+            if closure.sent and closure.sent.code == CloseCode.MESSAGE_TOO_BIG:
+                warn(f"{client}: the request: {closure.sent.reason}")
         except (InputError, PolicyError) as fault:
             cause = "".join(filter(str.isprintable, str(fault)[:_LONGEST_ERROR]))
             warn(f"{client}: {cause}")
