@@ -19,7 +19,10 @@ def train(
     overrides: Overrides = None,
     config: Annotated[
         str | None,
-        Option(help="tiny, demo, cpu, gpu, paper, or a YAML file.  [default: cpu, or gpu on one]"),
+        Option(
+            help="tiny, demo, cpu, finetune, gpu, paper, or a YAML file.  "
+            "[default: cpu, or gpu on one]"
+        ),
     ] = None,
     data: Annotated[Path | None, Option(help=f"{DATA_HELP}  [default: new tabletop demos]")] = None,
     val: Annotated[Path | None, Option(help="A second dataset, to validate on.")] = None,

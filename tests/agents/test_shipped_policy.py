@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 from agents import load_agent
 from agents.config import load_config
-from agents.migration import config_as_of, stored_config
+from agents.migration import config_as_of, stored_config, with_current_names
+from agents.policy import Policy
 from maniegs.data.dataset import read_dataset
 from maniegs.training.checkpoint import read_checkpoint
 
@@ -50,3 +52,10 @@ def test_it_heads_for_whichever_drawer_is_named(agent, recordings):
     levels = ("bottom", "middle", "top")
     heights = [first_target(agent, episode, f"open the {level} drawer")[2] for level in levels]
     np.testing.assert_allclose(np.diff(heights), 0.12, atol=0.03)
+
+
+def test_its_weights_fit_the_finetune_preset():
+    network = Policy.untrained(load_config("finetune"), torch.device("cpu")).network
+    shipped = with_current_names(read_checkpoint(SHIPPED))
+    shipped.load_into(network)
+    torch.testing.assert_close(network.state_dict(), shipped.weights, rtol=0, atol=0)

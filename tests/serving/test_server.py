@@ -87,7 +87,7 @@ def test_a_new_instruction_without_a_reset_gets_a_warning():
         (lambda good: good | {"reset": "false"}, "reset must be true or false"),
         (lambda good: good | {"prompt": "close it"}, "prompt and instruction differ"),
         (lambda good: good | {"cameras": {"x" * 9000: {}}}, "needs camera 'front'"),
-        (lambda good: good | {"cameras": 3}, "TypeError"),
+        (lambda good: good | {"cameras": 3}, "cameras: must be a dict"),
         (lambda good: good | {"base_pose": [0] * 7}, "unit quaternion"),
     ],
 )

@@ -80,3 +80,14 @@ def test_a_wrong_file_is_named_with_its_fault(tmp_path, text, message):
     (tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(InputError, match=rf"mine\.yaml: .*{message}"):
         load_config(str(tmp_path / "mine.yaml"))
+
+
+@pytest.mark.parametrize(
+    "text", ["extends: finetune\nscene: {cameras: [top]}", "extends: [finetune, robot.yaml]"]
+)
+def test_a_robots_file_can_extend_the_finetune_preset(tmp_path, text):
+    (tmp_path / "robot.yaml").write_text("extends: cpu\nscene: {cameras: [top]}")
+    (tmp_path / "mine.yaml").write_text(text)
+    mine = load_config(str(tmp_path / "mine.yaml"))
+    assert mine == load_config("finetune", ["scene.cameras=[top]"])
+    assert mine.train.steps < load_config("cpu").train.steps
