@@ -22,6 +22,8 @@ class TextConfig:
     revision: str | None
     colour_words: int = 0
     colour_nouns: bool = True
+    entailment_model: str | None = "cross-encoder/nli-deberta-v3-xsmall"
+    entailment_revision: str | None = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
 
     def __post_init__(self) -> None:
         check_range(self, "text.", "colour_words", 0, 100)

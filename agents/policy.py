@@ -12,6 +12,7 @@ from agents.migration import stored_config, with_current_names
 from agents.network.heads.prediction import Action, Prediction
 from agents.network.language import TextEncoder
 from agents.network.network import Inputs, Network
+from agents.repertoire import Repertoire, read_repertoire
 from agents.text_model import with_text_model_found
 from maniegs.equivariant.block import Tokens
 from maniegs.perception.choice import perception_for
@@ -34,6 +35,7 @@ class Policy:
     text: TextEncoder
     network: Network
     device: torch.device
+    repertoire: Repertoire | None = None
 
     @classmethod
     def untrained(cls, config: AgentConfig, device: torch.device) -> "Policy":
@@ -48,7 +50,7 @@ class Policy:
         config = with_text_model_found(stored_config(checkpoint), checkpoint.path.resolve().parent)
         policy = cls.untrained(config, device)
         with_current_names(checkpoint).load_into(policy.network)
-        return policy
+        return replace(policy, repertoire=read_repertoire(checkpoint))
 
     @property
     def perception(self) -> Perception:

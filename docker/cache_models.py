@@ -11,6 +11,7 @@ from pathlib import Path
 from agents.config import AgentConfig, load_config
 from agents.migration import stored_config
 from agents.network.language import TextEncoder
+from agents.wording.entailment import load_entailment
 from maniegs.base.hub import load_frozen
 from maniegs.training.checkpoint import read_checkpoint
 
@@ -27,6 +28,8 @@ def main(arguments: list[str]) -> None:
     configs = [config_of(argument) for argument in arguments if argument not in settings]
     for config in (*configs, load_config("cpu", settings)):
         TextEncoder(config.text)
+        if config.text.entailment_model:
+            load_entailment(config.text.entailment_model, config.text.entailment_revision)
         if config.loss.semantic:
             load_frozen(config.world.semantic_model, config.world.semantic_revision)
 

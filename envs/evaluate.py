@@ -68,7 +68,7 @@ def evaluate_in(
             rollout = Rollout([{"instruction": None, "cameras": {}}], [], [], info)
         if frames := marked_frames(rollout, filming):
             write_video(out / "videos" / video_name(task, index), frames)
-        return {"task": task, "episode": index, **_outcome(rollout, trial)}
+        return {"task": task, "episode": index, **outcome(rollout, trial)}
 
     def finished(line: dict[str, Any]) -> None:
         append_episode(out, line)
@@ -104,7 +104,7 @@ def _part_of(jobs: list[tuple[str, int]], part: str) -> list[tuple[str, int]]:
     return jobs[int(given[1]) - 1 :: int(given[2])]
 
 
-def _outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
+def outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
     info, first = rollout.info, rollout.observations[0]
     return {
         "variation": info.get("variation"),

@@ -9,8 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from agents.acting.confidence import confidence
+from agents.acting.familiarity import outline, scene_doubts
 from agents.acting.limits import reachable
 from agents.policy import Policy
+from agents.wording.palette import Palette
+from agents.wording.reader import Reader, Reading
 from maniegs.base.arrays import Array
 from maniegs.base.devices import choose_device
 from maniegs.base.errors import InputError
@@ -19,6 +22,7 @@ from maniegs.evaluation.policies import PolicyUnderTest
 from maniegs.evaluation.rollout import Decision
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.perception.checks.doubts import doubts_about
+from maniegs.perception.frame import Frame
 from maniegs.training.checkpoint import Checkpoint, read_checkpoint
 
 
@@ -27,6 +31,8 @@ class Agent:
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
+        skills = policy.repertoire.skills if policy.repertoire else []
+        self._reader = Reader(skills, policy.text, policy.config.text)
         self.reset()
 
     @property
@@ -37,6 +43,7 @@ class Agent:
     def reset(self) -> None:
         self._step = 0
         self._raised: set[str] = set()
+        self._readings: dict[str, Reading] = {}
 
     def act(self, observation: Observation) -> Array:
         """x, y, z, qx, qy, qz, qw in the observation's world frame, open, ignore collisions.
@@ -58,7 +65,9 @@ class Agent:
         }
         doubts = doubts_about(own, self._policy.config.scene)
         frame = self._policy.perception.frame(observation)
-        choice = self._policy.choose(frame, observation["instruction"], self._step)
+        shapes = outline(frame, self._policy.config.scene.table_height)
+        reading = self._read(observation, frame, shapes)
+        choice = self._policy.choose(frame, reading.sentence, self._step)
         action = choice.action
         self._step += 1
         if not all(part.isfinite().all() for part in (*vars(action.pose).values(), action.flags)):
@@ -66,7 +75,23 @@ class Agent:
         joints = observation.get("joint_positions")
         in_base = reachable(action, frame.gripper, joints, self._policy.config)
         pose = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ in_base)
-        return Decision(np.concatenate([pose, action.flags.numpy()]), confidence(choice), doubts)
+        doubts, strangeness = [*doubts, *reading.doubts], 0.0
+        if repertoire := self._policy.repertoire:
+            strangeness = repertoire.strangeness(shapes, reading.skill)
+            doubts += scene_doubts(observation, repertoire, strangeness)
+        sure = confidence(choice, strangeness, bool(reading.doubts))
+        return Decision(np.concatenate([pose, action.flags.numpy()]), sure, doubts)
+
+    def _read(self, observation: Observation, frame: Frame, shapes: Array) -> Reading:
+        """In the first scene that it is said in: later the arm may hide what it names."""
+        said = observation["instruction"]
+        if said in self._readings:
+            return self._readings[said]
+        palette = Palette.of(frame, self._policy.perception.first_view(observation).rgb)
+        reading = self._reader.read(said, palette, shapes)
+        if len(palette.seen):  # a camera's first frames may be empty
+            self._readings = {said: reading}
+        return reading
 
 
 def load_agent(run: Path | str, device: str | None = None) -> Agent:

@@ -14,11 +14,13 @@ from torch import Tensor
 from agents.config import AgentConfig
 from agents.learning.digest import actions_digest, data_digest
 from agents.learning.objective import losses
+from agents.learning.repertoire import repertoire_of
 from agents.learning.sampler import Sampler
 from agents.learning.transitions import training_transitions
 from agents.learning.validation import Validator, action_validator
 from agents.migration import config_as_of, stored_config, with_current_names
 from agents.policy import Policy
+from agents.repertoire import read_repertoire
 from agents.text_model import keep_text_model, with_text_model_found
 from maniegs.base.console import say
 from maniegs.base.errors import InputError
@@ -91,6 +93,9 @@ def train(
             f"{len(transitions):,} samples from {len(episodes):,} episodes"
         )
         if processes.is_first():
+            inherited = read_repertoire(start) if start else None
+            repertoire = repertoire_of(episodes, config.scene).after(inherited)
+            description["repertoire"] = repertoire.as_json()
             write_settings(run, description["config"])
             keep_text_model(config, run)
 

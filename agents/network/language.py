@@ -7,7 +7,7 @@ from threading import Lock
 
 import torch
 from torch import Tensor
-from torch.nn.functional import layer_norm
+from torch.nn.functional import layer_norm, normalize
 from torch.nn.utils.rnn import pad_sequence
 
 from agents.config import TextConfig
@@ -33,6 +33,7 @@ class TextEncoder:
         self._model = getattr(model, "text_model", model)  # CLIP holds an image tower too
         self._tokenizer = load_tokenizer(config.model, config.revision)
         self._features = lru_cache(_SENTENCES_CACHED)(self._encode)
+        self._meanings = lru_cache(_SENTENCES_CACHED)(self._pool)
         self._config = config
         self._lock = Lock()  # a tokenizer cannot serve two threads at once
         self.width: int = self._model.config.hidden_size
@@ -47,11 +48,26 @@ class TextEncoder:
         padded = pad_sequence(features, batch_first=True)
         return Words(padded, torch.arange(padded.shape[1]) < lengths[:, None], torch.stack(colours))
 
-    @torch.no_grad()
-    def _encode(self, sentence: str) -> Tensor:
+    def similarities(self, sentence: str, others: Sequence[str]) -> Tensor:
+        """Cosines [N] between the sentences' mean features."""
+        with self._lock:
+            return torch.stack([*map(self._meanings, others)]) @ self._meanings(sentence)
+
+    def _ids(self, sentence: str) -> Tensor:
         longest = min(self._model.config.max_position_embeddings, self._tokenizer.model_max_length)
         ids = self._tokenizer(sentence, truncation=True, max_length=longest, return_tensors="pt")
-        in_context = self._model(input_ids=ids["input_ids"]).last_hidden_state[0]
+        return ids["input_ids"]
+
+    @torch.no_grad()
+    def _pool(self, sentence: str) -> Tensor:
+        return normalize(
+            self._model(input_ids=self._ids(sentence)).last_hidden_state[0].mean(0), dim=0
+        )
+
+    @torch.no_grad()
+    def _encode(self, sentence: str) -> Tensor:
+        ids = self._ids(sentence)
+        in_context = self._model(input_ids=ids).last_hidden_state[0]
         # Context blurs words of one kind, such as two colours; their own embeddings do not.
-        alone = self._model.embeddings(input_ids=ids["input_ids"])[0]
+        alone = self._model.embeddings(input_ids=ids)[0]
         return layer_norm(in_context + alone, (self.width,))

@@ -38,12 +38,18 @@ def folder_digest(folder: Path) -> str:
     return digest.hexdigest()[:16]
 
 
-def load_frozen(name: str, revision: str | None = None) -> Any:
+def is_downloaded(name: str, revision: str | None) -> bool:
+    return Path(name).is_dir() or bool(_cached(name, "model.safetensors", revision))
+
+
+def load_frozen(name: str, revision: str | None = None, kind: str = "AutoModel") -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     revision = pinned_revision(name, revision)
     with reading(name, "the model", ValueError):
-        model = transformers.AutoModel.from_pretrained(name, revision=revision, dtype="float32")
+        model = getattr(transformers, kind).from_pretrained(
+            name, revision=revision, dtype="float32"
+        )
     return model.eval().requires_grad_(False)
 
 

@@ -1,0 +1,1 @@
+"""People's own words, untaught requests and confidence: see docs/language.md."""

@@ -1,0 +1,93 @@
+"""What a checkpoint keeps of its demos, and the doubts about a scene that follow from it."""
+
+import shutil
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+
+import envs  # noqa: F401 (registers the environments)
+from agents import load_agent
+from agents.config import load_config
+from agents.learning.train import train
+from agents.network.heads.votes import Votes
+from agents.repertoire import read_repertoire
+from maniegs import InputError
+from maniegs.data.dataset import read_dataset
+from maniegs.training.checkpoint import read_checkpoint
+
+SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
+
+
+@pytest.fixture(scope="module")
+def doubts(tiny_run):
+    agent = load_agent(tiny_run, "cpu")
+    return lambda observation: agent.reset() or " ".join(agent.decide(observation).warnings)
+
+
+def scene(task):
+    return gymnasium.make("maniegs/Tabletop-v0", task=task).reset(seed=5)[0]
+
+
+def sentences(run):
+    skills = read_repertoire(read_checkpoint(run)).skills
+    return {phrasings[0] for skill in skills for phrasings in skill.instructions}
+
+
+def test_a_run_knows_its_sentences_and_those_of_the_run_that_it_began_from(
+    demos, tiny_run, tmp_path
+):
+    taught = {episode.instructions[0] for episode in read_dataset(demos)}
+    assert sentences(tiny_run) == taught
+    config = load_config("tiny", ["train.steps=1"])
+    train(config, demos / "open_drawer", tmp_path, None, torch.device("cpu"), init=tiny_run)
+    assert sentences(tmp_path) == taught
+
+
+def test_the_file_beside_an_older_checkpoint_must_be_its_own(tmp_path):
+    assert "open the top drawer" in sentences(SHIPPED)
+    shutil.copy(Path(__file__).parents[1] / "formats/checkpoint-v4/votes.safetensors", tmp_path)
+    other = read_checkpoint(tmp_path / "votes.safetensors")
+    assert read_repertoire(other) is None
+    shutil.copy(SHIPPED / "step-003000.repertoire.json", tmp_path / "votes.repertoire.json")
+    with pytest.raises(InputError, match="belongs to another checkpoint"):
+        read_repertoire(other)
+    (tmp_path / "votes.repertoire.json").write_text("{")
+    with pytest.raises(InputError, match=r"votes\.repertoire\.json: cannot read"):
+        read_repertoire(other)
+
+
+def test_a_scene_of_another_task_is_unlike_the_demos(doubts, demos):
+    said = {"instruction": read_dataset(demos / "open_drawer")[0].instructions[0]}
+    assert doubts(scene("open_drawer") | said) == ""
+    assert "scene is unlike" in doubts(scene("close_jar") | said)
+
+
+def test_swapped_channels_are_told_from_a_lamp_and_a_tablecloth(doubts):
+    observation = scene("close_jar")
+    view = observation["cameras"]["front"]
+    rgb = view["rgb"]
+    table = np.abs(rgb - np.median(rgb[-20:], (0, 1))).max(-1, keepdims=True) < 30
+
+    def called_bgr(image):
+        view["rgb"] = image.astype(np.uint8)
+        return "BGR" in doubts(observation)
+
+    assert called_bgr(rgb[..., ::-1])
+    assert not any(called_bgr(rgb * lamp) for lamp in (1, [1, 0.85, 0.6], [0.7, 0.85, 1]))
+    assert not any(
+        called_bgr(np.where(table, cloth, rgb)) for cloth in ([40, 70, 180], [30, 140, 60])
+    )
+
+
+def test_the_votes_chance_of_a_hit_is_near_that_of_drawing_from_them():
+    shares, spreads = np.array([0.5, 0.3, 0.2]), np.array([0.004, 0.01, 0.005])
+    centres, rng = np.array([[0.003, 0, 0], [0, 0.008, 0], [0.2, 0, 0]]), np.random.default_rng(0)
+    drawn, directions = rng.choice(3, 20000, p=shares), rng.normal(size=(20000, 3))
+    lengths = rng.gamma(3, spreads[drawn]) / np.linalg.norm(directions, axis=1)
+    hits = np.linalg.norm(centres[drawn] + lengths[:, None] * directions, axis=1) < 0.03
+    weights, positions, spreads = (torch.tensor(x)[None] for x in (shares, centres, spreads))
+    votes = Votes(weights.log(), None, None, positions, spreads, None, None)
+    assert votes.chance_near(torch.zeros(1, 3), 0.03).item() == pytest.approx(hits.mean(), abs=0.02)
