@@ -1,5 +1,5 @@
 # A Franka Panda with its own hand, as RLBench models it. Lengths are metres.
-# For a robot whose arm no camera sees, set scene.arm=[].
+# For a robot whose arm no camera sees, set scene.arm=[]. For another arm, give its URDF.
 scene:
   workspace_low: [0.0, -0.5, -0.15]     # bounds of the objects seen and the positions chosen
   workspace_high: [1.0, 0.5, 0.85]
