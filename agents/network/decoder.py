@@ -51,7 +51,8 @@ class _FusedAttention(nn.Module):
 
     def __init__(self, plain: Attention) -> None:
         super().__init__()
-        self.heads, self.to_q, self.to_kv, self.to_out = plain.heads, *plain.children()
+        self.heads = plain.heads
+        self.to_q, self.to_kv, self.to_out = plain.to_q, plain.to_kv, plain.to_out
 
     def forward(
         self, inputs: Tensor, context: Tensor | None = None, mask: Tensor | None = None, **_: bool
