@@ -33,6 +33,9 @@ def collect(
         str | None, Option(help="Comma-separated.  [default: both; RLBench: front]")
     ] = None,
     workers: Workers = 1,
+    play: Annotated[
+        bool, Option("--play", help="Disturbed and random actions, for the world model alone.")
+    ] = False,
     **options: Any,
 ) -> None:
     """Record the expert. Run again, it resumes."""
@@ -43,7 +46,15 @@ def collect(
     chosen = simulator.choose_tasks(tasks or simulator.tasks_to_resume(out))
     shown = simulator.choose_cameras(cameras)
     collect(
-        simulator, chosen, episodes, out, seed=seed, split=split, cameras=shown, workers=workers
+        simulator,
+        chosen,
+        episodes,
+        out,
+        seed=seed,
+        split=split,
+        cameras=shown,
+        workers=workers,
+        play=play,
     )
     say(f"{out} holds {', '.join(chosen)}. Episodes a task: {episodes}")
 

@@ -1,4 +1,4 @@
-"""Recording a simulator's expert into episode files."""
+"""Recording a simulator's expert, or its play, into episode files."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -29,23 +29,29 @@ def collect(
     split: str = "train",
     cameras: Sequence[str] = (),
     workers: int = 1,
+    play: bool = False,
 ) -> None:
-    """Write `out/<task>/episode_<n>.h5`, keeping the ones that the same request left there."""
+    """Write `out/<task>/episode_<n>.h5`, keeping the ones that the same request left there.
+
+    Play goes to `play_<n>.h5`, in scenes of its own, so it may lie beside the demos.
+    """
+    kind, record_in = ("play", simulator.play) if play else ("episode", simulator.demonstrate)
     check_split(split)
     cameras = cameras or simulator.cameras
 
     def path_of(task: str, index: int) -> Path:
-        return out / task / f"episode_{index:04}.h5"
+        return out / task / f"{kind}_{index:04}.h5"
 
     def scenes_of(task: str, index: int) -> list[SceneSeed]:
-        seeds = (scene_seed(split, seed, task, index, attempt) for attempt in range(_ATTEMPTS))
+        name = f"{task} play" if play else task
+        seeds = (scene_seed(split, seed, name, index, attempt) for attempt in range(_ATTEMPTS))
         return [SceneSeed(simulator.scene_source, task, each) for each in seeds]
 
     def record(env: Env, task: str, index: int) -> None:
         path = path_of(task, index)
         for scene in scenes_of(task, index):
             try:
-                episode = simulator.demonstrate(env, scene)
+                episode = record_in(env, scene)
             except SimulatorError as fault:
                 warn(f"{path}: {fault}")
                 continue

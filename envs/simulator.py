@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+from envs.play import play_episode
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.evaluation.results import read_results
@@ -45,6 +46,10 @@ class Simulator(ABC):
     @abstractmethod
     def demonstrate(self, env: Env, scene: SceneSeed) -> Episode | None:
         """Record the expert in a scene; None if it fails."""
+
+    def play(self, env: Env, scene: SceneSeed) -> Episode | None:
+        """Record disturbed and random actions in a scene; None if the first is refused."""
+        return play_episode(env, scene)
 
     def choose_tasks(self, names: str | None) -> list[str]:
         """The tasks in a comma-separated list; the usual ones for None."""

@@ -34,7 +34,7 @@ class RayCamera:
         return cls(rigid_matrix(axes / np.linalg.norm(axes, axis=0), np.array(position)))
 
     def capture(self, simulation: Simulation) -> tuple[View, Array]:
-        """The view, and which of its pixels show the table."""
+        """The view, and the geom in each of its pixels."""
         focal, middle = IMAGE_SIZE / 2 / tan(_FIELD_OF_VIEW / 2), IMAGE_SIZE / 2
         intrinsics = np.array([[focal, 0, middle], [0, focal, middle], [0, 0, 1]])
         camera_to_world = self.camera_to_world.copy()
@@ -68,7 +68,7 @@ class RayCamera:
             intrinsics=intrinsics,
             camera_to_world=camera_to_world,
         )
-        return view, (geoms == simulation.model.geom("table").id).reshape(rgb.shape[:2])
+        return view, np.where(hit, geoms, 0).reshape(rgb.shape[:2])
 
 
 CAMERAS = {

@@ -49,6 +49,7 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         self.observation_space = spaces.observation_space(cameras, size)
         self.render_mode = render_mode
         self._frames: list[Array] = []
+        self._geoms: dict[str, Array] = {}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -88,6 +89,13 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         """The scripted expert's actions for the scene as `reset` left it."""
         return [self._disturbance.action(action) for action in self.task.expert()]
 
+    def bodies(self) -> tuple[Array, Array]:
+        """Each body's pose [B, 7], and the body in each pixel [cameras by name, H, W]."""
+        model, data = self._simulation.model, self._simulation.data
+        geoms = np.stack([self._geoms[camera] for camera in sorted(self._geoms)])
+        poses = np.hstack([data.xpos, np.roll(data.xquat, -1, 1)])
+        return poses, model.geom_bodyid[geoms].astype(np.uint8)
+
     def render(self) -> Any:
         """The front camera's frames since the last `reset` or `render`."""
         frames, self._frames = self._frames, []
@@ -109,7 +117,8 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         )
 
     def _view(self, camera: str) -> View:
-        view, table = self._cameras[camera].capture(self._simulation)
+        view, self._geoms[camera] = self._cameras[camera].capture(self._simulation)
+        table = self._geoms[camera] == self._simulation.model.geom("table").id
         if strength := self._disturbance.depth_noise:
             view["depth"] = sensed(view["depth"], strength, self._noise)
         return self._mess.applied(view, table, view["camera_to_world"], self._noise)

@@ -31,7 +31,8 @@ def draw_mess(
     """Clutter keeps clear of the objects and of the expert's `plan`, since it is only drawn."""
     solids = []
     if options.clutter:
-        view, table = CAMERAS["front"].capture(simulation)
+        view, geoms = CAMERAS["front"].capture(simulation)
+        table = geoms == simulation.model.geom("table").id
         points = transform_points(
             view["camera_to_world"], unproject(view["depth"], view["intrinsics"])
         )

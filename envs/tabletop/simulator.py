@@ -5,6 +5,9 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
+import gymnasium
+import numpy as np
+
 import maniegs
 from envs.expert import Expert
 from envs.simulator import Simulator
@@ -58,9 +61,30 @@ class Tabletop(Simulator):
         return {name: self._disturbance.camera(name).camera_to_world for name in cameras}
 
     def demonstrate(self, env: Env, scene: SceneSeed) -> Episode | None:
-        if not (rollout := roll_out(env, Expert(env), scene.seed)).success:
+        watched = _Watched(env)
+        if not (rollout := roll_out(watched, Expert(env), scene.seed)).success:
             return None
         flags = [action[ACTION_IGNORE_COLLISIONS] for action in rollout.actions]
         source, info = f"{scene.task}, seed {scene.seed}", rollout.info
         episode = episode_of(source, scene.task, rollout.observations, info["instructions"], flags)
-        return replace(episode, variation=info["variation"], scene=scene)
+        return watched.with_bodies(replace(episode, variation=info["variation"], scene=scene))
+
+    def play(self, env: Env, scene: SceneSeed) -> Episode | None:
+        episode = super().play(watched := _Watched(env), scene)
+        return episode and watched.with_bodies(episode)
+
+
+class _Watched(gymnasium.ObservationWrapper[Any, Array, Any]):
+    """Notes where the bodies are at each observation."""
+
+    def __init__(self, env: Env) -> None:
+        super().__init__(env)
+        self._noted: list[tuple[Array, Array]] = []
+
+    def observation(self, observation: Any) -> Any:
+        self._noted.append(self.get_wrapper_attr("bodies")())
+        return observation
+
+    def with_bodies(self, episode: Episode) -> Episode:
+        poses, images = map(np.stack, zip(*self._noted[: len(episode.stops)], strict=True))
+        return replace(episode, body_poses=poses, body_images=images)

@@ -52,6 +52,10 @@ class Episode:
     scene: SceneSeed | None = None
     random_state: Array | None = None  # [627]: NumPy's generator as RLBench laid the scene out
     warnings: tuple[str, ...] = ()
+    commands: Array | None = None  # [K, 9], in play: the actions given, which may not be reached
+    # A simulator's truth, by which `score` judges the world model. Nothing learns from it.
+    body_poses: Array | None = None  # [T, B, 7]
+    body_images: Array | None = None  # [T, cameras by name, H, W]: the body in each pixel
 
     def __post_init__(self) -> None:
         frames = len(self.gripper_pose)
@@ -65,6 +69,9 @@ class Episode:
             check_numbers(self.source, "joint_positions", joints, (frames, *joints.shape[-1:]))
         if self.random_state is not None:
             check_numbers(self.source, "random_state", self.random_state, (627,))
+        if self.commands is not None:
+            check_numbers(self.source, "commands", self.commands, (len(self.keyframes), 9))
+        self._check_bodies()
         for instruction in self.instructions or [""]:
             check_instruction(self.source, instruction)
         if not self.keyframes or (np.diff([0, *self.keyframes, frames]) <= 0).any():
@@ -72,6 +79,21 @@ class Episode:
                 f"{self.source}: keyframes must rise within frames 1 to {frames - 1}, "
                 f"not {self.keyframes[:10]}"
             )
+
+    def _check_bodies(self) -> None:
+        poses, images, frames = self.body_poses, self.body_images, len(self.gripper_pose)
+        if poses is None or images is None:
+            return
+        check_poses(self.source, "body_poses", poses, (frames, *poses.shape[1:2]))
+        shape = (frames, len(self.views), *images.shape[-2:])
+        check_numbers(self.source, "body_images", images, shape)
+        if images.dtype.kind != "u" or images.max() >= poses.shape[1]:
+            raise InputError(f"{self.source}: body_images must hold rows of body_poses")
+
+    @property
+    def is_play(self) -> bool:
+        """Play shows what actions do, and no policy should imitate it."""
+        return self.commands is not None
 
     @property
     def stops(self) -> list[int]:
@@ -117,6 +139,10 @@ class Episode:
         """The nine values that lead to `keyframe`."""
         flags = [self.gripper_open[keyframe], self.ignore_collisions[keyframe]]
         return np.concatenate([self.gripper_pose[keyframe], flags])
+
+    def command(self, step: int) -> Array:
+        """The action that was given in a step. In a demo, it is the one that was reached."""
+        return self.action(self.keyframes[step]) if self.commands is None else self.commands[step]
 
     def fingerprint(self) -> str:
         """Names the scene wherever its file lies, so that a checkpoint knows what it has seen."""

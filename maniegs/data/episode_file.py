@@ -17,11 +17,11 @@ from maniegs.base.limits import check_limit
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import View, check_view
 
-FORMAT, FORMAT_VERSION = "maniegs-episode", 1
+FORMAT, FORMAT_VERSION = "maniegs-episode", 2
 SUFFIXES = (".h5", ".hdf5")
 
 _STATE = ("base_pose", "gripper_pose", "gripper_open", "finger_positions", "ignore_collisions")
-_OPTIONAL = ("joint_positions", "random_state")
+_OPTIONAL = ("joint_positions", "random_state", "commands", "body_poses", "body_images")
 _VIEW = ("rgb", "depth", "intrinsics", "camera_to_world")
 _FAULTS = (KeyError, TypeError, ValueError, IndexError, AttributeError, RuntimeError, OverflowError)
 
@@ -45,7 +45,9 @@ def write_episode(path: Path, episode: Episode) -> None:
         file["keyframes"] = episode.keyframes
         for name in (*_STATE, *_OPTIONAL):
             if (values := getattr(episode, name)) is not None:
-                file[name] = values
+                file.create_dataset(
+                    name, data=values, compression="gzip" if values.ndim > 3 else None
+                )
         for camera, loaders in episode.views.items():
             # To HDF5, a name such as /camera/color is a path, and a dot is the group itself.
             camera = _text(path, "a camera's name", camera)
