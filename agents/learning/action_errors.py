@@ -1,10 +1,13 @@
 """How far chosen actions are from recorded ones."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import roma
+import torch
 
 from agents.network.heads.prediction import Action
 
@@ -36,3 +39,53 @@ def summarise(errors: Sequence[ActionError]) -> dict[str, float]:
         "gripper_accuracy": float(gripper.mean()),
         "collision_accuracy": float(collisions.mean()),
     }
+
+
+class ActionTally:
+    """The errors of each task: over all steps, and over the grasps and the releases alone."""
+
+    def __init__(self) -> None:
+        self._errors: dict[str, dict[str, list[ActionError]]] = defaultdict(
+            lambda: {"steps": [], "grasps": [], "releases": []}
+        )
+
+    def add(self, task: str, chosen: Action, recorded: Action, was_open: bool) -> None:
+        errors, error = self._errors[task], ActionError.between(chosen, recorded)
+        errors["steps"].append(error)
+        if was_open and not recorded.flags[0]:
+            # Empty fingers may swap places. Once they hold something, it would turn with them.
+            swapped = ActionError.between(_half_turned(chosen), recorded)
+            errors["grasps"].append(min(error, swapped, key=lambda either: either.degrees))
+        elif not was_open and recorded.flags[0]:
+            errors["releases"].append(error)
+
+    def figures(self) -> dict[str, Any]:
+        tasks = {task: _figures([errors]) for task, errors in self._errors.items()}
+        return {**_figures(list(self._errors.values())), "tasks": tasks}
+
+
+def _figures(tasks: Sequence[dict[str, list[ActionError]]]) -> dict[str, Any]:
+    def joined(kind: str) -> list[ActionError]:
+        return [error for errors in tasks for error in errors[kind]]
+
+    grips = {kind: _precision(joined(kind)) for kind in ("grasps", "releases")}
+    return summarise(joined("steps")) | grips
+
+
+def _precision(errors: Sequence[ActionError]) -> dict[str, float] | None:
+    if not errors:
+        return None
+    metres, degrees = np.array(errors).T[:2]
+    return {
+        "samples": len(errors),
+        "position_median_m": float(np.median(metres)),
+        "position_p90_m": float(np.quantile(metres, 0.9)),
+        "rotation_median_deg": float(np.median(degrees)),
+        "rotation_p90_deg": float(np.quantile(degrees, 0.9)),
+    }
+
+
+def _half_turned(action: Action) -> Action:
+    """About the direction of approach."""
+    rotation = action.pose.rotation * torch.tensor([-1.0, -1.0, 1.0])
+    return replace(action, pose=replace(action.pose, rotation=rotation))

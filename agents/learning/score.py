@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from agents.learning.action_errors import ActionError, summarise
+from agents.learning.action_errors import ActionTally
 from agents.learning.transitions import recorded_action
 from agents.policy import Policy
 from maniegs.base.console import track
@@ -33,7 +33,7 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
     rng = np.random.default_rng(0)
     others = _other_steps(episodes, rng)
 
-    errors: dict[str, list[ActionError]] = defaultdict(list)
+    errors = ActionTally()
     foreground, objects = _Tally(), _Tally()
     perception = policy.perception
     for episode in track(episodes, "Scoring"):
@@ -42,7 +42,7 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
             frame = perception.frame(seen[step])
             chosen, tokens = policy.decide(frame, seen[step]["instruction"], step)
             recorded = recorded_action(episode, episode.keyframes[step])
-            errors[episode.task].append(ActionError.between(chosen, recorded))
+            errors.add(episode.task, chosen, recorded, was_open=seen[step]["gripper_open"] > 0.5)
 
             actions = [recorded, recorded_action(*next(others[episode.task]))]
             static, predicted, shuffled = policy.imagine(frame, tokens, actions, rng)
@@ -52,10 +52,9 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
                 objects.add(imagined, NextFrame.between(now, then, OBJECTS))
 
     return {
-        **summarise([error for of_task in errors.values() for error in of_task]),
+        **errors.figures(),
         "episodes": len(episodes),
         "episodes_trained_on": leaked,
-        "tasks": {task: summarise(of_task) for task, of_task in errors.items()},
         "world_model": foreground.means(),
         "world_model_objects": objects.means(),
         "samples_with_moving_objects": len(objects.rows["static"]),

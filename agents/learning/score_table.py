@@ -21,10 +21,25 @@ def score_table(score: dict[str, Any]) -> str:
     objects = f"objects alone, in {score['samples_with_moving_objects']} steps that move one"
     tables = [
         format_table(header, policy),
+        *(_grip_table(kind, score) for kind in ("grasps", "releases") if score[kind]),
         _world_table("next frame", score["world_model"]),
         _world_table(objects, score["world_model_objects"]),
     ]
     return "\n\n".join(tables)
+
+
+def _grip_table(kind: str, score: dict[str, Any]) -> str:
+    rows = [
+        [
+            task,
+            row["samples"],
+            *(f"{1000 * row[key]:.1f}" for key in ("position_median_m", "position_p90_m")),
+            *(f"{row[key]:.1f}" for key in ("rotation_median_deg", "rotation_p90_deg")),
+        ]
+        for task, figures in [*score["tasks"].items(), ("all", score)]
+        if (row := figures[kind])
+    ]
+    return format_table([kind, "samples", "median mm", "p90 mm", "median deg", "p90 deg"], rows)
 
 
 def _world_table(title: str, figures: dict[str, Any]) -> str:

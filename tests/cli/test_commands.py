@@ -58,6 +58,17 @@ def test_score_gives_every_figure_and_warns_of_training_episodes(cli, demos, tin
     assert "within 2 cm" in cli("score", tiny_run, "--data", demos / "open_drawer").out
 
 
+def test_score_singles_out_grasps_and_releases(cli, demos, tiny_run):
+    """The drawer's handle is taken and never let go; the jar's lid is put down."""
+    tasks = json.loads(cli("score", tiny_run, "--data", demos, "--json").out)["tasks"]
+    drawer, jar = tasks["open_drawer"], tasks["close_jar"]
+    assert (drawer["grasps"]["samples"], drawer["releases"]) == (2, None)
+    assert (jar["grasps"]["samples"], jar["releases"]["samples"]) == (2, 2)
+    table = cli("score", tiny_run, "--data", demos / "open_drawer").out
+    assert "\ngrasps " in table
+    assert "releases" not in table
+
+
 def test_collect_resumes_and_keeps_another_seeds_episodes(cli):
     collect = ["collect", "--tasks", "open_drawer", "--out", "data", "--episodes"]
     cli(*collect, 1)
