@@ -64,8 +64,10 @@ def track(items: Sequence[Item], title: str, status: Callable[[], str] = str) ->
             yield item
             bar.update(task, advance=1, status=status())
             now = time.monotonic()
+            if done == 1:  # it may have waited for a compiler, and tells nothing of the others
+                started = logged = now
             if not _console.is_terminal and now - logged > _SECONDS_BETWEEN_LOG_LINES:
-                left = timedelta(seconds=round((now - started) / done * (len(items) - done)))
+                left = timedelta(seconds=round((now - started) / (done - 1) * (len(items) - done)))
                 say(f"{title} {done}/{len(items)}, {left} left {status()}".rstrip())
                 logged = now
     finally:

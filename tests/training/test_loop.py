@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -5,6 +7,7 @@ from torch import nn
 
 from agents.config import load_config
 from maniegs import InputError
+from maniegs.base import console
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
 from maniegs.training.muon import Muon
@@ -52,6 +55,13 @@ def test_a_loss_that_turns_nan_stops_the_run_and_keeps_the_last_good_checkpoint(
     with pytest.raises(InputError, match="step 13 is not finite"):
         regression(tmp_path, fault=lambda loss: loss * torch.nan)
     assert [read_checkpoint(path).step for path in checkpoints_in(tmp_path)] == [5, 10]
+
+
+def test_a_slow_first_step_does_not_enter_the_time_left(monkeypatch, capsys):
+    clock = iter([0, 90, 110, 130, 140])
+    monkeypatch.setattr(console, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    assert list(console.track(range(4), "Training")) == [0, 1, 2, 3]
+    assert capsys.readouterr().err == "Training 3/4, 0:00:20 left\n"
 
 
 def test_for_a_gpu_each_batch_is_drawn_once_and_a_step_ahead():
