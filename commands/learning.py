@@ -1,6 +1,7 @@
 """Training a policy, and measuring it on recordings."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -29,12 +30,18 @@ def train(
     out: Annotated[Path | None, Option(help="The training folder.  [default: runs/CONFIG]")] = None,
     device: Device = None,
     init: Annotated[Path | None, Option(help="Start from the weights of this run.")] = None,
+    process_count: Annotated[
+        int | None,
+        Option("--processes", min=1, help="That share the work on a CPU.  [default: one a core]"),
+    ] = None,
 ) -> None:
     """Learn one policy for all tasks in the data. Run again, it resumes."""
     from agents.config import load_config
+    from agents.learning import shares
     from agents.learning.train import train
     from maniegs.base.devices import choose_device
     from maniegs.training import processes
+    from maniegs.training.team import work_together
 
     chosen_device = choose_device(device)
     if config is None and data is None:
@@ -43,11 +50,13 @@ def train(
     settings = load_config(config, overrides or ())
     out = out or Path("runs") / Path(config).stem
     with processes.joined(chosen_device) as own_device:
+        alone = processes.count() == 1  # or torchrun has started the processes already
+        count = shares.process_count(settings, own_device, process_count) if alone else 1
         if data is None and processes.is_first():
             collect(out=out / "data")
         processes.wait_for_all()
-        last = train(settings, data or out / "data", out, val, own_device, init=init)
-        say(f"The checkpoint is {last}")
+        work = partial(train, settings, data or out / "data", out, val, own_device, init=init)
+        say(f"The checkpoint is {work_together(work, count)}")
 
 
 def score(

@@ -11,7 +11,7 @@ import torch
 from agents.config import AgentConfig
 from agents.learning.augment.decoys import with_decoy
 from agents.learning.augment.grasps import missed, with_other_width
-from agents.learning.augment.layout import rearranged
+from agents.learning.augment.layout import Streams, rearranged
 from agents.learning.augment.marks import aimed_elsewhere
 from agents.learning.augment.mess import in_other_light
 from agents.learning.augment.occlusion import occluded
@@ -25,6 +25,7 @@ from agents.network.language import TextEncoder
 from agents.network.network import UNKNOWN_STEP, Inputs
 from maniegs.gaussians import harmonics
 from maniegs.perception.frame import Cloud, Scene
+from maniegs.training import processes
 from maniegs.world_model.learning.targets import TargetView
 
 _LONGEST_DELAY = 8  # steps
@@ -50,23 +51,25 @@ class Sampler:
         self.variants = aimed_elsewhere(transitions, config.scene) if aiming else {}
 
     def batch(self, step: int) -> Batch:
-        config = self.config
-        rng = np.random.default_rng([config.seed, step])
-        drawn = rng.choice(len(self.transitions), config.train.batch_size, p=self.chances)
-        samples = [self.transitions[index] for index in drawn]
-        rendered = config.world_samples
-        samples[rendered:] = [self._varied(sample, rng) for sample in samples[rendered:]]
-        scenes, sentences = zip(
-            *(self._inputs(sample, slot >= rendered, rng) for slot, sample in enumerate(samples)),
-            strict=True,
-        )
-        steps = [self._reported_step(sample.step, rng) for sample in samples]
+        """This process's share. Each sample has its own random stream, whoever draws it."""
+        config, rngs, samples, inputs = self.config, [], [], []
+        slots = processes.share_of(range(config.train.batch_size))
+        for slot in slots:
+            rngs.append(rng := np.random.default_rng([config.seed, step, slot]))
+            sample = self.transitions[rng.choice(len(self.transitions), p=self.chances)]
+            unrendered = slot >= config.world_samples
+            samples.append(sample := self._varied(sample, rng) if unrendered else sample)
+            scene, sentence = self._inputs(sample, unrendered, rng)
+            inputs.append((scene, sentence, self._reported_step(sample.step, rng)))
+        scenes, sentences, steps = zip(*inputs, strict=True)
+        rendered = sum(slot < config.world_samples for slot in slots)
         batch = Batch(
             inputs=Inputs(Scene.stack(scenes), self.text(sentences), torch.tensor(steps)),
             action=Action.stack([sample.action for sample in samples]),
-            world=self._world(samples[:rendered], rng),
+            world=self._world(samples[:rendered], rngs[:rendered]),
         )
-        return rearranged(batch, torch.tensor([sample.at_start for sample in samples]), config, rng)
+        at_start = torch.tensor([sample.at_start for sample in samples])
+        return rearranged(batch, at_start, config, rngs)
 
     def _varied(self, sample: Transition, rng: np.random.Generator) -> Transition:
         chances = self.config.augment
@@ -108,24 +111,25 @@ class Sampler:
             scene = in_other_light(scene, rng)
         return scene, sentence
 
-    def _world(self, samples: list[Transition], rng: np.random.Generator) -> WorldBatch | None:
+    def _world(self, samples: list[Transition], rngs: Streams) -> WorldBatch | None:
         if not samples:
             return None
         now, then = [sample.now for sample in samples], [sample.then for sample in samples]
-        views = [_any_view(source, rng) for source in now]
+        views = list(map(_any_view, now, rngs))
         # An episode's last frame has no semantics, and the future view needs none.
-        next_views = [replace(_any_view(source, rng), semantics=torch.empty(0)) for source in then]
+        next_views = [replace(v, semantics=torch.empty(0)) for v in map(_any_view, then, rngs)]
         return WorldBatch(
-            cloud=self._clouds(now, rng),
+            cloud=self._clouds(now, rngs),
             view=TargetView.stack(views),
-            next_cloud=self._clouds(then, rng),
+            next_cloud=self._clouds(then, rngs),
             next_view=TargetView.stack(next_views),
         )
 
-    def _clouds(self, sources: list[FrameSource], rng: np.random.Generator) -> Cloud:
+    def _clouds(self, sources: list[FrameSource], rngs: Streams) -> Cloud:
         largest = max(len(source.frame.cloud.parts) for source in sources)
         count = min(largest, self.config.scene.gaussians)
-        return Cloud.stack([source.frame.resampled(count, rng) for source in sources])
+        pairs = zip(sources, rngs, strict=True)
+        return Cloud.stack([source.frame.resampled(count, rng) for source, rng in pairs])
 
 
 def _from_another_camera(sample: Transition, rng: np.random.Generator) -> Transition:

@@ -16,6 +16,7 @@ from agents.learning.digest import actions_digest, data_digest
 from agents.learning.objective import losses
 from agents.learning.repertoire import repertoire_of
 from agents.learning.sampler import Sampler
+from agents.learning.shares import check_shares
 from agents.learning.transitions import training_transitions
 from agents.learning.validation import Validator, action_validator
 from agents.migration import config_as_of, stored_config, with_current_names
@@ -23,7 +24,6 @@ from agents.policy import Policy
 from agents.repertoire import read_repertoire
 from agents.text_model import keep_text_model, with_text_model_found
 from maniegs.base.console import say
-from maniegs.base.errors import InputError
 from maniegs.base.files import check_unchanged, claimed
 from maniegs.base.hub import folder_digest, pinned_revision
 from maniegs.base.presets import write_settings
@@ -55,7 +55,7 @@ def train(
     episodes = _first_of_each_task(read_dataset(data), config.data.demos)
     start = with_current_names(read_checkpoint(init)) if init else None
     held_out = read_dataset(validation) if validation else []
-    _check_shares(config)
+    check_shares(config, processes.count())
     with claimed(run) if processes.is_first() else nullcontext():
         resume = with_current_names(read_checkpoint(run)) if checkpoints_in(run) else None
         config = _with_pinned_models(config, resume)
@@ -100,8 +100,7 @@ def train(
             keep_text_model(config, run)
 
         def step_losses(step: int) -> dict[str, Tensor]:
-            share = draw(step)[processes.rank() :: processes.count()]
-            return losses(policy.network, share.to(device), config.loss, step)
+            return losses(policy.network, draw(step).to(device), config.loss, step)
 
         with prefetched(sampler.batch, device) as draw:
             fit(
@@ -119,17 +118,6 @@ def train(
 def _first_of_each_task(episodes: list[Episode], most: int) -> list[Episode]:
     numbers: dict[str, Iterator[int]] = defaultdict(count)
     return [episode for episode in episodes if not most or next(numbers[episode.task]) < most]
-
-
-def _check_shares(config: AgentConfig) -> None:
-    """Each process takes every n-th sample of a batch, and so as many of the world model's."""
-    sizes = {
-        "train.batch_size": config.train.batch_size,
-        "loss.world_samples": config.world_samples,
-    }
-    for key, size in sizes.items():
-        if size % processes.count():
-            raise InputError(f"{key} is {size}, which {processes.count()} processes cannot share")
 
 
 def _with_pinned_models(config: AgentConfig, resume: Checkpoint | None) -> AgentConfig:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 
 import torch
@@ -16,6 +17,7 @@ from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
 from maniegs.perception.base_frame import pose_in_base
 from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Frame
+from maniegs.training import processes
 from maniegs.training.cache import Cache
 
 _THICK = 0.01  # metres of a finger's position
@@ -57,13 +59,23 @@ def training_transitions(
     """Every sample of the episodes, with the targets that the config's losses need."""
     transitions: list[Transition] = []
     inputs: list[FrameOnDisk] = []
-    for episode in track(episodes, "Preparing frames"):
-        starts, keyframes = _steps(episode, config, config.data.start_every)
-        frames = frames_on_disk(episode, sorted({*starts, *keyframes}), config, store)
+
+    @cache
+    def prepared(index: int) -> tuple[list[int], list[int], dict[int, FrameOnDisk]]:
+        starts, keyframes = _steps(episodes[index], config, config.data.start_every)
+        numbers = sorted({*starts, *keyframes})
+        return starts, keyframes, frames_on_disk(episodes[index], numbers, config, store)
+
+    for index in track(processes.share_of(range(len(episodes))), "Preparing frames"):
+        prepared(index)
+    processes.wait_for_all()  # the other shares are then in the store
+    for index, episode in enumerate(episodes):
+        starts, keyframes, frames = prepared(index)
         transitions += _cut(episode, starts, keyframes, frames)
         inputs += [frames[start] for start in starts]
     if config.world_samples and config.loss.semantic:
-        add_semantics(inputs, config, device, store)
+        with processes.first_ahead():  # the teacher's large products do suit threads
+            add_semantics(inputs, config, device, store)
     return transitions
 
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import torch
 
-from benchmarks.speed.timing import Ratio, medians, threads
+from benchmarks.speed.timing import Ratio, medians
 from maniegs import Camera, Gaussians, gaussians_from_rgbd, render
 from maniegs.data.episode import Episode
+from maniegs.training.team import using_threads
 
 
 def scene_of(episode: Episode) -> tuple[Gaussians, Camera]:
@@ -20,7 +21,7 @@ def rendering(
     gaussians: Gaussians, camera: Camera, backend: str = "cpu", thread_count: int = 2
 ) -> Callable[[], None]:
     def forward_and_backward() -> None:
-        with threads(thread_count):
+        with using_threads(thread_count):
             leaves = gaussians.map(lambda tensor: tensor.detach().requires_grad_())
             render(leaves, camera, backend).rgb.square().sum().backward()
 

@@ -1,12 +1,9 @@
 """Timing pieces of work in turn, so that a busy machine slows them alike."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median
-
-import torch
 
 from maniegs.data.episode import Episode
 
@@ -40,16 +37,6 @@ def medians(*works: Callable[[], object], rounds: int = 9) -> list[float]:
     """Each one's seconds, after a round that warms it up."""
     times = [[seconds(work) for work in works] for _ in range(rounds + 1)]
     return [median(of_work) for of_work in zip(*times[1:], strict=True)]
-
-
-@contextmanager
-def threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 def spread(episodes: Sequence[Episode], count: int) -> list[Episode]:

@@ -9,7 +9,6 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.parallel import DistributedDataParallel
 from torch.utils.tensorboard import SummaryWriter
 
 from maniegs.base.console import say, track
@@ -34,7 +33,7 @@ def fit(
 
     `losses` must draw its randomness from the step alone. Then the weights and the optimisers are
     the whole state, and a resumed run ends exactly where an unbroken one would. With several
-    processes, each one's `losses` covers an equal share of the batch.
+    processes, each starts from the same weights, and its `losses` covers an equal share of a batch.
     """
     optimizers = Optimizers(model, config)
     start = 0
@@ -42,10 +41,6 @@ def fit(
         resume.load_into(model)
         optimizers.restore(resume.optimizer, start := resume.step)
         say(f"Resuming {folder} at step {start}")
-
-    objective: nn.Module = _Objective(model, losses)
-    if processes.count() > 1:  # which parameters a loss uses may change from step to step
-        objective = DistributedDataParallel(objective, find_unused_parameters=True)
 
     norms: list[Tensor] = []  # read only now and then: the host would wait for a GPU
     curves = None
@@ -56,8 +51,10 @@ def fit(
         for step in track(range(start, config.steps), "Training", lambda: log.status):
             model.zero_grad()
             with mixed_precision(model) if config.mixed_precision else nullcontext():
-                terms = objective(step)
+                terms = losses(step)
             terms["total"].backward()
+            if processes.count() > 1:
+                _average_gradients(model)
             limit = config.max_gradient_norm or torch.inf
             norms.append(nn.utils.clip_grad_norm_(model.parameters(), limit))
             optimizers.step(step)
@@ -113,16 +110,14 @@ def _check_finite(norms: list[Tensor], done: int, folder: Path) -> None:
         )
 
 
-class _Objective(nn.Module):
-    """The losses as a forward pass, which is what DistributedDataParallel watches."""
-
-    def __init__(self, model: nn.Module, losses: Callable[[int], dict[str, Tensor]]) -> None:
-        super().__init__()
-        self.model, self.losses = model, losses
-
-    def forward(self, step: int) -> dict[str, Tensor]:
-        terms = self.losses(step)
-        return {name: term if name == "total" else term.detach() for name, term in terms.items()}
+def _average_gradients(model: nn.Module) -> None:
+    """Over the processes. A parameter that no loss used keeps none, so that it does not decay."""
+    parameters = list(model.parameters())
+    own = [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
+    used = own[0].new_tensor([each.grad is not None for each in parameters])
+    users, *sums = processes.all_summed([used, *own])
+    for parameter, anyone, total in zip(parameters, users.tolist(), sums, strict=True):
+        parameter.grad = total / processes.count() if anyone else None
 
 
 class _Log:

@@ -1,10 +1,12 @@
 """Muon (Jordan et al., 2024): momentum, orthogonalised, for weight matrices."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor
+
+from maniegs.training import processes
 
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -25,8 +27,8 @@ class Muon(torch.optim.Optimizer):
             for matrix in group["params"]:
                 if matrix.grad is not None:
                     by_shape[matrix.shape].append(matrix)
-            for shape, matrices in by_shape.items():
-                updates = _orthogonalised(torch.stack([self._lookahead(m) for m in matrices]))
+            stacks = [torch.stack([*map(self._lookahead, same)]) for same in by_shape.values()]
+            for (shape, matrices), updates in zip(by_shape.items(), _updates(stacks), strict=True):
                 for matrix, update in zip(matrices, updates, strict=True):
                     matrix.mul_(1 - group["lr"] * group["weight_decay"])
                     matrix.sub_(update, alpha=group["lr"] * _ADAM_RMS * max(shape) ** 0.5)
@@ -36,6 +38,15 @@ class Muon(torch.optim.Optimizer):
         assert matrix.grad is not None
         momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
         return matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM)
+
+
+def _updates(stacks: list[Tensor]) -> Sequence[Tensor]:
+    """The stacks, orthogonalised. Processes have the same ones, so each does only its share."""
+    by_size = sorted(range(len(stacks)), key=lambda index: stacks[index].numel())
+    own = processes.share_of(by_size)
+    return processes.all_summed(
+        [_orthogonalised(s) if n in own else torch.zeros_like(s) for n, s in enumerate(stacks)]
+    )
 
 
 def _orthogonalised(matrices: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""`train` under torchrun, beside one process at the same batch size."""
+"""`train` in a team and under torchrun, beside one process at the same batch size."""
 
 import shutil
 import subprocess
@@ -8,7 +8,10 @@ import pytest
 import torch
 
 import run_agent
+from agents.config import load_config
+from agents.learning.shares import process_count
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
+from maniegs.training.team import using_threads
 
 SETTINGS = ["train.steps=6", "train.checkpoint_every=3", "loss.future_after=1"]
 
@@ -54,7 +57,28 @@ def test_one_process_resumes_the_run_of_two(cli, demos, shared, tmp_path):
     assert distance(shared, tmp_path) < 0.01 * distance(shared, halfway)
 
 
-def test_a_batch_that_cannot_be_shared_is_refused(cli, demos, monkeypatch, tmp_path):
-    monkeypatch.setattr("maniegs.training.processes.count", lambda: 4)
-    outcome = cli(*arguments(demos, tmp_path / "run"))
+def test_a_team_does_as_torchrun_and_resumes_exactly(cli, demos, shared, tmp_path, monkeypatch):
+    monkeypatch.setenv("MANIEGS_CACHE", str(tmp_path))
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    assert cli(*arguments(demos, whole, "--processes", 2)).code == 0
+    halfway, _ = checkpoints_in(whole)
+    assert distance(whole, shared) < 0.01 * distance(whole, halfway)
+    broken.mkdir()
+    shutil.copy(halfway, broken)
+    assert "Resuming" in cli(*arguments(demos, broken, "--processes", 2)).err
+    assert distance(whole, broken) == 0
+
+
+@pytest.mark.parametrize(
+    ("preset", "threads", "count"),
+    [("cpu", 1, 1), ("cpu", 2, 2), ("cpu", 16, 2), ("finetune", 3, 2), ("tiny", 2, 1)],
+)
+def test_by_default_each_core_has_a_process_as_far_as_it_pays(preset, threads, count):
+    with using_threads(threads):
+        assert process_count(load_config(preset), torch.device("cpu"), None) == count
+        assert process_count(load_config(preset), torch.device("cuda"), None) == 1
+
+
+def test_a_batch_that_cannot_be_shared_is_refused(cli, demos, tmp_path):
+    outcome = cli(*arguments(demos, tmp_path / "run", "--processes", 4))
     assert "loss.world_samples is 2, which 4 processes cannot share" in outcome.err

@@ -1,0 +1,33 @@
+"""How many processes can share a batch, and how many should."""
+
+import torch
+
+from agents.config import AgentConfig
+from maniegs.base.errors import InputError
+
+_MOST = 4  # each takes about a gigabyte
+_SHORTEST_RUN = 2000  # samples. A shorter one is over before a helper has paid for its start
+
+
+def process_count(config: AgentConfig, device: torch.device, asked: int | None) -> int:
+    """By default one for each of torch's threads on a CPU, as far as the batch divides."""
+    if asked is not None:
+        if asked > 1 and device.type != "cpu":
+            raise InputError(f"--processes is for a CPU, not {device}; for GPUs, use torchrun")
+        check_shares(config, asked)
+        return asked
+    if device.type != "cpu" or config.train.steps * config.train.batch_size < _SHORTEST_RUN:
+        return 1
+    counts = range(1, min(_MOST, torch.get_num_threads()) + 1)
+    return max(n for n in counts if not any(size % n for size in _sizes(config).values()))
+
+
+def check_shares(config: AgentConfig, count: int) -> None:
+    """Each process takes every n-th sample of a batch, and so as many of the world model's."""
+    for key, size in _sizes(config).items():
+        if size % count:
+            raise InputError(f"{key} is {size}, which {count} processes cannot share")
+
+
+def _sizes(config: AgentConfig) -> dict[str, int]:
+    return {"train.batch_size": config.train.batch_size, "loss.world_samples": config.world_samples}
