@@ -15,6 +15,7 @@ from maniegs.base.errors import InputError, SimulatorError
 from maniegs.base.files import claimed
 from maniegs.evaluation.guard import Guarded
 from maniegs.evaluation.leaks import warn_if_trained_on
+from maniegs.evaluation.moves import moves_of
 from maniegs.evaluation.policies import IDENTITY, PolicyUnderTest
 from maniegs.evaluation.results import append_episode, begin_results, video_name
 from maniegs.evaluation.rollout import Actor, Decision, Env, Rollout, roll_out
@@ -106,6 +107,7 @@ def _part_of(jobs: list[tuple[str, int]], part: str) -> list[tuple[str, int]]:
 
 def outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
     info, first = rollout.info, rollout.observations[0]
+    differs = trial.differs_from_demo(first["cameras"])
     return {
         "variation": info.get("variation"),
         "instruction": first["instruction"],
@@ -116,8 +118,9 @@ def outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
         "retries": info.get("retries", 0),
         "seed": trial.scene.seed,
         "layout": info.get("layout"),
-        "scene_differs": trial.differs_from_demo(first["cameras"]),
+        "scene_differs": differs,
         **_doubts(rollout.decisions),
+        "moves": moves_of(rollout, None if differs else trial.demo),
     }
 
 

@@ -9,10 +9,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 
-def format_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    """Names in the first column, figures in the others. Nothing is cut off or read as markup."""
+def format_table(header: Sequence[str], rows: Sequence[Sequence[object]], left: int = 1) -> str:
+    """Words in the `left` columns, figures in the others. Nothing is cut off or read as markup."""
     columns = [
-        Column(Text(name), justify="right" if i else "left") for i, name in enumerate(header)
+        Column(Text(name), justify="left" if i < left else "right") for i, name in enumerate(header)
     ]
     table = Table(*columns, box=box.ASCII2, show_edge=False, pad_edge=False)
     for row in rows:

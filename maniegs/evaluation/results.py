@@ -10,12 +10,13 @@ from typing import Any, get_args, get_origin
 
 from maniegs.base.errors import InputError, reading, writing
 from maniegs.base.files import check_format, check_unchanged, write_json
+from maniegs.evaluation.moves import check_moves
 
 FORMAT, FORMAT_VERSION = "maniegs-results", 1
 FILES = _RUN, _EPISODES = "run.json", "episodes.jsonl"
 _REQUIRED = {"task": str, "episode": int, "success": bool}
 # What a report computes with, where it is given.
-_IN_A_LINE = {"retries": int, "confidence": Real, "warnings": list[str]}
+_IN_A_LINE = {"retries": int, "confidence": Real, "warnings": list[str], "moves": list[dict]}
 _IN_A_RUN = {
     "simulator": {"name": str, "versions": dict},
     "protocol": dict,
@@ -96,6 +97,7 @@ def _read_episodes(path: Path) -> list[dict[str, Any]]:
             if not isinstance(episode, dict) or not isinstance(episode.get(key), kind):
                 raise InputError(f"{path}, line {number}: needs '{key}', as {kind.__name__}")
         _check_kinds(f"{path}, line {number}", episode, _IN_A_LINE)
+        check_moves(f"{path}, line {number}", episode.get("moves", []))
         if not 0 <= episode.get("confidence", 0) <= 1:
             raise InputError(f"{path}, line {number}: 'confidence' must be from 0 to 1")
         if episodes.setdefault((episode["task"], episode["episode"]), episode) is not episode:

@@ -20,7 +20,8 @@ def terminal(report: Figures) -> str:
     for section in sections(report):
         header, *rows = ([*map(_plain, row)] for row in (section.header, *section.rows))
         remarks = map(_plain, section.remarks)
-        blocks.append("\n".join([section.title, format_table(header, rows), *remarks]))
+        table = format_table(header, rows, section.left)
+        blocks.append("\n".join([section.title, table, *remarks]))
     return "\n\n".join(blocks)
 
 
@@ -28,7 +29,7 @@ def markdown(report: Figures) -> str:
     blocks = [f"**Note:** {_unmarked(note)}" for note in report["notes"]]
     for section in sections(report):
         header, *rows = ([*map(_unmarked, row)] for row in (section.header, *section.rows))
-        rule = ["---", *["---:"] * (len(header) - 1)]
+        rule = ["---" if column < section.left else "---:" for column in range(len(header))]
         table = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
         blocks += [f"### {section.title}", table, *map(_unmarked, section.remarks)]
     return "\n\n".join(blocks)
@@ -57,6 +58,8 @@ def _rows(report: Figures) -> Iterator[Figures]:
         yield of_run | _row("mean", "mean", run, "mean", episodes=total, remark=remark)
         for end, count in run["ends"].items():
             yield of_run | {"kind": "ending", "name": end, "episodes": count}
+        for kind, count in (run["causes"] or {}).get("counts", {}).items():
+            yield of_run | {"kind": "cause", "name": kind, "episodes": count}
         for name, band in (run["confidence"] or {}).get("bands", {}).items():
             yield of_run | _row("confidence", name, band, "rate", episodes=band["episodes"])
     for over in report["methods"]:

@@ -6,7 +6,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from maniegs.evaluation.moves import Move
 from maniegs.evaluation.results import video_name
+from maniegs.reporting import causes
 from maniegs.reporting.runs import Run
 from maniegs.reporting.sections import Figures, sections
 
@@ -22,6 +24,7 @@ def html_page(report: Figures, runs: Sequence[Run]) -> str:
     return templates.get_template("page.html").render(
         report=report,
         tasks=list(dict.fromkeys(task for run in runs for task in run.scores)),
+        causes=causes.TITLES,
         sections=sections(report),
         galleries=[(run.name, _episodes(run)) for run in runs if run.episodes],
     )
@@ -38,7 +41,25 @@ def _episodes(run: Run) -> list[dict[str, Any]]:
         optional = dict.fromkeys(
             ("instruction", "end", "detail", "steps", "confidence", "warnings")
         )
-        episodes.append(
-            optional | line | {"video": video and b64encode(video.read_bytes()).decode()}
-        )
+        shown = {
+            "video": video and b64encode(video.read_bytes()).decode(),
+            "cause": causes.cause_of(line),
+            "moves": [] if line["success"] else [*map(_move_cells, line.get("moves", []))],
+        }
+        episodes.append(optional | line | shown)
     return episodes
+
+
+def _move_cells(move: Move) -> list[str]:
+    def millimetres(metres: float | None) -> str:
+        return "-" if metres is None else f"{1000 * metres:.0f}"
+
+    metres, degrees = causes.miss_of(move) or (None, None)
+    return [
+        ", ".join(map(millimetres, move["action"][:3])),
+        "open" if move["action"][7] > 0.5 else "close",
+        millimetres(metres),
+        "-" if degrees is None else f"{degrees:.0f}",
+        millimetres(move.get("finger_gap_m")),
+        millimetres(move.get("from_demo_m")),
+    ]

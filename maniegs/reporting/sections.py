@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
-from maniegs.reporting import published
+from maniegs.reporting import causes, published
 
 _ABSENT = "-"
 
@@ -17,12 +18,13 @@ class Section:
     header: list[str]
     rows: list[list[str]]
     remarks: list[str]
+    left: int = 1  # so many columns are words, and the others figures
 
 
 def sections(report: Figures) -> list[Section]:
     runs = report["runs"]
     found = [_tasks(runs, report["methods"]), _groups(runs), _endings(runs)]
-    found += [_confidence(runs), _paired(report)]
+    found += [_causes(runs), _confidence(runs), _paired(report)]
     if report["published"]:
         found.append(_published(report["published"]))
     return [section for section in found if section.rows]
@@ -92,6 +94,33 @@ def _endings(runs: list[Figures]) -> Section:
         for end in dict.fromkeys(end for run in runs for end in run["ends"])
     ]
     return Section("Why episodes ended", ["ending", *_names(runs)], rows, [])
+
+
+def _causes(runs: list[Figures]) -> Section:
+    rows, remarks = [], []
+    for run in runs:
+        if not (found := run["causes"]):
+            continue
+        for task, (kind, title) in product(run["tasks"], causes.TITLES.items()):
+            if alike := [f for f in found["failures"] if (f["task"], f["kind"]) == (task, kind)]:
+                example = "episode {episode}: {evidence}".format(**alike[0])
+                rows.append([run["name"], task, title, example, str(len(alike))])
+        whose = f"{run['name']}: " if len(runs) > 1 else ""
+        remarks += [whose + remark for remark in _caveats(found)]
+    header = ["run", "task", "what went wrong first", "for example", "episodes"]
+    if len(runs) == 1:
+        header, *rows = (row[1:] for row in (header, *rows))
+    return Section("Why episodes failed", header, rows, remarks, left=len(header) - 1)
+
+
+def _caveats(found: Figures) -> Iterator[str]:
+    of_successes = f"of {found['successes']} successes"
+    if count := found["successes_with_a_miss"]:
+        yield f"the arm also missed a pose in {count} {of_successes}"
+    if count := found["successes_off_demo"]:
+        yield f"the policy also left its demo's keyframes in {count} {of_successes}"
+    if count := found["unexplained"]:
+        yield f"failures left out, since they ended in a fault or hold no moves: {count}"
 
 
 def _confidence(runs: list[Figures]) -> Section:

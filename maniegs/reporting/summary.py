@@ -5,6 +5,7 @@ from collections.abc import Collection
 from statistics import fmean
 from typing import Any
 
+from maniegs.reporting import causes
 from maniegs.reporting.confidence import against_success
 from maniegs.reporting.intervals import Score, stratified_interval, wilson_interval
 from maniegs.reporting.published import GROUPS
@@ -34,6 +35,7 @@ def summarise(run: Run) -> dict[str, Any]:
             if run.scores.keys() & tasks
         },
         "ends": dict(Counter(str(line["end"]) for line in lines if "end" in line).most_common()),
+        "causes": causes.tally(lines),
         "confidence": against_success(lines),
         "retries": sum(line.get("retries", 0) for line in lines),
         "departures": run.settings.get("departures", []),

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from tests.support.results import write_results
+from tests.support.results import move, write_results
 
 MARKUP = '<img src=x onerror="document.title=1"> & {{ 7 * 7 }} |*a*|'
 
@@ -64,3 +64,15 @@ def test_the_page_shows_chart_table_and_videos_in_a_browser(cli, tmp_path, page)
     ]
     assert widths == [21, 20, 22, 23]  # the failure first
     assert ([r for r in requests if not r.startswith("data:")], complaints) == ([url], [])
+
+
+def test_the_page_explains_a_failure_step_by_step(cli, tmp_path, page):
+    write_results(tmp_path / "mine", {"a": [1, 0]}, moves=[move(), move(missed=0.052)])
+    cli("report", "mine", "--out", "page.html")
+    page.goto((tmp_path / "page.html").as_uri())
+    assert page.locator(".cause").all_inner_texts() == [
+        "The arm did not get there: step 2 ended 52 mm and 0° from its aim"
+    ]
+    page.get_by_text("Each step").click()
+    cells = page.locator(".first-wrong td").all_inner_texts()
+    assert cells == ["2", "300, 100, 900", "open", "52", "0", "-", "-"]

@@ -19,6 +19,11 @@ class Hover:
         return [*(observation["gripper_pose"] + rise), 1, 0]
 
 
+class Still(Hover):
+    def act(self, observation):
+        return [*observation["gripper_pose"], 1, 0]
+
+
 class Doubter(Hover):
     """Gives up at its third step, by a pose that no gripper can reach."""
 

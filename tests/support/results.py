@@ -18,6 +18,12 @@ def write_results(folder, outcomes, encoding="utf-8", newline="\n", run=None, **
     return folder
 
 
+def move(missed=0.0, quaternion=(0, 0, 0, 1), **fields):
+    """An action, and a gripper that ended so many metres above it."""
+    reached = [0.3, 0.1, 0.9 + missed, *quaternion]
+    return {"action": [0.3, 0.1, 0.9, 0, 0, 0, 1, 1, 0], "reached": reached} | fields
+
+
 def report_of(cli, *arguments):
     outcome = cli("report", *arguments, "--format", "json")
     assert outcome.code == 0, outcome.err

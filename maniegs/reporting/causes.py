@@ -1,0 +1,81 @@
+"""Why an episode failed: the arm did not get there, or it was sent to the wrong place."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from maniegs.evaluation.moves import Move
+
+TITLES = {
+    "not_reached": "the arm did not get there",
+    "refused": "the action was refused",
+    "wrong_place": "it went to the wrong place",
+}
+
+_MISS_METRES, _MISS_DEGREES = 0.01, 10
+_STRAY_METRES = 0.03  # the radius that a confidence speaks of
+
+_FAULTS = ("simulator_fault", "policy_error")  # these endings are their own explanation
+_CUT_SHORT = ("success", "task_failed", "invalid_action")  # these stop the arm on its way
+
+Line = dict[str, Any]
+
+
+class Cause(NamedTuple):
+    kind: str  # a key of TITLES
+    step: int | None  # from 1
+    evidence: str
+
+
+def cause_of(line: Line) -> Cause | None:
+    """The first thing that went wrong, since a policy flails after it. None if nothing tells."""
+    if line["success"] or not line.get("moves") or line.get("end") in _FAULTS:
+        return None
+    by_elimination = Cause("wrong_place", None, "the arm missed no pose")
+    return next(_mishaps(line), by_elimination if all(map(miss_of, line["moves"])) else None)
+
+
+def tally(lines: Sequence[Line]) -> dict[str, Any] | None:
+    """None if no line has moves."""
+    if not (recorded := [line for line in lines if line.get("moves")]):
+        return None
+    failures = [
+        {"task": line["task"], "episode": line["episode"], **cause._asdict()}
+        for line in sorted(recorded, key=lambda line: line["episode"])
+        if (cause := cause_of(line))
+    ]
+    successes = [{each.kind for each in _mishaps(line)} for line in recorded if line["success"]]
+    return {
+        "counts": dict.fromkeys(TITLES, 0) | Counter(failure["kind"] for failure in failures),
+        "unexplained": sum(not line["success"] for line in lines) - len(failures),
+        "failures": failures,
+        "successes": len(successes),
+        "successes_with_a_miss": sum("not_reached" in kinds for kinds in successes),
+        "successes_off_demo": sum("wrong_place" in kinds for kinds in successes),
+    }
+
+
+def miss_of(move: Move) -> tuple[float, float] | None:
+    """Metres and degrees from an action's pose to the one reached, if that is known."""
+    if (reached := move.get("reached")) is None:
+        return None
+    ours, theirs = move["action"][3:7], reached[3:]
+    lengths = math.hypot(*ours) * math.hypot(*theirs)
+    cosine = abs(sum(a * b for a, b in zip(ours, theirs, strict=True))) / (lengths or 1)
+    return math.dist(move["action"][:3], reached[:3]), math.degrees(2 * math.acos(min(cosine, 1)))
+
+
+def _mishaps(line: Line) -> Iterator[Cause]:
+    for step, move in enumerate(line["moves"], 1):
+        ending = line.get("end") if step == len(line["moves"]) else None
+        if (off := move.get("from_demo_m") or 0) > _STRAY_METRES:
+            evidence = f"step {step} aimed {1000 * off:.0f} mm from the demo's nearest keyframe"
+            yield Cause("wrong_place", step, evidence)
+        if ending == "invalid_action":
+            yield Cause("refused", step, f"step {step}: {line.get('detail') or 'no valid pose'}")
+        if ending not in _CUT_SHORT and (miss := miss_of(move)):
+            metres, degrees = miss
+            if metres > _MISS_METRES or degrees > _MISS_DEGREES:
+                by = f"{1000 * metres:.0f} mm and {degrees:.0f}°"
+                yield Cause("not_reached", step, f"step {step} ended {by} from its aim")
