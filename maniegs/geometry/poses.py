@@ -1,5 +1,7 @@
 """Poses in NumPy, as they enter and leave: x, y, z, qx, qy, qz, qw, or 4x4 matrices."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -14,7 +16,12 @@ def rigid_matrix(rotation: Array, translation: Array) -> Array:
 
 def pose_to_matrix(pose: Array) -> Array:
     pose = np.array(pose, dtype=np.float64)
-    return rigid_matrix(Rotation.from_quat(pose[3:]).as_matrix(), pose[:3])
+    return rigid_matrix(_rotation(*pose[3:]), pose[:3])
+
+
+@lru_cache(16)  # one observation's two poses are asked for a dozen times
+def _rotation(*xyzw: float) -> Array:
+    return Rotation.from_quat(xyzw).as_matrix()
 
 
 def matrix_to_pose(matrix: Array) -> Array:

@@ -23,17 +23,18 @@ def unlike_table(rgb: Array, places: Array, flat: Array, contrast: float) -> Arr
     if not flat.any():
         return np.ones(flat.shape, dtype=bool)
     bins = int(np.clip(1 / (_BIN * contrast + 1e-9), 1, 32))
-    colours = rgb.astype(int) * bins // 256
-    side = np.sqrt(12 * places[flat].std(0).prod() / _TILES) + 1e-6
-    _, tiles = np.unique(np.floor(places[flat] / side) @ [1, 1j], return_inverse=True)
-    held = np.zeros((tiles.max() + 1, bins, bins, bins), dtype=bool)
-    held[tiles, *colours[flat].T] = True
-    for axis in (1, 2, 3):
+    colours = (rgb.astype(np.int32) * bins >> 8) @ np.array([bins**2, bins, 1], np.int32)
+    x, y = places[..., 0][flat], places[..., 1][flat]
+    side = np.sqrt(12 * x.std() * y.std() / _TILES) + 1e-6
+    _, tiles = np.unique(np.floor(x / side) + 2**26 * np.floor(y / side), return_inverse=True)
+    held = np.zeros((bins, bins, bins, tiles.max() + 1), dtype=bool)
+    held.reshape(bins**3, -1)[colours[flat], tiles] = True
+    for axis in range(3):
         along = held.swapaxes(0, axis)
         before = along.copy()
         along[1:] |= before[:-1]
         along[:-1] |= before[1:]
-    return held.mean(0)[*np.moveaxis(colours, -1, 0)] < _WIDESPREAD
+    return (held.mean(-1) < _WIDESPREAD).take(colours)
 
 
 def standing_objects(heights: Array, unlike: Array, free: Array) -> Array:

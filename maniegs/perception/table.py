@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from maniegs.base.arrays import Array
+from maniegs.base.kernels import kernel
 from maniegs.geometry.box import Box
 from maniegs.geometry.poses import rigid_matrix
 
@@ -71,14 +72,7 @@ def find_table(
     if len(points) < 12:
         return None
 
-    # A Hough transform: each slope sorts the points into slabs, and the fullest pair wins.
-    levels = points[:, 2] - _SLOPES @ points[:, :2].T
-    slabs = ((levels - levels.min()) / _SLAB).astype(int)
-    count = slabs.max() + 2
-    cells = slabs + count * np.arange(len(_SLOPES))[:, None]
-    filled = np.bincount(cells.ravel(), np.tile(areas, len(_SLOPES)), count * len(_SLOPES))
-    slope, slab = divmod(int((filled[:-1] + filled[1:]).argmax()), count)
-    on = (slabs[slope] == slab) | (slabs[slope] == slab + 1)
+    on = _in_fullest_slabs(points[:, 2] - _SLOPES @ points[:, :2].T, areas)
 
     terms = _terms(points)
     for _ in range(4):
@@ -98,6 +92,20 @@ def find_table(
 def level_pixel_areas(depth: Array, drops: Array, intrinsics: Array) -> Array:
     """What a pixel covers of a level surface that lies `drops` metres below the camera."""
     return depth**3 / (intrinsics[0, 0] * intrinsics[1, 1] * np.maximum(drops, 0.2 * depth))
+
+
+@kernel(nogil=True)
+def _in_fullest_slabs(levels: Array, areas: Array) -> Array:
+    """A Hough transform: each slope's `levels` [slopes, N] fill slabs, and the best pair wins."""
+    lowest = levels.min()
+    count = int((levels.max() - lowest) / _SLAB) + 2
+    filled = np.zeros(len(levels) * count)
+    for slope in range(len(levels)):
+        for point, area in enumerate(areas):
+            filled[slope * count + int((levels[slope, point] - lowest) / _SLAB)] += area
+    slope, slab = divmod((filled[:-1] + filled[1:]).argmax(), count)
+    slabs = ((levels[slope] - lowest) / _SLAB).astype(np.int64)
+    return (slabs == slab) | (slabs == slab + 1)
 
 
 def _terms(points: Array) -> Array:

@@ -1,6 +1,7 @@
 """The joint positions that bring a serial arm's tool nearest to a pose. Obstacles are ignored."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,13 +31,15 @@ def nearest_joints(
 
     `tool` is a pose [4, 4] in the arm's last frame, and `target` one in its first.
     """
+    # The slopes are asked for where the errors just were.
+    frames_of = lru_cache(1)(lambda positions: frames_at(np.array(positions)))
 
     def errors(positions: Array) -> Array:
-        return ((frames_at(positions)[-1] @ tool - target)[:3] * _WEIGHTS).ravel()
+        return ((frames_of(tuple(positions))[-1] @ tool - target)[:3] * _WEIGHTS).ravel()
 
     def slopes(positions: Array) -> Array:
         """A joint turns the tool's axes and swings its position, or else shifts it."""
-        frames = frames_at(positions)
+        frames = frames_of(tuple(positions))
         moved = frames[joints.frames, :3]
         axes = np.einsum("nij,nj->ni", moved[..., :3], joints.axes)
         levers = np.repeat((frames[-1] @ tool)[None, :3], len(moved), 0)
@@ -45,6 +48,12 @@ def nearest_joints(
         shifted = axes.T[:, None] * np.eye(4)[3, :, None]
         return np.where(joints.slides, shifted, turned).reshape(-1, len(moved))
 
+    def stop_once_reached(positions: Array) -> None:
+        if np.linalg.norm(errors(positions)) < REACHED:
+            raise StopIteration
+
     bounds = joints.low, joints.high
-    nearest = least_squares(errors, start, slopes, bounds, ftol=1e-3, gtol=1e-6, max_nfev=60)
+    nearest = least_squares(
+        errors, start, slopes, bounds, ftol=1e-3, gtol=1e-6, max_nfev=60, callback=stop_once_reached
+    )
     return nearest.x, float(np.linalg.norm(nearest.fun))

@@ -131,7 +131,10 @@ class VotesHead(nn.Module):
 
 def _strongest_cluster(points: Tensor, weights: Tensor, radius: float) -> Tensor:
     """Shares [B, N] of the points [B, N, D] in the mode of their weighted density."""
-    gaps = torch.cdist(points, points).square_().mul_(-0.5 / radius**2)
+    # -|a - b|² / 2 is a·b - |a|² / 2 - |b|² / 2, and so one product.
+    scaled = points / radius
+    half, one = -0.5 * scaled.square().sum(-1, keepdim=True), torch.ones_like(scaled[..., :1])
+    gaps = torch.cat([scaled, half, one], -1) @ torch.cat([scaled, one, half], -1).mT
     affinity = gaps.clamp_(min=-30).exp_()  # subnormal numbers are slow
     densest = (affinity @ weights[..., None])[..., 0].argmax(1)
     members = affinity[torch.arange(len(points)), densest] * weights

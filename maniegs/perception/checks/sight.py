@@ -29,7 +29,7 @@ def expected_height(config: SceneConfig | None) -> float | None:
 class Sight:
     eye: Array  # [3]
     pose: Array  # [4, 4], corrected by the table where perception would do so
-    rays: Array  # [N, 2], in the camera's frame at z = 1
+    rays: Array  # [2, N], in the camera's frame at z = 1
     depths: Array  # [N], NaN where there is no reading
     points: Array  # [N, 3]
     workspace: Box
@@ -38,7 +38,7 @@ class Sight:
     @classmethod
     def of(cls, view: View, observation: Observation, config: SceneConfig | None) -> "Sight":
         pose, height = world_to_base(observation) @ view["camera_to_world"], expected_height(config)
-        rays = pixel_rays(view["intrinsics"], *view["depth"].shape).reshape(-1, 3)[:, :2]
+        rays = pixel_rays(view["intrinsics"], *view["depth"].shape).reshape(-1, 3).T[:2].copy()
         in_camera = unproject(view["depth"], view["intrinsics"]).reshape(-1, 3)
         points, eye, depths = transform_points(pose, in_camera), pose[:3, 3], in_camera[:, 2]
         workspace = config.workspace if config else _ANY_WORKSPACE
@@ -51,11 +51,11 @@ class Sight:
     def gaps(self, points: Array) -> Array:
         """How far behind each point that is in view the nearest reading around it lies."""
         own = transform_points(np.linalg.inv(self.pose), points)
-        gaps = []
+        gaps, first, last = [], self.rays[:, 0], self.rays[:, -1]
         for x, y, z in own[own[:, 2] > 4 * _ASIDE]:
             ray, spread = np.array([x, y]) / z, _ASIDE / z
-            in_view = (self.rays[0] + spread < ray).all() and (ray + spread < self.rays[-1]).all()
-            around = self.depths[np.abs(self.rays - ray).max(1) < spread]
+            in_view = (first + spread < ray).all() and (ray + spread < last).all()
+            around = self.depths[(np.abs(self.rays - ray[:, None]) < spread).all(0)]
             if in_view and np.isfinite(around).sum() > _READ * len(around):
                 gaps.append(np.nanmin(around) - z)
         return np.array(gaps)
