@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +19,11 @@ from maniegs.geometry.poses import pose_to_matrix, transform_points
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Cloud, Frame
-from maniegs.training.cache import Cache, code_digest, file_stamps, read_entry
+from maniegs.training.cache import Cache, RecentEntries, code_digest, file_stamps, read_entry
 from maniegs.world_model.learning.semantics import semantic_maps
 from maniegs.world_model.learning.targets import TargetView, other_views, target_view
 
-_FRAMES_IN_MEMORY = 2048
+_RECENT = RecentEntries(300_000_000)  # in each process: about 2,000 frames of one camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,9 +165,8 @@ def _frame_tensors(frame: Frame) -> dict[str, Tensor]:
     }
 
 
-@lru_cache(_FRAMES_IN_MEMORY)
 def _read_frame(path: Path, group: str) -> Frame:
-    stored = read_entry(path, group)
+    stored = _RECENT.read(path, group)
     gaussians = Gaussians(*(stored[field.name] for field in fields(Gaussians)))
     return Frame(
         cloud=Cloud(gaussians, stored["parts"]),

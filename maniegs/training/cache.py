@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -51,6 +52,25 @@ def read_entry(path: Path, prefix: str = "") -> dict[str, Tensor]:
     with reading(path, what, SafetensorError), safe_open(path, "pt") as file:
         names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
         return {name.removeprefix(prefix): file.get_tensor(name).clone() for name in names}
+
+
+class RecentEntries:
+    """`read_entry`, keeping the last results in memory up to a number of bytes."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._room = most_bytes
+        self._kept: OrderedDict[tuple[Path, str], dict[str, Tensor]] = OrderedDict()
+
+    def read(self, path: Path, prefix: str) -> dict[str, Tensor]:
+        if (key := (path, prefix)) in self._kept:
+            self._kept.move_to_end(key)
+            return self._kept[key]
+        tensors = self._kept[key] = read_entry(path, prefix)
+        self._room -= sum(tensor.nbytes for tensor in tensors.values())
+        while self._room < 0:
+            _, oldest = self._kept.popitem(last=False)
+            self._room += sum(tensor.nbytes for tensor in oldest.values())
+        return tensors
 
 
 @cache

@@ -6,6 +6,7 @@ import shutil
 import h5py
 import pytest
 import torch
+from safetensors.torch import save_file
 
 from agents.config import load_config
 from agents.learning import frames
@@ -13,7 +14,7 @@ from agents.learning.transitions import keyframe_transitions, training_transitio
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.perception.perception import Perception
-from maniegs.training.cache import Cache, read_entry
+from maniegs.training.cache import Cache, RecentEntries, read_entry
 
 
 @pytest.fixture
@@ -98,3 +99,15 @@ def test_a_damaged_entry_is_named(store):
     os.truncate(path, 90)
     with pytest.raises(InputError, match=f"{path.name}: .*safe to delete"):
         read_entry(path)
+
+
+def test_the_entries_used_last_stay_in_memory_as_far_as_they_fit(tmp_path):
+    sizes = {"a": 100, "b": 100, "c": 50, "d": 1000}
+    path = tmp_path / "entry"
+    save_file({f"{name}/x": torch.ones(n, dtype=torch.uint8) for name, n in sizes.items()}, path)
+    recent = RecentEntries(200)
+    assert [len(recent.read(path, f"{name}/")["x"]) for name in "dabac"] == [1000, *[100] * 3, 50]
+    path.unlink()
+    assert [len(recent.read(path, f"{name}/")["x"]) for name in "ac"] == [100, 50]
+    with pytest.raises(InputError, match="entry"):
+        recent.read(path, "b/")
