@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.ndimage import maximum_filter, minimum_filter
 
+from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError, unknown_name
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode, SceneSeed
@@ -17,7 +19,7 @@ from maniegs.data.observation import View
 _SPLITS = ("train", "val", "test")
 _RESIDUES = 4
 _SAME_DEPTH, _SAME_COLOUR = 0.01, 40  # metres, and levels of 255
-_SAME_SCENE = 0.001  # the share of pixels that may differ: edges flicker as the arm settles
+_SAME_SCENE = 0.001  # the share of pixels that may differ: highlights flicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Trial:
         return self.scene.task
 
     def reset_options(self) -> dict[str, Any]:
-        if self.demo is None or self.demo.random_state is None:
+        if self.demo is None:
             return {}
         return {"variation": self.demo.variation, "random_state": self.demo.random_state}
 
@@ -46,10 +48,22 @@ class Trial:
                 continue
             stored = self.demo.views[camera][0]()
             if stored["depth"].shape == seen["depth"].shape:
-                moved = np.abs(stored["depth"] - seen["depth"]) > _SAME_DEPTH
-                recoloured = np.abs(stored["rgb"].astype(int) - seen["rgb"]).max(-1) > _SAME_COLOUR
-                return bool(np.mean(moved | recoloured) > _SAME_SCENE)
+                changed = _unmatched(stored, seen) | _unmatched(seen, stored)
+                return bool(changed.mean() > _SAME_SCENE)
         return None
+
+
+def _unmatched(first: View, second: View) -> Array:
+    """The first's pixels that lie outside the range of the nine around them in the second.
+
+    A thing that still swings or settles moves its whole outline by a pixel, in the same scene.
+    """
+    ours, theirs = (
+        np.dstack([view["depth"] / _SAME_DEPTH, view["rgb"] / _SAME_COLOUR])
+        for view in (first, second)
+    )
+    low, high = minimum_filter(theirs, (3, 3, 1)), maximum_filter(theirs, (3, 3, 1))
+    return np.asarray(((ours < low - 1) | (ours > high + 1)).any(-1))
 
 
 def check_split(split: str) -> None:
