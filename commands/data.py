@@ -36,11 +36,15 @@ def collect(
     play: Annotated[
         bool, Option("--play", help="Disturbed and random actions, for the world model alone.")
     ] = False,
+    cycle_variations: Annotated[
+        bool, Option("--cycle-variations", help="Take each task's variations in turn.")
+    ] = False,
     **options: Any,
 ) -> None:
     """Record the expert. Run again, it resumes."""
     from envs.collect import collect
     from envs.simulators import find_simulator
+    from envs.variations import left_out
 
     simulator = find_simulator(env, **options)
     chosen = simulator.choose_tasks(tasks or simulator.tasks_to_resume(out))
@@ -55,7 +59,11 @@ def collect(
         cameras=shown,
         workers=workers,
         play=play,
+        cycle_variations=cycle_variations,
     )
+    if not play and (gaps := list(left_out(simulator, chosen, out))):
+        cure = "More --episodes" if cycle_variations else "--cycle-variations and enough --episodes"
+        say("\n".join([*gaps, f"{cure} would cover them all"]))
     say(f"{out} holds {', '.join(chosen)}. Episodes a task: {episodes}")
 
 

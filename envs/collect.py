@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from envs.simulator import Simulator
+from envs.variations import InVariation, in_turn
 from envs.workers import run_jobs
 from maniegs.base.console import warn
 from maniegs.base.errors import InputError, SimulatorError
@@ -30,10 +31,12 @@ def collect(
     cameras: Sequence[str] = (),
     workers: int = 1,
     play: bool = False,
+    cycle_variations: bool = False,
 ) -> None:
     """Write `out/<task>/episode_<n>.h5`, keeping the ones that the same request left there.
 
     Play goes to `play_<n>.h5`, in scenes of its own, so it may lie beside the demos.
+    With `cycle_variations`, no variation comes again before all have come.
     """
     kind, record_in = ("play", simulator.play) if play else ("episode", simulator.demonstrate)
     check_split(split)
@@ -43,12 +46,16 @@ def collect(
         return out / task / f"{kind}_{index:04}.h5"
 
     def scenes_of(task: str, index: int) -> list[SceneSeed]:
-        name = f"{task} play" if play else task
+        # A seed stands for one scene, so one whose variation is chosen needs other seeds.
+        name = task + " play" * play + " in turn" * cycle_variations
         seeds = (scene_seed(split, seed, name, index, attempt) for attempt in range(_ATTEMPTS))
         return [SceneSeed(simulator.scene_source, task, each) for each in seeds]
 
     def record(env: Env, task: str, index: int) -> None:
         path = path_of(task, index)
+        if cycle_variations:
+            count = simulator.variation_count(env, task)
+            env = InVariation(env, in_turn(index, count, f"{split}/{seed}/{task}"))
         for scene in scenes_of(task, index):
             try:
                 episode = record_in(env, scene)
@@ -86,7 +93,8 @@ def _check_same_request(
     episode = read_episode(path)
     if episode.scene not in scenes:
         raise InputError(
-            f"{path}: comes from another seed, split, --env or --scene-yaw; choose another --out"
+            f"{path}: comes from another seed, split, --env, --scene-yaw or --cycle-variations; "
+            "choose another --out"
         )
     views = {camera: frames[0]() for camera, frames in episode.views.items()}
     stored = {camera: len(view["depth"]) for camera, view in views.items()}

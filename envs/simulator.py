@@ -44,6 +44,10 @@ class Simulator(ABC):
         return {}
 
     @abstractmethod
+    def variation_count(self, env: Env, task: str) -> int:
+        """Of the task that `env` was made for."""
+
+    @abstractmethod
     def demonstrate(self, env: Env, scene: SceneSeed) -> Episode | None:
         """Record the expert in a scene; None if it fails."""
 

@@ -103,6 +103,15 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
         self._closed = True
         self._stop()
 
+    def variation_count(self) -> int:
+        for _ in range(1 + RETRIES):
+            try:
+                self._start()
+                return int(self._call("variation_count"))
+            except SimulatorError as fault:
+                cause = fault
+        raise _cannot_run(cause)
+
     def demonstrate(self, extra_views: int = 0) -> Episode | None:
         """Record RLBench's expert in the scene that `reset` left; None if it fails."""
         self._under_way = False
@@ -130,15 +139,14 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
         while True:
             launched = False
             try:
-                if self._process is None:
-                    self._call("launch", **self._launch)
+                self._start()
                 launched = True
                 info = self._observe("reset", attempt=self._retries, **self._scene)
             except SimulatorError as fault:
                 # These two would fail every episode alike, which is no result.
                 broken = not launched or isinstance(fault, _BlankImageError)
                 if broken and self._retries == RETRIES:
-                    raise InputError(f"RLBench cannot run: {fault}. See {GUIDE}") from None
+                    raise _cannot_run(fault) from None
                 self._spend_retry(fault)
             else:
                 self._under_way = True
@@ -179,10 +187,18 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
             self._stop()
             raise
 
+    def _start(self) -> None:
+        if self._process is None:
+            self._call("launch", **self._launch)
+
     def _stop(self) -> None:
         process, self._process = self._process, None
         if process is not None:
             process.kill()
+
+
+def _cannot_run(fault: SimulatorError) -> InputError:
+    return InputError(f"RLBench cannot run: {fault}. See {GUIDE}")
 
 
 class _BlankImageError(SimulatorError):

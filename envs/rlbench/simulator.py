@@ -44,6 +44,9 @@ class RLBench(Simulator):
         names = [*cameras, *protocol.extra_cameras(self._extra_views)]
         return dict.fromkeys(names, self._protocol.image_size)
 
+    def variation_count(self, env: Env, task: str) -> int:
+        return int(env.get_wrapper_attr("variation_count")())
+
     def demonstrate(self, env: Env, scene: SceneSeed) -> Episode | None:
         env.reset(seed=scene.seed)
         episode: Episode | None = env.get_wrapper_attr("demonstrate")(self._extra_views)

@@ -60,6 +60,9 @@ class Tabletop(Simulator):
     def recorded_poses(self, cameras: Sequence[str]) -> dict[str, Array]:
         return {name: self._disturbance.camera(name).camera_to_world for name in cameras}
 
+    def variation_count(self, env: Env, task: str) -> int:
+        return TASKS[task].variations
+
     def demonstrate(self, env: Env, scene: SceneSeed) -> Episode | None:
         watched = _Watched(env)
         if not (rollout := roll_out(watched, Expert(env), scene.seed)).success:

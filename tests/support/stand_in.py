@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-TASKS = ("open_drawer", "close_jar", "push_buttons", "sweep_to_dustpan_of_size")
+TASKS = ("open_drawer", "close_jar", "push_buttons", "sweep_to_dustpan_of_size", "stack_wine")
 _PLUGINS = ("DynamicsBullet-2-78", "Geometric", "OMPL", "ReflexxesTypeII")
 _MODULES = (
     "pyrep.backend pyrep.const pyrep.errors pyrep.objects rlbench.action_modes.action_mode "
@@ -126,6 +126,8 @@ class Environment:
         self.held = False
 
     def success(self):
+        if self.name == "stack_wine":  # solved while the block is still held, and on its way
+            return (self.block[2] > 0.85,) * 2
         return (self.block[2] > 0.95 and not self.held,) * 2
 
     def step(self, action):
@@ -134,8 +136,13 @@ class Environment:
         for _ in range(8):
             self._move(self.pose + (action[:7] - self.pose) / 2)
             self._callback()
-        self._move(action[:7])
+            if self.success()[0]:
+                break
+        else:
+            self._move(action[:7])
         self._gripper.action(self, action[7:8])
+        if not self.held and self.block[2] < 0.95:  # short of the shelf, it falls
+            self.block = np.array([*self.block[:2], 0.8])
         return self.get_observation(), 0.0, self.success()[1]
 
     def get_demo(self, record, callable_each_step):

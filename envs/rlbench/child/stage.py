@@ -24,7 +24,7 @@ from envs.rlbench.installation import wrong_version
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.data.observation import ACTION_OPEN, View
-from maniegs.data.rlbench.keyframes import may_become_keyframe
+from maniegs.data.rlbench.keyframes import may_become_keyframe, with_solving_moves
 from maniegs.data.rlbench.state import BASE_POSE, robot_state
 
 Answer = tuple[dict[str, Any], list[Array], dict[str, Any]]  # observation, video frames, info
@@ -64,10 +64,13 @@ class Stage:
             # The action mode has a callback too, but setting it stops success from ending a path.
             self._scene.register_step_callback(self._film)
 
+    def variation_count(self) -> int:
+        return int(self._task.variation_count())
+
     def reset(
         self, seed: int, variation: int | None, random_state: Array | None, attempt: int
     ) -> Answer:
-        count = int(self._task.variation_count())
+        count = self.variation_count()
         self._variation = seed % count if variation is None else variation
         if self._variation not in range(count):
             raise InputError(f"variation must be from 0 to {count - 1}, not {variation}")
@@ -146,11 +149,14 @@ def _record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, A
     """The expert's states, with "views" of the start and the keyframes; None if it fails."""
     scene.pyrep.step()  # as RLBench does before a demo's first frame
     frames, views = [scene.get_observation()], {0: look()}
+    solved = [False]
 
     def note(obs: Any, **_: Any) -> None:  # ManiGaussian's copy passes the scene too, by keyword
         frames.append(obs)
         opened = np.array([frame.gripper_open for frame in frames])
-        if may_become_keyframe(opened, np.array([frame.joint_velocities for frame in frames])):
+        velocities = np.array([frame.joint_velocities for frame in frames])
+        solved.append(bool(scene.task.success()[0]))
+        if solved[-1] or may_become_keyframe(opened, velocities):
             views[len(frames) - 1] = look()
 
     try:
@@ -159,4 +165,5 @@ def _record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, A
         return None
     views[len(frames) - 1] = look()
     state = robot_state(frames)
+    state["keyframes"] = with_solving_moves(state["keyframes"], state["gripper_open"], solved)
     return state | {"views": {frame: views[frame] for frame in (0, *state["keyframes"])}}

@@ -1,5 +1,6 @@
-"""The keyframe rule of PerAct and ManiGaussian."""
+"""The keyframe rule of PerAct and ManiGaussian, and our one addition to it."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -28,6 +29,18 @@ def find_keyframes(gripper_open: Array, joint_velocities: Array) -> list[int]:
     if keyframes[-2:-1] == [last - 1]:
         del keyframes[-2]
     return keyframes
+
+
+def with_solving_moves(
+    keyframes: list[int], gripper_open: Array, solved: Sequence[bool]
+) -> list[int]:
+    """A move that solves the task gets a keyframe of its own, before the fingers open or close.
+
+    RLBench stops the arm as soon as the task is solved, but works the fingers before it counts
+    the success. As one action, the two would drop the object on the way.
+    """
+    changes = [frame for frame in keyframes if gripper_open[frame] != gripper_open[frame - 1]]
+    return sorted({*keyframes, *(frame - 1 for frame in changes if solved[frame - 1])})
 
 
 def may_become_keyframe(gripper_open: Array, joint_velocities: Array) -> bool:

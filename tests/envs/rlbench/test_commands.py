@@ -57,6 +57,35 @@ def test_stored_rlbench_demos_give_their_scenes(rlbench, request, recordings, cl
     assert [line["variation"] for line in lines_of("out")] == [demo.variation for demo in demos]
 
 
+def test_a_demo_that_solves_its_task_before_it_lets_go_can_be_replayed(rlbench, cli):
+    wine = ["--env", "rlbench", "--tasks", "stack_wine", "--episodes", 1]
+    cli("collect", *wine, "--extra-views", 0, "--out", "data")
+    (demo,) = read_dataset(Path("data"))
+    assert demo.gripper_open[demo.keyframes[-2:]].tolist() == [0, 1]
+    assert sorted(demo.views["front"]) == demo.stops
+    cli("eval", "expert", *wine, "--data", "data", "--out", "out")
+    assert [line["end"] for line in lines_of("out")] == ["success"]
+
+
+def test_variations_come_in_turn_and_those_left_out_are_named(rlbench, cli):
+    collect = ["collect", *DRAWER, "--cycle-variations", "--out", "data", "--episodes"]
+    said = cli(*collect, 2).err
+    (absent,) = {0, 1, 2} - {demo.variation for demo in read_dataset(Path("data"))}
+    assert "no demo" not in cli(*collect, 3).err
+    demos = read_dataset(Path("data"))
+    assert f"1 of its 3 variations: {absent} ('{demos[2].instructions[0]}')" in said
+    cli("eval", "expert", *DRAWER, "--data", "data", "--out", "out")
+    scenes = [(line["variation"], line["scene_differs"]) for line in lines_of("out")]
+    assert scenes == [(demo.variation, False) for demo in demos]
+
+
+def test_cycling_in_a_simulator_that_cannot_start_says_so(fault, cli):
+    fault("launch")
+    outcome = cli("collect", *DRAWER, "--cycle-variations", "--out", "data")
+    assert outcome.code == 2
+    assert "RLBench cannot run" in outcome.err
+
+
 def test_workers_and_videos_change_neither_scenes_nor_outcomes(rlbench, cli, request):
     evaluate = ["eval", "expert", *DRAWER, "--episodes", 3, "--release-fix", "--out"]
     assert "departures from the protocol: release_fix" in cli(*evaluate, "one").out
