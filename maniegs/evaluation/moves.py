@@ -33,12 +33,13 @@ def moves_of(rollout: "Rollout", demo: "Episode | None") -> list[Move]:
     return moves
 
 
-def check_moves(source: str, moves: list[Move]) -> None:
+def check_moves(source: str, moves: list[Any]) -> None:
     for step, move in enumerate(moves, 1):
         for key, count in _SHAPES.items():
-            if (value := move.get(key)) is None and key != "action":
+            value = move.get(key) if isinstance(move, dict) else None
+            if value is None and key != "action":
                 continue
-            values = value if count else [value]
+            values: Any = value if count else [value]
             fits = isinstance(values, list) and len(values) == (count or 1)
             if not (fits and all(map(_is_number, values))):
                 needed = f"{count} numbers" if count else "a number"

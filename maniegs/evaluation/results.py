@@ -16,7 +16,7 @@ FORMAT, FORMAT_VERSION = "maniegs-results", 1
 FILES = _RUN, _EPISODES = "run.json", "episodes.jsonl"
 _REQUIRED = {"task": str, "episode": int, "success": bool}
 # What a report computes with, where it is given.
-_IN_A_LINE = {"retries": int, "confidence": Real, "warnings": list[str], "moves": list[dict]}
+_IN_A_LINE = {"retries": int, "confidence": Real, "warnings": list[str], "moves": list}
 _IN_A_RUN = {
     "simulator": {"name": str, "versions": dict},
     "protocol": dict,

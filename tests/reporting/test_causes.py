@@ -109,7 +109,7 @@ def test_results_without_moves_resume_and_get_no_made_up_cause(cli, tmp_path):
     ("moves", "message"),
     [
         (3, "'moves' cannot be 3"),
-        ([move(), {}], "'action' of move 2 must be 9 numbers"),
+        ([move(), 7], "'action' of move 2 must be 9 numbers"),
         ([move(reached=[0, 1])], "'reached' of move 1 must be 7 numbers"),
         ([move(from_demo_m=float("nan"))], "'from_demo_m' of move 1 must be a number"),
     ],
