@@ -12,6 +12,7 @@ import torch
 from agents.network.heads.prediction import Action
 
 _NEAR = 0.02  # metres
+_STILL_METRES, _STILL_DEGREES = 0.005, 2
 
 
 class ActionError(NamedTuple):
@@ -48,13 +49,20 @@ class ActionTally:
         self._errors: dict[str, dict[str, list[ActionError]]] = defaultdict(
             lambda: {"steps": [], "grasps": [], "releases": []}
         )
+        self._arrival: tuple[Action, Action] | None = None  # the last move: chosen, and recorded
 
     def add(self, task: str, chosen: Action, recorded: Action, was_open: bool) -> None:
-        errors, error = self._errors[task], ActionError.between(chosen, recorded)
-        errors["steps"].append(error)
+        """An episode's steps must come in their order."""
+        errors = self._errors[task]
+        errors["steps"].append(ActionError.between(chosen, recorded))
+        # Where only the fingers move, the precision was needed in the move that led there.
+        if self._arrival is None or not _same_pose(self._arrival[1], recorded):
+            self._arrival = chosen, recorded
+        aimed, wanted = self._arrival
+        error = ActionError.between(aimed, wanted)
         if was_open and not recorded.flags[0]:
             # Empty fingers may swap places. Once they hold something, it would turn with them.
-            swapped = ActionError.between(_half_turned(chosen), recorded)
+            swapped = ActionError.between(_half_turned(aimed), wanted)
             errors["grasps"].append(min(error, swapped, key=lambda either: either.degrees))
         elif not was_open and recorded.flags[0]:
             errors["releases"].append(error)
@@ -83,6 +91,11 @@ def _precision(errors: Sequence[ActionError]) -> dict[str, float] | None:
         "rotation_median_deg": float(np.median(degrees)),
         "rotation_p90_deg": float(np.quantile(degrees, 0.9)),
     }
+
+
+def _same_pose(first: Action, second: Action) -> bool:
+    apart = ActionError.between(first, second)
+    return apart.metres < _STILL_METRES and apart.degrees < _STILL_DEGREES
 
 
 def _half_turned(action: Action) -> Action:
