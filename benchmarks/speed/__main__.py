@@ -1,13 +1,14 @@
 """python -m benchmarks.speed [--data DATA] [GROUP]..."""
 
 import tempfile
+import time
 from pathlib import Path
 from typing import Annotated
 
 import torch
 import typer
 
-from benchmarks.speed import acting, growth, layers, memory, rendering, serving, training
+from benchmarks.speed import acting, growth, layers, memory, rendering, serving, timing, training
 from envs.collect import collect
 from envs.simulators import find_simulator
 from maniegs.base.console import say
@@ -28,7 +29,10 @@ GROUPS = {
 def main(
     groups: Annotated[list[str] | None, typer.Argument(help=", ".join(GROUPS))] = None,
     data: Annotated[Path | None, typer.Option(help="By default, new tabletop demos.")] = None,
+    cpu_time: Annotated[bool, typer.Option(help="For one thread on a busy machine.")] = False,
 ) -> None:
+    if cpu_time:
+        timing.clock = time.process_time
     with tempfile.TemporaryDirectory() as folder:
         if data is None:
             tabletop = find_simulator("tabletop")

@@ -18,10 +18,10 @@ def scene_of(episode: Episode) -> tuple[Gaussians, Camera]:
 
 
 def rendering(
-    gaussians: Gaussians, camera: Camera, backend: str = "cpu", thread_count: int = 2
+    gaussians: Gaussians, camera: Camera, backend: str = "cpu", thread_count: int | None = None
 ) -> Callable[[], None]:
     def forward_and_backward() -> None:
-        with using_threads(thread_count):
+        with using_threads(thread_count or torch.get_num_threads()):
             leaves = gaussians.map(lambda tensor: tensor.detach().requires_grad_())
             render(leaves, camera, backend).rgb.square().sum().backward()
 
@@ -33,4 +33,5 @@ def measure(episodes: Sequence[Episode]) -> Iterator[Ratio]:
     works = rendering(*scene, "torch"), rendering(*scene), rendering(*scene, thread_count=1)
     plain, compiled, one_thread = medians(*works, rounds=25)
     yield Ratio(f"render {len(scene[0]):,} Gaussians: torch / cpu", plain, compiled, at_least=10)
-    yield Ratio("the cpu back end: one thread / two", one_thread, compiled, at_least=1.6)
+    if torch.get_num_threads() > 1:
+        yield Ratio("the cpu back end: one thread / all", one_thread, compiled, at_least=1.6)

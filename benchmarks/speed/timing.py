@@ -7,6 +7,8 @@ from statistics import median
 
 from maniegs.data.episode import Episode
 
+clock = time.perf_counter
+
 
 @dataclass(frozen=True)
 class Ratio:
@@ -28,9 +30,9 @@ class Ratio:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def medians(*works: Callable[[], object], rounds: int = 9) -> list[float]:

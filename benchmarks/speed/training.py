@@ -3,12 +3,14 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
 import torch
+from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
@@ -20,8 +22,9 @@ from agents.policy import Policy
 from benchmarks.speed.timing import Ratio, medians, seconds, spread
 from maniegs.data.episode import Episode
 from maniegs.training.cache import Cache
-from maniegs.training.loop import mixed_precision
+from maniegs.training.loop import take_step
 from maniegs.training.optimizers import Optimizers
+from maniegs.training.team import work_together
 
 CPU = torch.device("cpu")
 _SIDE = 2048  # of the large matrix product
@@ -43,17 +46,17 @@ def stepping(
     for warming in range(100):  # in a real run, the sentences are soon all encoded
         sampler.batch(warming)
 
+    def step_losses(now: int) -> dict[str, Tensor]:
+        return losses(network, sampler.batch(now).to(device), config.loss, now)
+
     def step() -> None:
-        network.zero_grad()
-        batch = sampler.batch(now := next(steps)).to(device)
-        with mixed_precision(network) if config.train.mixed_precision else nullcontext():
-            terms = losses(network, batch, config.loss, now)
-        terms["total"].backward()
-        limit = config.train.max_gradient_norm or torch.inf
-        torch.nn.utils.clip_grad_norm_(network.parameters(), limit)
-        optimizers.step(now)
+        take_step(network, step_losses, optimizers, next(steps))
 
     return step, lambda: sampler.batch(next(draws))
+
+
+def _step_seconds(transitions: list[Transition], config: AgentConfig) -> float:
+    return medians(stepping(transitions, config)[0], rounds=15)[0]
 
 
 def measure(episodes: Sequence[Episode]) -> Iterator[Ratio]:
@@ -69,10 +72,12 @@ def measure(episodes: Sequence[Episode]) -> Iterator[Ratio]:
         whole, action, drawing, product = medians(
             step, action_step, draw, lambda: matrix @ matrix, rounds=15
         )
+        shared = work_together(partial(_step_seconds, transitions, config), 2)
         # The counter knows no fused attention on the CPU.
         with sdpa_kernel(SDPBackend.MATH), FlopCounterMode(display=False) as counter:
             step()
     rates = counter.get_total_flops() / whole / 1e9, 2 * _SIDE**3 / product / 1e9
+    yield Ratio("a step: two processes / one", shared, whole, at_most=0.6)
     yield Ratio("a step: all losses / the action's alone", whole, action, at_most=1.5)
     yield Ratio("arithmetic: a step / a matrix product", *rates, at_least=0.35, unit="GFLOP/s")
     yield Ratio("drawing a batch / the whole step", drawing, whole, at_most=0.1)

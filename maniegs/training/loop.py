@@ -49,15 +49,8 @@ def fit(
     log = _Log(curves)
     with curves or nullcontext():
         for step in track(range(start, config.steps), "Training", lambda: log.status):
-            model.zero_grad()
-            with mixed_precision(model) if config.mixed_precision else nullcontext():
-                terms = losses(step)
-            terms["total"].backward()
-            if processes.count() > 1:
-                _average_gradients(model)
-            limit = config.max_gradient_norm or torch.inf
-            norms.append(nn.utils.clip_grad_norm_(model.parameters(), limit))
-            optimizers.step(step)
+            terms, norm = take_step(model, losses, optimizers, step)
+            norms.append(norm)
             log.gather(terms)
 
             done = step + 1
@@ -79,6 +72,22 @@ def fit(
                 state = {} if done == config.steps else optimizers.state()
                 write_checkpoint(folder, done, description, model.state_dict(), state)
     processes.wait_for_all()
+
+
+def take_step(
+    model: nn.Module, losses: Callable[[int], dict[str, Tensor]], optimizers: Optimizers, step: int
+) -> tuple[dict[str, Tensor], Tensor]:
+    """Returns the losses, and the gradient's norm."""
+    config = optimizers.config
+    model.zero_grad()
+    with mixed_precision(model) if config.mixed_precision else nullcontext():
+        terms = losses(step)
+    terms["total"].backward()
+    if processes.count() > 1:
+        _average_gradients(model)
+    norm = nn.utils.clip_grad_norm_(model.parameters(), config.max_gradient_norm or torch.inf)
+    optimizers.step(step)
+    return terms, norm
 
 
 @contextmanager

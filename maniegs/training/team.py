@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from threading import Thread
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 
 from maniegs.base.arrays import Array
@@ -36,7 +37,8 @@ class Team:
             _send(self.lines[0], values)
             return _receive(self.lines[0])
         for line in self.lines:
-            values = values + _receive(line)
+            theirs = _receive(line)
+            values = np.add(values, theirs, out=theirs)
         for line in self.lines:
             _send(line, values)
         return values
@@ -115,8 +117,9 @@ def _help(descriptor: int) -> None:
 
 
 def _send(line: socket.socket, message: object) -> None:
-    with suppress(ConnectionError):  # the next `_receive` tells why the other has gone
-        line.sendall(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    # If the other has gone, the next `_receive` tells why.
+    with suppress(ConnectionError), line.makefile("wb") as stream:
+        pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
 
 
 def _receive(line: socket.socket) -> Any:
