@@ -103,7 +103,7 @@ def _in_fullest_slabs(levels: Array, areas: Array) -> Array:
     for slope in range(len(levels)):
         for point, area in enumerate(areas):
             filled[slope * count + int((levels[slope, point] - lowest) / _SLAB)] += area
-    slope, slab = divmod((filled[:-1] + filled[1:]).argmax(), count)
+    slope, slab = divmod(int((filled[:-1] + filled[1:]).argmax()), count)
     slabs = ((levels[slope] - lowest) / _SLAB).astype(np.int64)
     return (slabs == slab) | (slabs == slab + 1)
 
