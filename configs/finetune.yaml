@@ -1,10 +1,15 @@
 # For `train --init`: a few demos of a new task, in minutes. The network has the shape of `cpu`.
 extends: cpu
+augment:
+  other_view: 0.75      # a few demos show an object from too few sides to tell how it is turned
+  yaw_deg: 180          # and in too few of the ways that it may face
+  stray_deg: 15         # so that a grasp corrects an approach that was askew
+  warp: 0               # it would blur a target that is known only from something far from it
 loss:
   world_samples: 0      # only the action is learned, which is quicker
 train:
-  steps: 200
-  batch_size: 16
+  steps: 600
+  batch_size: 8
   learning_rate: 2.0e-3
   warmup_steps: 10
   checkpoint_every: 100
