@@ -2,5 +2,6 @@
 
 from agents.acting.agent import Agent, load_agent
 from maniegs.evaluation.rollout import Decision
+from maniegs.world_model.storage import load_world_model
 
-__all__ = ["Agent", "Decision", "load_agent"]
+__all__ = ["Agent", "Decision", "load_agent", "load_world_model"]

@@ -11,7 +11,8 @@ from maniegs.base.settings import check_choice, check_range
 from maniegs.encoder.config import EncoderConfig
 from maniegs.perception.config import SceneConfig
 from maniegs.training.config import TrainConfig
-from maniegs.world_model.config import WorldConfig
+from maniegs.world_model.auxiliary.config import WorldConfig
+from maniegs.world_model.config import DynamicsConfig
 
 _HEADS = ("votes", "discrete")
 
@@ -45,6 +46,7 @@ class PolicyConfig:
     clearance: float
     withdraw_straight: bool
     keep_in_reach: bool
+    memory: bool
 
     def __post_init__(self) -> None:
         check_choice(self, "policy.", "head", _HEADS)
@@ -126,6 +128,7 @@ class AgentConfig:
     scene: SceneConfig
     encoder: EncoderConfig
     world: WorldConfig
+    dynamics: DynamicsConfig
     text: TextConfig
     policy: PolicyConfig
     data: DataConfig
@@ -135,13 +138,15 @@ class AgentConfig:
 
     def __post_init__(self) -> None:
         check_range(self, "", "seed", 0, 2**63 - 1)
+        if self.policy.memory and not self.dynamics.steps:
+            raise InputError("policy.memory needs a world model, but dynamics.steps is 0")
         views = self.loss.current_view or self.loss.semantic or not self.loss.future_after
         if not (self.loss.action or (self.world_samples and views)):
             raise InputError("loss.action is 0, and no other loss acts from the first step")
 
     @property
     def world_samples(self) -> int:
-        """How many samples of each batch, the first ones, train the world model."""
+        """How many samples of each batch, the first ones, train the auxiliary heads."""
         loss = self.loss
         wanted = loss.current_view or loss.future_view or loss.chamfer or loss.semantic
         return min(loss.world_samples, self.train.batch_size) if wanted else 0

@@ -3,17 +3,13 @@
 import re
 from pathlib import Path
 
-import numpy as np
-
-from agents.learning.transitions import recorded_action
-from agents.policy import Policy
+from agents.imagination import Imagination
 from maniegs.base.devices import choose_device
 from maniegs.base.errors import InputError, unknown_name
 from maniegs.base.files import write_figure
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 from maniegs.gaussians.ply import write_ply
-from maniegs.training.checkpoint import read_checkpoint
 from maniegs.world_model.pictures import draw_prediction
 
 
@@ -25,32 +21,32 @@ def imagine(
     number: int,
     only_step: int | None,
     device: str | None,
+    ahead: int = 1,
 ) -> list[Path]:
-    """Predict each step from its recorded action. Returns the pictures."""
-    checkpoint = read_checkpoint(run)
+    """Predict from each step, by `ahead` recorded actions or as many as remain. Gives pictures."""
+    imagination = Imagination.of(run, choose_device(device))
     episode = _find_episode(data, task, number)
     steps = range(len(episode.keyframes))
     if only_step is not None and only_step not in steps:
         raise InputError(f"{episode.source}: has steps 0 to {steps[-1]}, not {only_step}")
-    policy = Policy.from_checkpoint(checkpoint, choose_device(device))
-    perception, name = policy.perception, re.sub(r"[^\w-]", "_", episode.task)
-    out.mkdir(parents=True, exist_ok=True)
+    perception, name = imagination.perception, re.sub(r"[^\w-]", "_", episode.task)
     pictures = []
     for step in steps if only_step is None else [only_step]:
+        taken = steps[step:][:ahead]
         now, then = (
-            episode.observation(at, perception.config.cameras) for at in episode.stops[step:][:2]
+            episode.observation(episode.stops[at], perception.config.cameras)
+            for at in (step, taken.stop)
         )
-        frame = perception.frame(now)
-        _, tokens = policy.decide(frame, now["instruction"], step)
-        action = recorded_action(episode, episode.keyframes[step])
-        clouds = policy.imagine(frame, tokens, [action], np.random.default_rng(0))
+        clouds = imagination.clouds(now, step, [[episode.command(each) for each in taken]])
         seen, predicted = (cloud.gaussians.to("cpu") for cloud in clouds)
 
-        stem = f"{name}_{number:04}_step{step:02}"
+        out.mkdir(parents=True, exist_ok=True)
+        stem = f"{name}_{number:04}_step{step:02}" + (f"-{taken[-1]:02}" if ahead > 1 else "")
         write_ply(out / f"{stem}_seen.ply", seen)
         write_ply(out / f"{stem}_predicted.ply", predicted)
         pictures.append(out / f"{stem}.png")
-        title = f"“{now['instruction']}”, step {step}"
+        which = f"steps {step} to {taken[-1]}" if len(taken) > 1 else f"step {step}"
+        title = f"{'Play' if episode.is_play else '“' + now['instruction'] + '”'}, {which}"
         write_figure(pictures[-1], draw_prediction(title, now, then, seen, predicted, perception))
     return pictures
 

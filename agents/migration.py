@@ -30,7 +30,14 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
     4: {"scene": {"table_sigmas": 0}, "augment": {"other_view": 0}},
     5: {
         "scene": dict.fromkeys(["cell", "patch_radius", "white"], 0),
+        "dynamics": {
+            "steps": 0,
+            "counterfactuals": 0,
+            "finger_width": 0.02,
+            "finger_thickness": 0.012,
+        },
         "text": {"colour_nouns": False},
+        "policy": {"memory": False},
         "augment": {"fixed_start": True, "mess": 0, "mess_copies": 0, "relight": 0},
     },
 }
@@ -44,6 +51,8 @@ def with_current_names(checkpoint: Checkpoint) -> Checkpoint:
 
 
 def stored_config(checkpoint: Checkpoint) -> AgentConfig:
+    if "world_model" in checkpoint.description:
+        raise InputError(f"{checkpoint.path}: is a world model, and no policy")
     with reading(checkpoint.path, "its settings", KeyError, TypeError, ValueError):
         return config_as_of(checkpoint, checkpoint.description["config"])
 

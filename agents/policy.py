@@ -19,7 +19,7 @@ from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Cloud, Frame, Scene
 from maniegs.perception.perception import Perception
 from maniegs.training.checkpoint import Checkpoint
-from maniegs.world_model.dynamics import GripperMotion
+from maniegs.world_model.action import GripperMotion
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,12 +34,17 @@ def train(
         int | None,
         Option("--processes", min=1, help="That share the work on a CPU.  [default: one a core]"),
     ] = None,
+    only_world: Annotated[
+        bool, Option("--only-world", help="Train the world model, and leave any policy as it is.")
+    ] = False,
 ) -> None:
-    """Learn one policy for all tasks in the data. Run again, it resumes."""
+    """Learn one policy for all tasks in the data, then a world model. Run again, it resumes."""
     from agents.config import load_config
     from agents.learning import shares
     from agents.learning.train import train
+    from agents.learning.world import train_world
     from maniegs.base.devices import choose_device
+    from maniegs.base.errors import InputError
     from maniegs.training import processes
     from maniegs.training.team import work_together
 
@@ -49,6 +54,8 @@ def train(
     config = config or ("cpu" if chosen_device.type == "cpu" else "gpu")
     settings = load_config(config, overrides or ())
     out = out or Path("runs") / Path(config).stem
+    if only_world and not settings.dynamics.steps:
+        raise InputError("--only-world has nothing to do, since dynamics.steps is 0")
     with processes.joined(chosen_device) as own_device:
         alone = processes.count() == 1  # or torchrun has started the processes already
         count = shares.process_count(settings, own_device, process_count) if alone else 1
@@ -56,7 +63,12 @@ def train(
             collect(out=out / "data")
         processes.wait_for_all()
         work = partial(train, settings, data or out / "data", out, val, own_device, init=init)
-        say(f"The checkpoint is {work_together(work, count)}")
+        if not only_world:
+            say(f"The checkpoint is {work_together(work, count)}")
+        is_first = processes.is_first()
+    if is_first and settings.dynamics.steps:
+        world = train_world(settings, data or out / "data", out, alone=only_world)
+        say(f"The world model is {world}")
 
 
 def score(
@@ -82,9 +94,10 @@ def imagine(
     episode: Annotated[int, Option(min=0, help="Which of the task's episodes.")] = 0,
     step: Annotated[int | None, Option(min=0, help="One step of it.  [default: all]")] = None,
     device: Device = None,
+    ahead: Annotated[int, Option(min=1, help="Roll so many actions out from each step.")] = 1,
 ) -> None:
     """Draw what the world model makes of a recorded episode, and write its splats."""
     from agents.imagine import imagine
 
-    for picture in imagine(run, data, out, task, episode, step, device):
+    for picture in imagine(run, data, out, task, episode, step, device, ahead):
         say(f"Drew {picture}")

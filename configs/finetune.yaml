@@ -7,6 +7,8 @@ augment:
   warp: 0               # it would blur a target that is known only from something far from it
 loss:
   world_samples: 0      # only the action is learned, which is quicker
+dynamics:
+  steps: 0              # nor is a world model
 train:
   steps: 600
   batch_size: 8

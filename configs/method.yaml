@@ -18,8 +18,11 @@ scene:
 encoder:
   lift: true                            # false makes tokens from raw coordinates, with no symmetry
 
-world:
-  equivariant_dynamics: true            # false moves the Gaussians with an MLP of the same size
+dynamics:                               # the world model, which is trained after the policy
+  counterfactuals: 1                    # made-up outcomes of each kind, for each recorded carry
+
+world:                                  # the auxiliary heads on the policy's encoder
+  equivariant_dynamics: true            # false makes the future head an MLP of the same size
   sh_degree: 2                          # of the regressed colours, 0 to 2
   semantic_model: facebook/dinov2-small
   semantic_revision: null               # the checkpoint stores the commit that this stood for
@@ -38,6 +41,7 @@ policy:
   proprioception: true                  # tell it the gripper's height, and when the fingers touch
   clearance: 0.005                      # the lowest target above the table
   keep_in_reach: true                   # a pose beyond scene.arm's reach becomes the nearest within
+  memory: false                         # join what the robot hides, as predicted, with the frame
   quarter_turns: false                  # off
   anchors: false                        # off
   faces: false                          # off
@@ -55,7 +59,7 @@ augment:
   hide_step: 0.3                        # chance that the step's index is withheld
   delay_step: 0.3                       # chance that it is otherwise up to 8 too high
   rephrase: 0.6                         # chance of drawing among all of an episode's phrasings
-  # A recorded view cannot follow the rest, so they leave out the world model's samples.
+  # A recorded view cannot follow the rest, so they leave out the auxiliary heads' samples.
   gripper_noise: 0.004                  # on the gripper's position
   gripper_noise_deg: 2
   stray: 0.015                          # an empty gripper gets up to so much more noise, sideways

@@ -10,6 +10,7 @@ from hypothesis import settings
 import run_agent
 from agents.config import load_config
 from agents.learning.train import train
+from agents.learning.world import train_world
 from envs.collect import collect
 from envs.simulators import find_simulator
 from envs.tabletop.tasks import BASIC_TASKS
@@ -51,6 +52,7 @@ def tiny_run(demos, tmp_path_factory):
     """A finished run of the tiny preset on `demos`. Tests must not change it."""
     folder = tmp_path_factory.mktemp("tiny")
     train(load_config("tiny"), demos, folder, None, torch.device("cpu"))
+    train_world(load_config("tiny"), demos, folder)
     return folder
 
 

@@ -73,7 +73,7 @@ def test_splats_are_fitted_as_on_the_cpu(device, monkeypatch):
     monkeypatch.setattr(fitting, "_RELOCATE_EVERY", 2)
     scene = gaussians(6, degree=0).to(torch.float32)
     grey = torch.full((8, 8, 4), 200, dtype=torch.uint8)
-    images = [PosedImage(camera, grey) for camera in orbit(scene, "z", 8, 3)]
+    images = [PosedImage(camera, grey, np.zeros(3)) for camera in orbit(scene, "z", 8, 3)]
     here, there = (
         fitting.fit_splats(images, scene.means, torch.eye(3).repeat(2, 1), 1, 4, default_rng(0), on)
         for on in ("cpu", device)

@@ -10,6 +10,7 @@ import numpy as np
 
 from agents.acting.confidence import confidence
 from agents.acting.familiarity import outline, scene_doubts
+from agents.acting.foresight import Foresight
 from agents.acting.limits import reachable
 from agents.policy import Policy
 from agents.wording.palette import Palette
@@ -24,13 +25,15 @@ from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.perception.checks.doubts import doubts_about
 from maniegs.perception.frame import Frame
 from maniegs.training.checkpoint import Checkpoint, read_checkpoint
+from maniegs.world_model.model import WorldModel
+from maniegs.world_model.storage import FOLDER, find_world
 
 
 class Agent:
     """Made by `load_agent`. It counts its steps, so call `reset` before each episode."""
 
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
+    def __init__(self, policy: Policy, world: WorldModel | None = None) -> None:
+        self._policy, self._world = policy, world
         skills = policy.repertoire.skills if policy.repertoire else []
         self._reader = Reader(skills, policy.text, policy.config.text)
         self.reset()
@@ -44,6 +47,8 @@ class Agent:
         self._step = 0
         self._raised: set[str] = set()
         self._readings: dict[str, Reading] = {}
+        perception, memory = self._policy.perception, self._policy.config.policy.memory
+        self._foresight = self._world and Foresight(self._world, perception, memory)
 
     def act(self, observation: Observation) -> Array:
         """x, y, z, qx, qy, qz, qw in the observation's world frame, open, ignore collisions.
@@ -64,9 +69,13 @@ class Agent:
             "cameras": {name: observation["cameras"][name] for name in self.cameras}
         }
         doubts = doubts_about(own, self._policy.config.scene)
-        frame = self._policy.perception.frame(observation)
+        views = self._policy.perception.views(observation)
+        frame = self._policy.perception.fused(views, observation)
         shapes = outline(frame, self._policy.config.scene.table_height)
-        reading = self._read(observation, frame, shapes)
+        reading = self._read(observation["instruction"], frame, views[0].rgb, shapes)
+        if self._foresight:
+            frame, surprises = self._foresight.look(observation, views, frame)
+            doubts = [*doubts, *surprises]
         choice = self._policy.choose(frame, reading.sentence, self._step)
         action = choice.action
         self._step += 1
@@ -80,14 +89,16 @@ class Agent:
             strangeness = repertoire.strangeness(shapes, reading.skill)
             doubts += scene_doubts(observation, repertoire, strangeness)
         sure = confidence(choice, strangeness, bool(reading.doubts))
-        return Decision(np.concatenate([pose, action.flags.numpy()]), sure, doubts)
+        decision = Decision(np.concatenate([pose, action.flags.numpy()]), sure, doubts)
+        if self._foresight:
+            self._foresight.expect(decision.action)
+        return decision
 
-    def _read(self, observation: Observation, frame: Frame, shapes: Array) -> Reading:
+    def _read(self, said: str, frame: Frame, image: Array, shapes: Array) -> Reading:
         """In the first scene that it is said in: later the arm may hide what it names."""
-        said = observation["instruction"]
         if said in self._readings:
             return self._readings[said]
-        palette = Palette.of(frame, self._policy.perception.first_view(observation).rgb)
+        palette = Palette.of(frame, image)
         reading = self._reader.read(said, palette, shapes)
         if len(palette.seen):  # a camera's first frames may be empty
             self._readings = {said: reading}
@@ -96,7 +107,20 @@ class Agent:
 
 def load_agent(run: Path | str, device: str | None = None) -> Agent:
     """The agent of a checkpoint file, or of the newest checkpoint in a training folder."""
-    return Agent(Policy.from_checkpoint(read_checkpoint(Path(run)), choose_device(device)))
+    policy = Policy.from_checkpoint(read_checkpoint(Path(run)), choose_device(device))
+    return Agent(policy, _world_for(policy, Path(run)))
+
+
+def _world_for(policy: Policy, run: Path) -> WorldModel | None:
+    world, cameras = find_world(run), policy.config.scene.cameras
+    if world and not set(world.cameras) <= set(cameras):
+        raise InputError(
+            f"{run}: its world model needs the cameras {world.cameras}, but its policy has "
+            f"{cameras}; run `train --only-world` again, with the policy's --config"
+        )
+    if policy.config.policy.memory and not world:
+        raise InputError(f"{run}: policy.memory needs the world model, in the folder {FOLDER}")
+    return world
 
 
 def load_for_evaluation(
@@ -105,8 +129,9 @@ def load_for_evaluation(
     checkpoint = read_checkpoint(run)
     sha256 = checkpoint.sha256()
     policy = kind.from_checkpoint(checkpoint, choose_device(device))
+    world = _world_for(policy, run)
     return PolicyUnderTest(
-        lambda: nullcontext(Agent(policy)),
+        lambda: nullcontext(Agent(policy, world)),
         str(checkpoint.path),
         policy.config.scene.cameras,
         checkpoint.description["trained_on"],

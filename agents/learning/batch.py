@@ -7,12 +7,12 @@ from agents.network.network import Inputs
 from maniegs.base.records import TensorRecord
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.frame import Cloud
-from maniegs.world_model.learning.targets import TargetView
+from maniegs.world_model.auxiliary.targets import TargetView
 
 
 @dataclass(frozen=True, eq=False)
 class WorldBatch(TensorRecord):
-    """What the world model needs, for the first few samples of a batch."""
+    """What the auxiliary heads need, for the first few samples of a batch."""
 
     cloud: Cloud
     view: TargetView

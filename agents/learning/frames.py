@@ -20,8 +20,8 @@ from maniegs.geometry.rigid import Pose
 from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Cloud, Frame
 from maniegs.training.cache import Cache, RecentEntries, code_digest, file_stamps, read_entry
-from maniegs.world_model.learning.semantics import semantic_maps
-from maniegs.world_model.learning.targets import TargetView, other_views, target_view
+from maniegs.world_model.auxiliary.semantics import semantic_maps
+from maniegs.world_model.auxiliary.targets import TargetView, other_views, target_view
 
 _RECENT = RecentEntries(300_000_000)  # in each process: about 2,000 frames of one camera
 
@@ -35,7 +35,7 @@ class FrameInMemory:
 
 @dataclass(eq=False)
 class FrameOnDisk:
-    """A recorded frame and the views that supervise the world model, in its episode's file."""
+    """A recorded frame and the views that supervise the auxiliary heads, in its episode's file."""
 
     path: Path
     number: int  # of the frame

@@ -6,8 +6,8 @@ from agents.config import LossConfig
 from agents.learning.batch import Batch
 from agents.network.network import Network
 from maniegs.rendering.render import render
-from maniegs.world_model.dynamics import GripperMotion
-from maniegs.world_model.learning.losses import chamfer_loss, semantic_loss, view_loss
+from maniegs.world_model.action import GripperMotion
+from maniegs.world_model.auxiliary.losses import chamfer_loss, semantic_loss, view_loss
 
 
 def losses(network: Network, batch: Batch, weights: LossConfig, step: int) -> dict[str, Tensor]:

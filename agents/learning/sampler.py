@@ -26,7 +26,7 @@ from agents.network.network import UNKNOWN_STEP, Inputs
 from maniegs.gaussians import harmonics
 from maniegs.perception.frame import Cloud, Scene
 from maniegs.training import processes
-from maniegs.world_model.learning.targets import TargetView
+from maniegs.world_model.auxiliary.targets import TargetView
 
 _LONGEST_DELAY = 8  # steps
 
@@ -148,7 +148,7 @@ def _in_a_mess(sample: Transition, rng: np.random.Generator) -> Transition:
 
 
 def _any_view(source: FrameSource, rng: np.random.Generator) -> TargetView:
-    assert isinstance(source, FrameOnDisk)  # the world model's samples are never varied
+    assert isinstance(source, FrameOnDisk)  # the auxiliary heads' samples are never varied
     return source.view(int(rng.integers(source.view_count)))
 
 

@@ -9,52 +9,62 @@ from typing import Any
 import numpy as np
 import torch
 
+from agents.imagination import Imagination
 from agents.learning.action_errors import ActionTally
+from agents.learning.episodes import first_demos
 from agents.learning.transitions import recorded_action
 from agents.policy import Policy
+from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.perception.frame import Cloud
-from maniegs.training.checkpoint import read_checkpoint
 from maniegs.world_model.metrics import FOREGROUND, OBJECTS, NextFrame, an_object_moves
+from maniegs.world_model.truth import motion_errors
 
 _PREDICTIONS = ("predicted", "static", "shuffled")
 
 
 def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
     """Judge every step from a keyframe, or an episode's start, to the next keyframe."""
-    checkpoint = read_checkpoint(run)
-    episodes = read_dataset(data)
-    fingerprints = [episode.fingerprint() for episode in episodes]
-    leaked = warn_if_trained_on(checkpoint.description["trained_on"], fingerprints)
-    policy = Policy.from_checkpoint(checkpoint, device)
-    rng = np.random.default_rng(0)
-    others = _other_steps(episodes, rng)
+    imagination, episodes = Imagination.of(run, device), read_dataset(data)
+    leaked = warn_if_trained_on(imagination.trained_on, [e.fingerprint() for e in episodes])
+    policy, world, demos = imagination.policy, imagination.world, first_demos(episodes)
+    return {
+        **(_action_errors(policy, demos) if policy and demos else {}),
+        "episodes": len(episodes),
+        "episodes_trained_on": leaked,
+        **_next_frames(imagination, episodes),
+        "motion": motion_errors(episodes, world) if world else {},
+    }
 
+
+def _action_errors(policy: Policy, demos: Sequence[Episode]) -> dict[str, Any]:
     errors = ActionTally()
+    for demo in track(demos, "Scoring actions"):
+        for step, (stop, keyframe) in enumerate(pairwise(demo.stops)):
+            seen = demo.observation(stop, policy.config.scene.cameras)
+            chosen, _ = policy.decide(policy.perception.frame(seen), seen["instruction"], step)
+            recorded = recorded_action(demo, keyframe)
+            errors.add(demo.task, chosen, recorded, was_open=seen["gripper_open"] > 0.5)
+    return errors.figures()
+
+
+def _next_frames(imagination: Imagination, episodes: Sequence[Episode]) -> dict[str, Any]:
+    """Likeness to the next image: a rough measure, but one that needs no simulator's truth."""
+    others, perception = _other_steps(episodes, np.random.default_rng(0)), imagination.perception
     foreground, objects = _Tally(), _Tally()
-    perception = policy.perception
-    for episode in track(episodes, "Scoring"):
+    for episode in track(episodes, "Scoring predictions"):
         seen = [episode.observation(frame, perception.config.cameras) for frame in episode.stops]
         for step, (now, then) in enumerate(pairwise(map(perception.first_view, seen))):
-            frame = perception.frame(seen[step])
-            chosen, tokens = policy.decide(frame, seen[step]["instruction"], step)
-            recorded = recorded_action(episode, episode.keyframes[step])
-            errors.add(episode.task, chosen, recorded, was_open=seen[step]["gripper_open"] > 0.5)
-
-            actions = [recorded, recorded_action(*next(others[episode.task]))]
-            static, predicted, shuffled = policy.imagine(frame, tokens, actions, rng)
+            plans = [[episode.command(step)], [next(others[episode.task])]]
+            static, predicted, shuffled = imagination.clouds(seen[step], step, plans)
             imagined = dict(zip(_PREDICTIONS, (predicted, static, shuffled), strict=True))
             foreground.add(imagined, NextFrame.between(now, then, FOREGROUND))
             if an_object_moves(now, then):
                 objects.add(imagined, NextFrame.between(now, then, OBJECTS))
-
     return {
-        **errors.figures(),
-        "episodes": len(episodes),
-        "episodes_trained_on": leaked,
         "world_model": foreground.means(),
         "world_model_objects": objects.means(),
         "samples_with_moving_objects": len(objects.rows["static"]),
@@ -63,11 +73,11 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
 
 def _other_steps(
     episodes: Sequence[Episode], rng: np.random.Generator
-) -> dict[str, Iterator[tuple[Episode, int]]]:
-    """For each task's keyframes in turn, another keyframe of that task."""
-    steps: dict[str, list[tuple[Episode, int]]] = defaultdict(list)
+) -> dict[str, Iterator[Array]]:
+    """For each task's steps in turn, the action of another step of that task."""
+    steps: dict[str, list[Array]] = defaultdict(list)
     for episode in episodes:
-        steps[episode.task] += [(episode, keyframe) for keyframe in episode.keyframes]
+        steps[episode.task] += map(episode.command, range(len(episode.keyframes)))
     others = {}
     for task, own in steps.items():
         distances = rng.integers(1, max(2, len(own)), len(own))

@@ -6,6 +6,17 @@ from maniegs.base.tables import format_table
 
 
 def score_table(score: dict[str, Any]) -> str:
+    objects = f"objects alone, in {score['samples_with_moving_objects']} steps that move one"
+    tables = [
+        *(_policy_tables(score) if "tasks" in score else []),
+        _world_table("next frame", score["world_model"]),
+        _world_table(objects, score["world_model_objects"]),
+        *(_motion_table(kind, figures) for kind, figures in score["motion"].items()),
+    ]
+    return "\n\n".join(tables)
+
+
+def _policy_tables(score: dict[str, Any]) -> list[str]:
     policy = [
         [
             task,
@@ -18,14 +29,24 @@ def score_table(score: dict[str, Any]) -> str:
         for task, row in [*score["tasks"].items(), ("all", score)]
     ]
     header = ["task", "samples", "within 2 cm %", "median mm", "median deg", "gripper %"]
-    objects = f"objects alone, in {score['samples_with_moving_objects']} steps that move one"
-    tables = [
+    return [
         format_table(header, policy),
         *(_grip_table(kind, score) for kind in ("grasps", "releases") if score[kind]),
-        _world_table("next frame", score["world_model"]),
-        _world_table(objects, score["world_model_objects"]),
     ]
-    return "\n\n".join(tables)
+
+
+def _motion_table(kind: str, figures: dict[str, Any]) -> str:
+    columns = {
+        "moving: mean mm": ("moving_error_m", 1000),
+        "median mm": ("moving_median_error_m", 1000),
+        "resting: under 5 mm %": ("resting_within_5mm", 100),
+        "after 4 steps: mean mm": ("chained_error_m", 1000),
+    }
+    rows = [
+        [name, *("-" if row[k] is None else f"{unit * row[k]:.1f}" for k, unit in columns.values())]
+        for name, row in figures.items()
+    ]
+    return format_table([f"true motion, {kind}", *columns], rows)
 
 
 def _grip_table(kind: str, score: dict[str, Any]) -> str:

@@ -23,7 +23,7 @@ def process_count(config: AgentConfig, device: torch.device, asked: int | None) 
 
 
 def check_shares(config: AgentConfig, count: int) -> None:
-    """Each process takes every n-th sample of a batch, and so as many of the world model's."""
+    """Each process takes every n-th sample of a batch, and so as many rendered ones."""
     for key, size in _sizes(config).items():
         if size % count:
             raise InputError(f"{key} is {size}, which {count} processes cannot share")

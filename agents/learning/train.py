@@ -1,10 +1,7 @@
 """Training an agent on a dataset, or resuming that."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +10,7 @@ from torch import Tensor
 
 from agents.config import AgentConfig
 from agents.learning.digest import actions_digest, data_digest
+from agents.learning.episodes import read_demos
 from agents.learning.objective import losses
 from agents.learning.repertoire import repertoire_of
 from agents.learning.sampler import Sampler
@@ -27,8 +25,6 @@ from maniegs.base.console import say
 from maniegs.base.files import check_unchanged, claimed
 from maniegs.base.hub import folder_digest, pinned_revision
 from maniegs.base.presets import write_settings
-from maniegs.data.dataset import read_dataset
-from maniegs.data.episode import Episode
 from maniegs.demos.checks import check_for_training
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.training import processes
@@ -52,9 +48,9 @@ def train(
 
     A new run starts from the weights of the run `init`, if given.
     """
-    episodes = _first_of_each_task(read_dataset(data), config.data.demos)
+    episodes = read_demos(data, config.data.demos)
     start = with_current_names(read_checkpoint(init)) if init else None
-    held_out = read_dataset(validation) if validation else []
+    held_out = read_demos(validation) if validation else []
     check_shares(config, processes.count())
     with claimed(run) if processes.is_first() else nullcontext():
         resume = with_current_names(read_checkpoint(run)) if checkpoints_in(run) else None
@@ -113,11 +109,6 @@ def train(
                 resume=resume,
             )
         return checkpoints_in(run)[-1]
-
-
-def _first_of_each_task(episodes: list[Episode], most: int) -> list[Episode]:
-    numbers: dict[str, Iterator[int]] = defaultdict(count)
-    return [episode for episode in episodes if not most or next(numbers[episode.task]) < most]
 
 
 def _with_pinned_models(config: AgentConfig, resume: Checkpoint | None) -> AgentConfig:

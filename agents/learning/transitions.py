@@ -11,6 +11,7 @@ import torch
 from agents.config import AgentConfig
 from agents.learning.frames import FrameInMemory, FrameOnDisk, add_semantics, frames_on_disk
 from agents.network.heads.prediction import Action
+from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.data.episode import Episode
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
@@ -48,9 +49,12 @@ class Transition:
 
 
 def recorded_action(episode: Episode, keyframe: int) -> Action:
-    values = episode.action(keyframe)
+    return action_in_base(episode.action(keyframe), episode.base_pose)
+
+
+def action_in_base(values: Array, base_pose: Array) -> Action:
     flags = torch.tensor(values[ACTION_OPEN:] > 0.5).float()
-    return Action(pose_in_base(values[ACTION_POSE], episode.base_pose), flags)
+    return Action(pose_in_base(values[ACTION_POSE], base_pose), flags)
 
 
 def training_transitions(

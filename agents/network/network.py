@@ -1,4 +1,4 @@
-"""The whole network: a shared encoder, with the policy and the world model behind it."""
+"""The whole network: a shared encoder, with the policy and the auxiliary heads behind it."""
 
 from dataclasses import dataclass
 
@@ -19,9 +19,9 @@ from maniegs.encoder.encoder import Context, Encoder
 from maniegs.equivariant.block import Tokens
 from maniegs.equivariant.layers import mlp
 from maniegs.perception.frame import Scene
-from maniegs.world_model.dynamics import Dynamics
-from maniegs.world_model.plain import PlainDynamics
-from maniegs.world_model.regressor import GaussianRegressor
+from maniegs.world_model.auxiliary.future import EquivariantFutureHead
+from maniegs.world_model.auxiliary.plain import PlainFutureHead
+from maniegs.world_model.auxiliary.regressor import GaussianRegressor
 
 _TOUCHING = 0.004  # metres of a finger's position
 UNKNOWN_STEP = -1
@@ -51,14 +51,14 @@ class Network(nn.Module):
             else DiscreteHead(config.encoder, config.scene)
         )
         self.regressor = GaussianRegressor(config.encoder, config.world)
-        dynamics = Dynamics if config.world.equivariant_dynamics else PlainDynamics
+        dynamics = EquivariantFutureHead if config.world.equivariant_dynamics else PlainFutureHead
         self.dynamics = dynamics(config.encoder, config.world)
         slots = config.text.colour_words
         self.colour_match = ColourMatch(slots, width) if slots else None
         self.proprioception = Proprioception(width) if config.policy.proprioception else None
 
     def forward(self, inputs: Inputs) -> tuple[Prediction, Tokens]:
-        """The policy's prediction, and the tokens that the world model goes on from."""
+        """The policy's prediction, and the tokens that the auxiliary heads go on from."""
         words, present = inputs.words.features, inputs.words.present
         mean_word = (words * present[..., None]).sum(1) / present.sum(1, keepdim=True)
         step = self.step(torch.clamp(inputs.steps + 1, max=self.step.num_embeddings - 1))

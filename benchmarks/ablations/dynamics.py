@@ -14,7 +14,7 @@ from agents.network.network import Inputs
 from agents.policy import Policy
 from maniegs.data.episode import Episode
 from maniegs.geometry.rigid import Pose
-from maniegs.world_model.dynamics import GripperMotion
+from maniegs.world_model.action import GripperMotion
 from maniegs.world_model.metrics import chamfer_distance
 
 _SAMPLES = 100

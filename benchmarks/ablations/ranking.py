@@ -1,4 +1,4 @@
-"""Choosing among a policy's candidate actions by what the world model expects of each."""
+"""Choosing among a policy's candidate actions by what the future head expects of each."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from agents.policy import Policy
 from maniegs.equivariant.block import Tokens
 from maniegs.perception.frame import Cloud
 from maniegs.perception.parts import Part
-from maniegs.world_model.dynamics import GripperMotion
+from maniegs.world_model.action import GripperMotion
 
 _CANDIDATES = 3
 _SAME_PLACE = 0.03  # metres

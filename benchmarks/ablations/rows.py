@@ -15,7 +15,7 @@ class Row:
 
 RLBENCH = {
     "full": Row("The full agent", "full", beside=None),
-    "no-world": Row("Without the world model's losses", "no-world"),
+    "no-world": Row("Without the auxiliary losses", "no-world"),
     "current-view": Row("With the current view alone", "current-view"),
     "plain": Row("Without equivariance", "plain"),
     "discrete": Row("With the discrete head", "discrete"),
@@ -24,7 +24,7 @@ RLBENCH = {
     "few": Row("5 demos a task", "few"),
     "few-plain": Row("5 demos, without equivariance", "few-plain", beside="few"),
     "strong-world": Row("World losses five times as heavy", "strong-world"),
-    "pretrained": Row("Encoder pretrained on the world model", "full", pretrained=True),
+    "pretrained": Row("Encoder pretrained on the auxiliary losses", "full", pretrained=True),
     "ranked": Row("Candidates ranked by their predicted result", "full", ranked=True),
     "shipped": Row("The shipped policy", None, beside=None),
     "shipped-ranked": Row("The shipped policy, ranked", None, beside="shipped", ranked=True),

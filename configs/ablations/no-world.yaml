@@ -1,3 +1,3 @@
-# Without the world model's losses.
+# Without the auxiliary losses.
 extends: ablations/full
 loss: {world_samples: 0}

@@ -16,3 +16,6 @@ scene:
     - {a: 0, d: 0, alpha_deg: 90, radius: 0.1}
     - {a: 0.088, d: 0, alpha_deg: 90, radius: 0.1}
     - {a: 0, d: 0.06, alpha_deg: 0, radius: 0.06}
+dynamics:
+  finger_width: 0.02                    # a fingertip's true size, with which it pushes things:
+  finger_thickness: 0.012               # along the gripper's x, and along its y

@@ -16,6 +16,8 @@ world:
   image_size: 128                       # side of the rendered views
   semantic_image_size: 140              # side of the image that DINOv2 sees
   semantic_features: 8
+dynamics:
+  steps: 4000                           # 0 for none; after a policy, at most twice train.steps
 policy:
   latents: 24                           # PerceiverIO's
   latent_width: 96
@@ -23,7 +25,7 @@ policy:
   heads: 4
   samplings: 4                          # groupings of the scene whose answers are pooled to act
 loss:
-  world_samples: 2                      # how many samples of a batch train the world model
+  world_samples: 2                      # how many samples of a batch train the auxiliary heads
 train:
   steps: 3000
   batch_size: 24

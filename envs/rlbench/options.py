@@ -10,4 +10,4 @@ from envs.rlbench.protocol import Protocol
 @dataclass(frozen=True)
 class RLBenchOptions(Protocol):
     timeout: float = option(300.0, "seconds of silence that count as a hang", 1, inf)
-    extra_views: int = option(3, "views for the world model", 0, 99, only="collect")
+    extra_views: int = option(3, "views for auxiliary losses", 0, 99, only="collect")

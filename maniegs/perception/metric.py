@@ -51,7 +51,7 @@ class MetricPerception(Perception):
         parts = self._robot_parts(points, heights > 1, observation)
         around = Box((low - _AROUND_WORKSPACE).tolist(), (high + _AROUND_WORKSPACE).tolist())
         near = around.holds(points) & (parts == Part.SURROUNDINGS) & (heights > -2)
-        near[near] = ~on_walls(points[near], heights[near] > 1)
+        near[near] = ~on_walls(points[near], heights[near] > 1, eye)
         rgb = white_balanced(view["rgb"], ~near.reshape(shape), config.white)
 
         flat, free = near & (heights <= 1), near & config.workspace.holds(points)

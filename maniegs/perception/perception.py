@@ -10,7 +10,9 @@ from torch import Tensor
 
 from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation, View, finger_opening
+from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
+from maniegs.geometry.poses import transform_points
 from maniegs.perception.base_frame import gripper_in_base, pose_in_base
 from maniegs.perception.config import SceneConfig
 from maniegs.perception.frame import Cloud, Frame
@@ -35,18 +37,34 @@ class Perception(ABC):
         if not len(keys):
             cloud = Cloud.concatenate([cloud, _invisible_object(gripper.position)])
             keys = np.zeros((1, 6))
-        base_to_first = np.linalg.inv(views[0].pose)
-        tip = (base_to_first @ gripper_in_base(observation))[:3, 3]
-        nearness = np.exp(-np.square((keys[:, :3] - tip) / _FOCUS_REACH).sum(-1))
+        tip = (np.linalg.inv(views[0].pose) @ gripper_in_base(observation))[:3, 3]
         grip = [float(observation["gripper_open"]), finger_opening(observation)]
         return Frame(
             cloud=cloud[(cloud.parts != Part.OBJECT).argsort(stable=True)],
             keys=keys.astype(np.float32),
-            densities=(1 + self.config.focus * nearness).astype(np.float32),
+            densities=self._densities(keys[:, :3] - tip),
             gripper=gripper,
             grip=torch.tensor(grip),
             eyes=torch.stack([view.camera.camera_to_world[:3, 3] for view in views]),
         )
+
+    def joined(self, frame: Frame, objects: Gaussians, first: LabelledView) -> Frame:
+        """With more Gaussians of objects, which no view shows."""
+        points, count = objects.means.numpy(), len(frame.keys)
+        colours = harmonics.to_rgb(objects.sh).numpy() * COLOUR_METRES
+        keys = np.hstack([transform_points(np.linalg.inv(first.pose), points), colours])
+        added = Cloud(objects, torch.full((len(objects),), Part.OBJECT, dtype=torch.uint8))
+        densities = self._densities(points - frame.gripper.position.numpy())
+        return replace(
+            frame,
+            cloud=Cloud.concatenate([frame.cloud[:count], added, frame.cloud[count:]]),
+            keys=np.concatenate([frame.keys, keys], dtype=np.float32),
+            densities=np.concatenate([frame.densities, densities]),
+        )
+
+    def _densities(self, from_gripper: Array) -> Array:
+        nearness = np.exp(-np.square(from_gripper / _FOCUS_REACH).sum(-1))
+        return (1 + self.config.focus * nearness).astype(np.float32)
 
     @abstractmethod
     def label(self, view: View, observation: Observation) -> LabelledView:

@@ -13,7 +13,7 @@ _NARROWEST, _FEWEST_PANELS = 0.6, 24
 _MOST_WALLS = 3
 
 
-def on_walls(points: Array, raised: Array) -> Array:
+def on_walls(points: Array, raised: Array, eye: Array) -> Array:
     """Which of the points [N, 3] lie on a wall. Only those that are `raised` can make one."""
     found = np.zeros(len(points), dtype=bool)
     if not raised.any() or np.hypot(*np.ptp(points[raised, :2], axis=0)) < _NARROWEST:
@@ -22,7 +22,11 @@ def on_walls(points: Array, raised: Array) -> Array:
     reaches = _OUTWARDS @ points[few, :2].T
     bounds = np.quantile(reaches, 0.99, axis=1, method="lower")
     at_bound = (np.abs(reaches - bounds[:, None]) < _THICKNESS) & raised[few]
+    # A cabinet may be the nearest thing that a camera sees. A wall is the farthest.
+    at_bound &= (_OUTWARDS @ eye[:2] < bounds)[:, None]
     for _ in range(_MOST_WALLS):
+        if not at_bound.any():
+            break
         best = at_bound.sum(1).argmax()
         (x, y), on = _OUTWARDS[best], points[:, :2] @ _OUTWARDS[best] > bounds[best] - _THICKNESS
         wall = points[on & raised & ~found]

@@ -1,1 +1,1 @@
-"""From a frame to Gaussians, and from Gaussians and an action to moved Gaussians."""
+"""What an action does to the Gaussians of a scene."""

@@ -46,7 +46,14 @@ def test_clips_features_come_from_its_text_tower(clip):
 def test_one_key_trains_and_acts_with_clip(cli, clip, demos):
     data = demos / "open_drawer"
     trained = cli(
-        "train", "--config", "tiny", "--data", data, f"text.model={clip}", "train.steps=2"
+        "train",
+        "--config",
+        "tiny",
+        "--data",
+        data,
+        f"text.model={clip}",
+        "train.steps=2",
+        "text.entailment_model=null",
     )
     assert trained.code == 0
     agent, observation = load_agent("runs/tiny"), read_dataset(data)[0].observation(0, ["front"])

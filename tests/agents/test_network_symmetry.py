@@ -10,7 +10,7 @@ from agents.network.language import Words
 from agents.network.network import Inputs, Network
 from maniegs.perception.frame import Cloud, Scene
 from maniegs.perception.parts import Part
-from maniegs.world_model.dynamics import GripperMotion
+from maniegs.world_model.action import GripperMotion
 from tests.support.symmetry import (
     assert_same,
     gaussians,

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -17,19 +18,39 @@ def test_it_draws_each_step_and_writes_its_splats(cli, demos, tiny_run):
     pictures = sorted(Path("new/dir").glob("*.png"))
     assert [path.name for path in pictures] == [f"open_drawer_0000_step0{n}.png" for n in range(3)]
     assert all(np.array(Image.open(path)).std() > 20 for path in pictures)
-    assert [len(read_ply(path)) for path in Path("new/dir").glob("*.ply")] == [128] * 6
+    sizes = [len(read_ply(path)) for path in sorted(Path("new/dir").glob("*.ply"))]
+    assert sizes[::2] == sizes[1::2]
+    assert min(sizes) > 1000
+
+
+def test_it_rolls_several_steps_out(cli, demos):
+    options = ["--data", demos, "--task", "close_jar", "--step", 0, "--ahead", 3, "--out", "."]
+    assert cli("imagine", SHIPPED, *options).code == 0
+    seen, predicted = (
+        read_ply(f"close_jar_0000_step00-02_{kind}.ply").means for kind in ("seen", "predicted")
+    )
+    lifted = (seen[:, 2] < 0.04) & (predicted[:, 2] > 0.06)
+    assert 15 < lifted.sum() < 150  # the lid
+
+
+def test_a_policy_without_a_world_model_draws_one_step_by_its_own_head(cli, demos, tiny_run):
+    shutil.copytree(tiny_run, "run", ignore=shutil.ignore_patterns("world"))
+    options = ["--data", demos, "--step", 0, "--out", "."]
+    assert cli("imagine", "run", *options).code == 0
+    assert [len(read_ply(path)) for path in Path().glob("*.ply")] == [128] * 2
+    assert "--ahead needs a world model" in cli("imagine", "run", *options, "--ahead", 2).err
 
 
 def test_the_predicted_splats_have_the_hand_where_the_action_takes_it(cli, recordings):
     data = recordings / "val/push_buttons/all_variations/episodes/episode0"
     assert cli("imagine", SHIPPED, "--data", data, "--step", 0, "--out", ".").code == 0
     (episode,) = read_dataset(data)
-    palm = episode.action(episode.keyframes[0])[:3] - episode.base_pose[:3] + [0, 0, 0.1]
+    tip = episode.action(episode.keyframes[0])[:3] - episode.base_pose[:3]
     seen, predicted = (
-        KDTree(read_ply(f"push_buttons_0000_step00_{kind}.ply").means).query(palm)[0]
+        KDTree(read_ply(f"push_buttons_0000_step00_{kind}.ply").means).query(tip)[0]
         for kind in ("seen", "predicted")
     )
-    assert predicted < seen / 2
+    assert predicted < 0.05 < seen  # the camera sees the hand, and not its fingertips
 
 
 @pytest.mark.parametrize(

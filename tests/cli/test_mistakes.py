@@ -12,7 +12,7 @@ from tests.support.rlbench_folders import write_rlbench_episode
 
 def assert_refused(outcome, *phrases):
     assert (outcome.code, outcome.out) == (2, "")
-    (message,) = outcome.err.splitlines()
+    (message,) = (line for line in outcome.err.splitlines() if not line.startswith("warning:"))
     for phrase in phrases:
         assert phrase in message
 

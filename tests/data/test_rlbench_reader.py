@@ -6,7 +6,7 @@ from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
-from maniegs.world_model.learning.targets import other_views
+from maniegs.world_model.auxiliary.targets import other_views
 from tests.support import rlbench_folders as made
 from tests.support.rlbench_folders import write_nerf_view, write_pickle, write_rlbench_episode
 

@@ -22,7 +22,9 @@ def test_kills_lose_nothing_and_change_nothing(demos, tiny_run, tmp_path, name, 
         "train": ["--config", "tiny", "--device", "cpu", "--data", demos / "open_drawer"],
         "eval": [tiny_run, "--device", "cpu", "--tasks", "push_buttons", "--episodes", 2],
     }[name]
-    options += ["train.steps=6", "train.checkpoint_every=2"] * (name == "train")
+    options += ["train.steps=30", "train.checkpoint_every=2", "dynamics.steps=0"] * (
+        name == "train"
+    )
     driver = subprocess.run(
         [
             sys.executable,

@@ -10,7 +10,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
-from agents import load_agent
+from agents import load_agent, load_world_model
 from agents.migration import stored_config
 from agents.policy import Policy
 from maniegs.data.episode import SceneSeed
@@ -31,6 +31,23 @@ def test_episode_v1_opens_whole():
     assert [len(episode.cameras_at(frame)) for frame in episode.stops] == [1, 2, 1, 1]
     view = episode.views["left_shoulder"][1]()
     assert (view["rgb"].sum(), view["depth"].sum()) == (439986, pytest.approx(1668.222))
+
+
+def test_episode_v2_opens_with_its_commands_and_bodies():
+    episode = read_episode(HERE / "episode-v2.h5")
+    assert (episode.is_play, episode.keyframes) == (True, [1, 2, 3, 4])
+    expected = [0.3274, 0.2475, 0.764, 0, 1, 0, 0, 0, 1]
+    np.testing.assert_allclose(episode.command(1), expected, atol=1e-4)
+    np.testing.assert_allclose(episode.body_poses[-1, -1, :3], [0.0737, 0.1066, 0.852], atol=1e-4)
+    assert episode.body_images.sum() == 13744
+
+
+def test_a_world_model_gives_the_same_predictions():
+    world, episode = load_world_model(HERE / "world-v5"), read_episode(HERE / "episode-v2.h5")
+    state = world.observe(episode.observation(0, ["front"]))
+    for step, middle in enumerate(json.loads((HERE / "world-v5/middles.json").read_text())):
+        state = world.step(state, episode.command(step))
+        np.testing.assert_allclose(state.gaussians.means.mean(0), middle, atol=1e-4)
 
 
 @pytest.mark.parametrize("head", ["votes", "discrete"])

@@ -72,7 +72,12 @@ def test_an_arm_may_end_at_the_fingertips_with_axes_of_its_own(with_arm):
     assert not doubts_about(with_arm, scene)
 
 
-@pytest.mark.parametrize("name", REFUSED | UNPROVEN_ON_THE_TABLETOP | OF_THE_ARM)
+def test_a_flipped_image_whose_table_is_nearly_level_is_only_doubted(shipped, with_arm):
+    change, words = UNPROVEN_ON_THE_TABLETOP["upside down"]
+    assert words in shipped.decide(change(with_arm)).warnings[0]
+
+
+@pytest.mark.parametrize("name", [*REFUSED, "gripper wxyz", "gripper backwards", *OF_THE_ARM])
 def test_the_shipped_policy_refuses_it_in_a_recording(shipped, with_arm, name):
     change, words = (REFUSED | UNPROVEN_ON_THE_TABLETOP | OF_THE_ARM)[name]
     with pytest.raises(InputError, match=words):

@@ -15,6 +15,7 @@ from maniegs.geometry.depth import pixel_rays
 from maniegs.perception.choice import perception_for
 from maniegs.perception.cleaning import cleaned
 from maniegs.perception.parts import Part
+from maniegs.perception.walls import on_walls
 from tests.support.perceiving import label_pixels, prepare_frame
 
 SCENE = load_config("cpu").scene
@@ -140,3 +141,12 @@ def test_dim_light_is_brightened_and_good_light_is_left(recordings):
     seen["cameras"]["front"]["rgb"] = (rgb * [0.7, 0.55, 0.4]).astype(np.uint8)
     gains = perception.first_view(seen).rgb.mean((0, 1)) / rgb.mean((0, 1))
     np.testing.assert_allclose(gains, 0.95, atol=0.06)
+
+
+def test_a_cabinet_at_the_near_edge_of_the_view_is_no_wall():
+    side = np.stack(np.meshgrid(0.7, np.arange(0, 0.7, 0.02), np.arange(0.02, 0.46, 0.02)), -1)
+    table = np.stack(np.meshgrid(np.arange(0, 0.6, 0.02), np.arange(0, 0.7, 0.02), 0), -1)
+    points = np.concatenate([side.reshape(-1, 3), table.reshape(-1, 3)])
+    raised = points[:, 2] > 0
+    assert (on_walls(points, raised, np.array([-0.5, 0.3, 1])) == raised).all()
+    assert not on_walls(points, raised, np.array([1.5, 0.3, 1])).any()

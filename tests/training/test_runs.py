@@ -88,10 +88,16 @@ def test_the_large_presets_take_real_steps_on_the_cpu(cli, demos, tmp_path, pres
 
 def test_with_no_arguments_it_learns_from_twenty_demos_of_each_tabletop_task(cli, monkeypatch):
     calls = []
-    for name in ("envs.collect.collect", "agents.learning.train.train"):
+    steps = (
+        "envs.collect.collect",
+        "agents.learning.train.train",
+        "agents.learning.world.train_world",
+    )
+    for name in steps:
         monkeypatch.setattr(name, lambda *arguments, **_: calls.append(arguments))
     assert cli("train", "--device", "cpu").code == 0
-    (_, tasks, episodes, recorded), (config, data, run, *_) = calls
+    (_, tasks, episodes, recorded), (config, data, run, *_), of_world = calls
+    assert of_world == (config, data, run)
     assert (len(tasks), episodes, recorded, run.as_posix()) == (10, 20, data, "runs/cpu")
     assert config == load_config("cpu", ["policy.quarter_turns=false"])
 

@@ -1,42 +1,84 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
-from scipy.spatial.transform import Rotation
 
-from maniegs.equivariant.algebra import to_vectors
-from maniegs.equivariant.block import LENGTH_UNIT
-from maniegs.geometry.rigid import Pose
-from maniegs.perception.frame import Cloud
-from maniegs.perception.parts import Part
-from maniegs.world_model.dynamics import GripperMotion, lift_action
-from maniegs.world_model.learning.losses import chamfer_loss
-from maniegs.world_model.metrics import chamfer_distance
-from tests.support.symmetry import assert_same, gaussians, motions, moved_points, normal
+from maniegs.world_model.action import GripperMotion
+from maniegs.world_model.contact import push
+from maniegs.world_model.dynamics import Dynamics, PlainDynamics
+from maniegs.world_model.encounters import SCALARS, Encounter
+from tests.support.symmetry import assert_same, motions, normal, shaken, uniform
+
+VECTORS = ("up", "push_shift", "push_spin", "drag", "fall")
 
 
-@pytest.mark.parametrize("angle", [0, 1e-7, 1, torch.pi])
-def test_the_last_action_channel_carries_a_held_point_with_the_gripper(angle):
-    turn = torch.tensor(Rotation.from_rotvec([0, 0.6 * angle, 0.8 * angle]).as_matrix())
-    start, in_hand = motions(2), normal(2, 5, 3)
-    target = Pose(turn @ start.rotation, normal(2, 3))
-    points = moved_points(in_hand, start)
-    held = lift_action(GripperMotion(start, target, torch.zeros(2)), points)[..., -1]
-    assert_same(points + LENGTH_UNIT * to_vectors(held), moved_points(in_hand, target))
+def random_bodies(count):
+    scalars, roots = uniform(0, 1, count, SCALARS), normal(2, count, 3, 3)
+    scalars[:, 0] = torch.arange(count) % 2
+    return Encounter(
+        motion=GripperMotion(motions(count, reach=0.1), motions(count, reach=0.1), scalars[:, 2]),
+        middle=0.1 * normal(count, 3),
+        shape=roots[0] @ roots[0].mT / 1000,
+        facing=roots[1] @ roots[1].mT / 9,
+        scalars=scalars,
+        **{name: 0.1 * normal(count, 3) for name in VECTORS},
+    )
 
 
-def test_chamfer_distance_is_the_mean_of_both_directions():
-    first, second = normal(30, 3), normal(50, 3)
-    distances = torch.cdist(first, second)
-    expected = (distances.amin(0).mean() + distances.amin(1).mean()) / 2
-    assert chamfer_distance(first.numpy(), second.numpy()) == pytest.approx(float(expected))
+def outcomes_in_two_frames(dynamics):
+    bodies, frame, points = random_bodies(6), motions(6), normal(6, 3)
+    turn = frame.rotation
+    moved = replace(
+        bodies,
+        motion=bodies.motion.transformed(frame),
+        middle=frame.move(bodies.middle),
+        **{name: frame.turn(getattr(bodies, name)) for name in VECTORS},
+        **{name: turn @ getattr(bodies, name) @ turn.mT for name in ("shape", "facing")},
+    )
+    return dynamics(moved).move(frame.move(points)), frame.move(dynamics(bodies).move(points))
 
 
-def test_the_chamfer_loss_matches_like_parts_and_ignores_padding():
-    def cloud(*xs):
-        means = torch.tensor([[[x, 0, 0] for x in xs]], dtype=torch.float64)
-        parts = torch.tensor([[Part.HAND, Part.OBJECT, Part.NO_READING]])
-        return Cloud(replace(gaussians(1, 3), means=means), parts)
+def test_the_dynamics_are_exactly_equivariant_and_the_baseline_is_not():
+    assert_same(*outcomes_in_two_frames(shaken(Dynamics())))
+    assert not torch.allclose(*outcomes_in_two_frames(shaken(PlainDynamics())), atol=1e-3)
 
-    # The hand and the object swap places: as bare points the clouds would be equal.
-    assert float(chamfer_loss(cloud(0, 1, 5), cloud(1, 0, 50))) == pytest.approx(1, abs=1e-4)
+
+def test_the_baseline_is_no_smaller():
+    ours, plain = (
+        sum(p.numel() for p in kind().parameters()) for kind in (Dynamics, PlainDynamics)
+    )
+    assert ours <= plain < 1.5 * ours
+
+
+def test_untrained_they_carry_what_is_held_and_push_the_rest():
+    bodies = replace(random_bodies(2), fall=torch.zeros(2, 3))
+    pushed, held = Dynamics().double()(bodies).move(bodies.middle)
+    start, target = bodies.motion.start[1], bodies.motion.target[1]
+    assert_same(held, target.move((bodies.middle[1] - start.position) @ start.rotation))
+    assert_same(pushed, bodies.middle[0] + bodies.push_shift[0])
+
+
+@pytest.mark.parametrize(
+    ("beside", "height", "shift", "turn"),
+    [
+        (0, 0.02, 0.1, 0),
+        (0.02, 0.02, None, -1),
+        (-0.02, 0.02, None, 1),
+        (0.06, 0.02, 0, 0),
+        (0, 0.07, 0, 0),
+    ],
+)
+def test_a_finger_pushes_turns_or_misses_a_block_whose_top_alone_is_seen(
+    beside, height, shift, turn
+):
+    grid = np.linspace(-0.028, 0.028, 8)
+    top = np.array([(x, y, 0.06) for x in grid for y in grid])
+    finger = np.array([[0, beside - 0.008, height], [0, beside + 0.008, height]])
+    path = finger + np.linspace([-0.1, 0, 0], [0.07, 0, 0], 50)[:, None]
+    slid = push(top, np.tile([0, 0, 1.0], (len(top), 1)), 0.0, path)
+    if shift is None:
+        assert slid.yaw * turn > 0.3
+    else:
+        np.testing.assert_allclose(slid.shift, [shift, 0, 0], atol=0.006)
+        assert abs(slid.yaw) < 0.1

@@ -23,7 +23,7 @@ _LEVEL = torch.tensor([1.0, 1, 0])
 def rearranged(batch: Batch, at_start: Tensor, config: AgentConfig, rngs: Streams) -> Batch:
     """Warp the layout, move it, and disturb the gripper.
 
-    The world model's samples only move rigidly, with their cameras. With `augment.fixed_start`,
+    The auxiliary heads' samples only move rigidly, with their cameras. With `augment.fixed_start`,
     the others that are `at_start` leave the gripper where it is.
     """
     scene, count = batch.inputs.scene, len(at_start)

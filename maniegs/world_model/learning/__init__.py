@@ -1,1 +1,1 @@
-"""The targets and losses that train the world model."""
+"""Training the world model on recorded and made-up outcomes."""

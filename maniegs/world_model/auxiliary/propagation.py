@@ -10,7 +10,7 @@ from maniegs.equivariant.layers import ReLNLayerNorm, ReLNLinear
 from maniegs.equivariant.lift import LIFTED_SCALARS
 from maniegs.perception.frame import Cloud
 from maniegs.perception.parts import Part
-from maniegs.world_model.config import WorldConfig
+from maniegs.world_model.auxiliary.config import WorldConfig
 
 
 class FeaturePropagation(nn.Module):

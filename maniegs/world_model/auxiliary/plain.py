@@ -1,4 +1,4 @@
-"""Dynamics that know no symmetry, to compare ours with."""
+"""A future head that knows no symmetry, to compare ours with."""
 
 from math import sqrt
 
@@ -11,15 +11,16 @@ from maniegs.equivariant.algebra import from_vectors
 from maniegs.equivariant.block import Tokens
 from maniegs.equivariant.layers import mlp
 from maniegs.perception.frame import Cloud
-from maniegs.world_model.config import WorldConfig
-from maniegs.world_model.dynamics import Dynamics, DynamicsModel, GripperMotion
-from maniegs.world_model.propagation import FeaturePropagation
+from maniegs.world_model.action import GripperMotion
+from maniegs.world_model.auxiliary.config import WorldConfig
+from maniegs.world_model.auxiliary.future import EquivariantFutureHead, FutureHead
+from maniegs.world_model.auxiliary.propagation import FeaturePropagation
 
 
-class PlainDynamics(DynamicsModel):
+class PlainFutureHead(FutureHead):
     """ManiGaussian's kind: an MLP from a Gaussian's place, its features and the action.
 
-    It is as wide as gives it the parameters of `Dynamics`.
+    It is as wide as gives it the parameters of `EquivariantFutureHead`.
     """
 
     def __init__(self, encoder: EncoderConfig, world: WorldConfig) -> None:
@@ -27,7 +28,7 @@ class PlainDynamics(DynamicsModel):
         self.propagation = FeaturePropagation(encoder, world)
         features = self.propagation.scalars + 9 * self.propagation.channels
         inputs = features + PLACE_FEATURES + 2 * POSE_FEATURES + 1
-        spare = _parameters(Dynamics(encoder, world)) - _parameters(self)
+        spare = _parameters(EquivariantFutureHead(encoder, world)) - _parameters(self)
         half = (inputs + 6) / 4  # of the linear term in 2 w² + (inputs + 6) w + 3 = spare
         width = max(1, round(sqrt(half**2 + spare / 2) - half))
         self.first = nn.Linear(inputs, width)

@@ -14,8 +14,8 @@ from maniegs.equivariant.lift import LIFTED_CHANNELS, channels_to_sh
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.rigid import wxyz_product
 from maniegs.perception.frame import Cloud
-from maniegs.world_model.config import WorldConfig
-from maniegs.world_model.propagation import FeaturePropagation
+from maniegs.world_model.auxiliary.config import WorldConfig
+from maniegs.world_model.auxiliary.propagation import FeaturePropagation
 
 _MAX_SHIFT = 0.005  # metres
 _MAX_LOG_GROWTH = 1.5

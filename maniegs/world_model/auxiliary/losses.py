@@ -1,4 +1,4 @@
-"""What the world model learns from (eq. 57)."""
+"""What the auxiliary heads learn from (eq. 57)."""
 
 import torch
 from torch import Tensor
@@ -7,7 +7,7 @@ from torch.nn.functional import adaptive_avg_pool2d, cosine_similarity
 from maniegs.perception.frame import Cloud
 from maniegs.perception.parts import Part
 from maniegs.training import processes
-from maniegs.world_model.learning.targets import TargetView
+from maniegs.world_model.auxiliary.targets import TargetView
 
 _CHAMFER_QUERIES = 256
 _CHAMFER_SOFTNESS = 0.003  # metres, below which a distance is only the spacing of pixels

@@ -1,0 +1,147 @@
+"""The world model that users run: look, imagine an action, and compare."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import nn
+
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
+from maniegs.data.observation import Observation, check_numbers, check_observation, check_poses
+from maniegs.geometry.poses import rigid_matrix, transform_points
+from maniegs.perception.checks.doubts import doubts_about
+from maniegs.perception.choice import perception_for
+from maniegs.perception.config import SceneConfig
+from maniegs.perception.frame import Frame
+from maniegs.perception.parts import LabelledView
+from maniegs.perception.perception import Perception
+from maniegs.world_model.config import DynamicsConfig
+from maniegs.world_model.contact import outline_of
+from maniegs.world_model.dynamics import Dynamics, PlainDynamics
+from maniegs.world_model.encounters import Encounter, encounters
+from maniegs.world_model.grasp import Grasp, closed_opening, may_hold
+from maniegs.world_model.sight import Sight
+from maniegs.world_model.state import Command, Hand, State
+from maniegs.world_model.surprise import surprise_at
+
+CELL = 0.008  # metres: its rules count Gaussians, so it always sees at this resolution
+_WIDEST = 0.04  # metres of a finger's position, unless the fingers are seen wider
+_SLIPPED = 0.03  # metres by which the fingers have left what they held
+
+
+@dataclass(frozen=True)
+class WorldModelConfig:
+    seed: int
+    scene: SceneConfig
+    dynamics: DynamicsConfig
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.grasp = Grasp()
+        self.dynamics = Dynamics()
+        self.baseline = PlainDynamics()  # for `score` alone
+
+
+@dataclass(frozen=True, eq=False)
+class WorldModel:
+    """Made by `load_world_model`. It is small, and always runs on the CPU."""
+
+    config: WorldModelConfig
+    network: Network
+
+    @classmethod
+    def untrained(cls, config: WorldModelConfig) -> "WorldModel":
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(config.seed)
+            return cls(config, Network())
+
+    @property
+    def cameras(self) -> list[str]:
+        """The cameras that an observation must hold."""
+        return list(self.config.scene.cameras)
+
+    def observe(self, observation: Observation) -> State:
+        """The scene as Gaussians. The observation needs no instruction."""
+        return self.with_grasp(self.look(self._checked(observation)).state)
+
+    def step(self, state: State, action: Array) -> State:
+        """The same Gaussians, as the action would leave them."""
+        _check_state(state)
+        check_numbers("step", "the action", action, (9,))
+        action = np.array(action, dtype=np.float64)
+        check_poses("step", "the action's pose", action[:7])
+        return self.after(state, state.command(action))
+
+    def surprise(self, expected: State, observation: Observation) -> float:
+        """From 0 to 1. Above 0.5, the action did not do what was expected."""
+        _check_state(expected)
+        return surprise_at(expected, self.look(self._checked(observation))).size
+
+    @property
+    def perception(self) -> Perception:
+        return perception_for(self.config.scene)
+
+    def look(self, observation: Observation) -> Sight:
+        views = self.perception.views(observation)
+        return self.sight_of(self.perception.fused(views, observation), views, observation)
+
+    def sight_of(self, frame: Frame, views: list[LabelledView], observation: Observation) -> Sight:
+        scene = self.config.scene
+        state = State.of(frame, observation["base_pose"], scene)
+        return Sight(state, views, scene.workspace)
+
+    def with_grasp(self, state: State) -> State:
+        return (
+            replace(state, held=self.network.grasp.held(state)) if may_hold(state.hand) else state
+        )
+
+    @cached_property
+    def outline(self) -> tuple[Array, Array]:
+        return outline_of(self.config.scene.gripper.hand, self.config.dynamics)
+
+    @torch.no_grad()
+    def after(self, state: State, command: Command, plain: bool = False) -> State:
+        """`plain` asks the baseline in place of the dynamics."""
+        dynamics = self.network.baseline if plain else self.network.dynamics
+        hand, held = state.hand, state.held
+        moved = state = replace(state, was_carrying=may_hold(hand))
+        if met := encounters(state, command, self.outline):
+            poses = dynamics(Encounter.stack([body for _, body in met]))
+            motions = [*map(rigid_matrix, poses.rotation.numpy(), poses.position.numpy())]
+            moved = state.moved([members for members, _ in met], motions)
+            lag = transform_points(motions[0], hand.tip) - command.target[:3, 3]
+            held = held & (np.linalg.norm(lag) < _SLIPPED)
+        arrived = replace(hand, pose=command.target)
+        if command.opens:
+            opened = Hand(command.target, True, max(hand.opening, _WIDEST))
+            return replace(moved, hand=opened, held=np.zeros_like(held)).let_go(state.held)
+        if not hand.is_open:
+            slipped = state.held & ~held
+            arrived = replace(arrived, opening=0.0) if slipped.any() else arrived
+            return replace(moved, hand=arrived, held=held).let_go(slipped)
+        closed = replace(
+            moved, hand=Hand(command.target, False, closed_opening(moved.points, arrived))
+        )
+        return replace(closed, held=self.network.grasp.held(closed))
+
+    def _checked(self, observation: Observation) -> Observation:
+        if isinstance(observation, Mapping):
+            observation = {**observation, "instruction": "none"}
+        check_observation(observation, self.cameras)
+        own = observation | {
+            "cameras": {name: observation["cameras"][name] for name in self.cameras}
+        }
+        for doubt in doubts_about(own, self.config.scene):
+            warnings.warn(doubt, stacklevel=3)
+        return observation
+
+
+def _check_state(state: State) -> None:
+    if not isinstance(state, State):
+        raise InputError(f"expected what `observe` or `step` returned, not {type(state).__name__}")

@@ -1,0 +1,61 @@
+"""A run's world model, which lies in a folder of its own beside the policy's checkpoints."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from maniegs.base.errors import InputError, reading, writing
+from maniegs.base.presets import settings_from
+from maniegs.training.checkpoint import (
+    Checkpoint,
+    checkpoints_in,
+    read_checkpoint,
+    write_checkpoint,
+)
+from maniegs.world_model.model import WorldModel, WorldModelConfig
+
+FOLDER = "world"
+
+
+def find_checkpoint(run: Path) -> Checkpoint | None:
+    """Of a training folder, or of the one that a policy's checkpoint lies in."""
+    folder = (run.parent if run.is_file() else run) / FOLDER
+    return read_checkpoint(folder) if checkpoints_in(folder) else None
+
+
+def world_of(checkpoint: Checkpoint) -> WorldModel:
+    with reading(checkpoint.path, "the world model's settings", KeyError, TypeError, ValueError):
+        stored = checkpoint.description["world_model"]
+    world = WorldModel.untrained(settings_from(WorldModelConfig, stored, checkpoint.path))
+    checkpoint.load_into(world.network)
+    return world
+
+
+def find_world(run: Path) -> WorldModel | None:
+    checkpoint = find_checkpoint(run)
+    return world_of(checkpoint) if checkpoint else None
+
+
+def load_world_model(run: Path | str) -> WorldModel:
+    """The world model of a training folder, or of the one that a checkpoint file lies in."""
+    if world := find_world(Path(run)):
+        return world
+    if "world_model" in (checkpoint := read_checkpoint(Path(run))).description:
+        return world_of(checkpoint)
+    folder = checkpoint.path.parent
+    raise InputError(
+        f"{folder}: holds no world model. To add one in a few minutes, run "
+        f"`maniegs train --only-world --data DATA --out {folder}` with the policy's --config"
+    )
+
+
+def write_world(run: Path, world: WorldModel, description: dict[str, Any]) -> Path:
+    """It replaces the run's earlier one."""
+    with writing(folder := run / FOLDER):
+        folder.mkdir(exist_ok=True)
+    earlier, steps = checkpoints_in(folder), world.config.dynamics.steps
+    description = {"world_model": asdict(world.config), **description}
+    path = write_checkpoint(folder, steps, description, world.network.state_dict(), {})
+    for old in set(earlier) - {path}:
+        old.unlink(missing_ok=True)
+    return path
