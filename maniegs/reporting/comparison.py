@@ -95,21 +95,31 @@ def paired_tests(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
                 break
 
 
-def beside_published(runs: Sequence[Run]) -> dict[str, Any] | None:
+def beside_published(runs: Sequence[Run], source: published.Source) -> dict[str, Any] | None:
     """The RLBench runs and the published methods, in the tasks that they all have."""
-    ours = [run for run in runs if run.simulator == "rlbench"]
-    tasks = [task for task in published.TASKS if all(task in run.scores for run in ours)]
-    if not (ours and tasks):
+    ours = {run.name: run.scores for run in runs if run.simulator == "rlbench"}
+    shared = set.intersection(*map(set, ours.values())) if ours else set()
+    if not (tasks := [task for task in source.tasks if task in shared]):
         return None
+    everything = [*source.tasks, *source.further_tasks]
+    means = source.means if shared.issuperset(everything) else None
 
-    def row(name: str, rates: Mapping[str, float]) -> dict[str, Any]:
+    def row(name: str, rates: Mapping[str, float], mean_of_all: float | None) -> dict[str, Any]:
         chosen = {task: rates[task] for task in tasks}
-        return {"name": name, "mean": round(fmean(chosen.values()), 6), "tasks": chosen}
+        figures = {"name": name, "mean": round(fmean(chosen.values()), 6), "tasks": chosen}
+        return figures | ({} if mean_of_all is None else {"mean_of_all": round(mean_of_all, 6)})
 
+    rates = {name: {t: percent(scores[t].rate) for t in shared} for name, scores in ours.items()}
     return {
         "tasks": tasks,
-        "runs": [row(run.name, {t: percent(run.scores[t].rate) for t in tasks}) for run in ours],
-        "methods": [row(*method) for method in published.RATES.items()],
+        "runs": [
+            row(name, own, fmean(own[task] for task in everything) if means else None)
+            for name, own in rates.items()
+        ],
+        "methods": [
+            row(name, dict(zip(source.tasks, own, strict=True)), means[name] if means else None)
+            for name, own in source.rates.items()
+        ],
     }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from io import StringIO
 
 from maniegs.base.tables import format_table
+from maniegs.reporting.published import SOURCES
 from maniegs.reporting.sections import Figures, sections
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -69,10 +70,11 @@ def _rows(report: Figures) -> Iterator[Figures]:
     for test in report["paired"]:
         more = {"run": test["run"], "episodes": test["episodes"], "remark": f"p = {test['p']:.2g}"}
         yield _row("paired", test["baseline"], test, "difference", **more)
-    if beside := report["published"]:
-        for kind, columns in (("beside published", "runs"), ("published", "methods")):
-            for column in beside[columns]:
-                for name, rate in [*column["tasks"].items(), ("mean", column["mean"])]:
+    for key in filter(report.get, SOURCES):
+        for kind, columns in ((f"beside {key}", "runs"), (key, "methods")):
+            for column in report[key][columns]:
+                means = {name: column[name] for name in ("mean", "mean_of_all") if name in column}
+                for name, rate in (column["tasks"] | means).items():
                     yield {"run": column["name"], "kind": kind, "name": name, "rate": rate}
     for note in report["notes"]:
         yield {"kind": "note", "remark": note}

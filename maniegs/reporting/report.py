@@ -12,6 +12,7 @@ from maniegs.evaluation.results import FILES
 from maniegs.reporting import comparison, forms
 from maniegs.reporting.manigaussian import is_eval_data
 from maniegs.reporting.page import html_page
+from maniegs.reporting.published import SOURCES
 from maniegs.reporting.runs import Run, read_runs
 from maniegs.reporting.summary import summarise
 
@@ -64,18 +65,21 @@ def _figures(runs: Sequence[Run], published: bool) -> dict[str, Any]:
     notes += [*comparison.other_conditions(runs), *comparison.other_tasks(runs)]
     notes += comparison.mixed_methods(runs)
     notes += comparison.repeats(runs)
-    beside = comparison.beside_published(runs) if published else None
+    beside = {
+        key: comparison.beside_published(runs, source) if published else None
+        for key, source in SOURCES.items()
+    }
     if published and (others := [run.name for run in runs if run.simulator != "rlbench"]):
         notes.append(
             f"published rows are RLBench scores, and do not stand beside {', '.join(others)}"
         )
-    elif published and beside is None:
+    elif published and not any(beside.values()):
         notes.append("these runs share no task with the published rows")
     return {
         "runs": [summarise(run) for run in runs],
         "over_runs": comparison.over_runs(runs) if len(comparison.by_method(runs)) == 1 else None,
         "methods": list(comparison.methods(runs)),
         "paired": list(comparison.paired_tests(runs)),
-        "published": beside,
+        **beside,
         "notes": notes,
     }

@@ -25,8 +25,9 @@ def sections(report: Figures) -> list[Section]:
     runs = report["runs"]
     found = [_tasks(runs, report["methods"]), _groups(runs), _endings(runs)]
     found += [_causes(runs), _confidence(runs), _paired(report)]
-    if report["published"]:
-        found.append(_published(report["published"]))
+    found += [
+        _published(report[key], source) for key, source in published.SOURCES.items() if report[key]
+    ]
     return [section for section in found if section.rows]
 
 
@@ -155,12 +156,15 @@ def _paired(report: Figures) -> Section:
     return Section("On the same episodes", header, rows, ["p is McNemar's exact test, two-sided"])
 
 
-def _published(beside: Figures) -> Section:
+def _published(beside: Figures, source: published.Source) -> Section:
     columns = [*beside["runs"], *beside["methods"]]
     rows = [[task, *(f"{c['tasks'][task]:.1f}" for c in columns)] for task in beside["tasks"]]
     rows.append(["mean", *(f"{column['mean']:.1f}" for column in columns)])
-    title = f"Beside published results, in {len(beside['tasks'])} of {len(published.TASKS)} tasks"
-    return Section(title, ["task", *_names(columns)], rows, [published.CONDITIONS])
+    if "mean_of_all" in columns[0]:
+        label = f"mean of {len(source.tasks) + len(source.further_tasks)}"
+        rows.append([label, *(f"{column['mean_of_all']:.1f}" for column in columns)])
+    title = f"Beside {source.title}, in {len(beside['tasks'])} of {len(source.tasks)} tasks"
+    return Section(title, ["task", *_names(columns)], rows, [source.conditions])
 
 
 def _names(runs: list[Figures]) -> list[str]:

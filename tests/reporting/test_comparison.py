@@ -1,6 +1,6 @@
 import pytest
 
-from maniegs.reporting.published import TASKS
+from maniegs.reporting.published import RLBENCH_18, TASKS
 from tests.support.results import report_of, write_results
 
 RLBENCH, TABLETOP = ({"simulator": {"name": name}} for name in ("rlbench", "tabletop"))
@@ -63,6 +63,29 @@ def test_published_rows_cover_the_runs_tasks(cli, tmp_path, left_out, paper, man
     methods = report_of(cli, "mine", "--published")["published"]["methods"]
     means = {method["name"]: method["mean"] for method in methods}
     assert (means["E3DGS"], means["ManiGaussian"]) == (paper, manigaussian)
+
+
+def test_a_run_of_fifteen_tasks_stands_beside_the_hundred_demo_policies(cli, tmp_path):
+    outcomes = {task: [1, 0] for task in RLBENCH_18.tasks}
+    outcomes |= {task: [1, 1] for task in RLBENCH_18.further_tasks}
+    write_results(tmp_path / "mine", outcomes, run=RLBENCH)
+    beside = report_of(cli, "mine", "--published")["published_rlbench_18"]
+    (mine,), methods = beside["runs"], {method["name"]: method for method in beside["methods"]}
+    assert (mine["mean"], mine["mean_of_all"]) == (50, pytest.approx((7 * 50 + 8 * 100) / 15))
+    assert methods["SAM2Act"]["mean_of_all"] == 86.3
+    assert methods["RVT-2"]["tasks"]["place_shape_in_shape_sorter"] == 35
+
+
+def test_the_mean_of_fifteen_is_withheld_from_a_run_of_fewer(cli, tmp_path):
+    write_results(tmp_path / "mine", {"stack_cups": [1]}, run=RLBENCH)
+    report = report_of(cli, "mine", "--published")
+    assert report["published"] is None
+    assert not any("share no task" in note for note in report["notes"])
+    assert report["published_rlbench_18"]["methods"][-1] == {
+        "name": "BridgeVLA++",
+        "mean": 98.4,
+        "tasks": {"stack_cups": 98.4},
+    }
 
 
 def test_published_rows_never_stand_beside_the_tabletop(cli, tmp_path):
