@@ -29,7 +29,7 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
     },
     4: {"scene": {"table_sigmas": 0}, "augment": {"other_view": 0}},
     5: {
-        "scene": dict.fromkeys(["cell", "patch_radius", "white"], 0),
+        "scene": dict.fromkeys(["cell", "patch_radius", "white"], 0) | {"rlbench_depth": False},
         "dynamics": {
             "steps": 0,
             "counterfactuals": 0,

@@ -8,6 +8,7 @@ scene:
   cell: 0.008                           # the grid on which cameras are fused; 0 keeps every pixel
   patch_radius: 0.025                   # 0 takes the nearest Gaussians, however far they are
   white: 0.85                           # dim or tinted light is raised to this; 0 leaves it
+  rlbench_depth: null                   # correct its simulator's depth; null does if it made the demos
   table_height: null                    # off
   table_margin: 0.006                   # what is no higher is table, unless its colour differs
   table_contrast: 0.1                   # by this much, with colours from 0 to 1

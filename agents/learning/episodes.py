@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from agents.config import AgentConfig
 from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
@@ -24,3 +26,11 @@ def read_demos(data: Path, most: int = 0) -> list[Episode]:
             "Add demos, or train the world model alone with --only-world"
         )
     return demos
+
+
+def suited_to(config: AgentConfig, episodes: Sequence[Episode]) -> AgentConfig:
+    """With what the settings leave to the data decided. A checkpoint stores the outcome."""
+    if config.scene.rlbench_depth is not None:
+        return config
+    drawn = all(episode.from_rlbench for episode in episodes)
+    return replace(config, scene=replace(config.scene, rlbench_depth=drawn))

@@ -1,7 +1,7 @@
 """Recorded frames, prepared once and then read from disk as samples need them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -120,6 +120,8 @@ def _prepare(
 ) -> dict[str, Tensor]:
     cameras, groups, counts = config.scene.cameras, {}, []
     perception = perception_for(config.scene)
+    # The messy copies are made from views whose depth has been corrected already.
+    of_copies = perception_for(replace(config.scene, rlbench_depth=False))
     path = transform_points(
         np.linalg.inv(pose_to_matrix(episode.base_pose)), episode.gripper_pose[:, :3]
     )
@@ -130,7 +132,7 @@ def _prepare(
         for index in range(copies):
             rng = np.random.default_rng([int(episode.fingerprint(), 16), number, index])
             seen = messy(observation, views, path, perception, rng)
-            groups[f"{number}/messy{index}"] = _frame_tensors(perception.frame(seen))
+            groups[f"{number}/messy{index}"] = _frame_tensors(of_copies.frame(seen))
         more = other_views(episode, number, cameras, most_views - len(views))
         shown = views[:most_views] + [perception.label(view, observation) for view in more]
         others = other_views(episode, number, cameras, most_others)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from agents.config import AgentConfig
 from agents.learning.digest import actions_digest, data_digest
-from agents.learning.episodes import read_demos
+from agents.learning.episodes import read_demos, suited_to
 from agents.learning.objective import losses
 from agents.learning.repertoire import repertoire_of
 from agents.learning.sampler import Sampler
@@ -54,7 +54,7 @@ def train(
     check_shares(config, processes.count())
     with claimed(run) if processes.is_first() else nullcontext():
         resume = with_current_names(read_checkpoint(run)) if checkpoints_in(run) else None
-        config = _with_pinned_models(config, resume)
+        config = _with_pinned_models(suited_to(config, episodes), resume)
         if resume is not None:
             config = config_as_of(resume, asdict(config))
         store = Cache(fallback=run)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agents.config import AgentConfig
 from agents.learning.digest import data_digest
-from agents.learning.episodes import first_demos
+from agents.learning.episodes import first_demos, suited_to
 from maniegs.base.console import say, track
 from maniegs.base.files import claimed
 from maniegs.data.dataset import read_dataset
@@ -25,7 +25,7 @@ def train_world(config: AgentConfig, data: Path, run: Path, *, alone: bool = Fal
     play = [episode for episode in episodes if episode.is_play]
     # A short trial of a policy should stay short.
     steps = config.dynamics.steps if alone else min(config.dynamics.steps, 2 * config.train.steps)
-    scene = replace(config.scene, cell=CELL, patch_radius=0.0)
+    scene = replace(suited_to(config, episodes).scene, cell=CELL, patch_radius=0.0)
     settings = WorldModelConfig(config.seed, scene, replace(config.dynamics, steps=steps))
     world = WorldModel.untrained(settings)
     with claimed(run), using_threads(1):  # its operations are too small to share

@@ -91,6 +91,11 @@ class Episode:
             raise InputError(f"{self.source}: body_images must hold rows of body_poses")
 
     @property
+    def from_rlbench(self) -> bool:
+        """Whether its simulator drew the images. A real robot's data may have its layout."""
+        return self.scene.env == "rlbench" if self.scene else self.random_state is not None
+
+    @property
     def is_play(self) -> bool:
         """Play shows what actions do, and no policy should imitate it."""
         return self.commands is not None

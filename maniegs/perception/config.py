@@ -32,6 +32,7 @@ class SceneConfig:
     cell: float
     patch_radius: float
     white: float
+    rlbench_depth: bool | None = False  # None until the demos have decided it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "arm", arm_links(self.arm))

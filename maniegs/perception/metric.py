@@ -14,6 +14,7 @@ from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
 from maniegs.perception.base_frame import camera_in_base, gripper_in_base, world_to_base
 from maniegs.perception.cleaning import cleaned
+from maniegs.perception.coppeliasim import corrected
 from maniegs.perception.frame import Cloud
 from maniegs.perception.light import white_balanced
 from maniegs.perception.objects import flat_marks, standing_objects, unlike_table
@@ -32,6 +33,7 @@ class MetricPerception(Perception):
         config, (low, high) = self.config, np.array(self.config.workspace)
         eye = (world_to_base(observation) @ view["camera_to_world"])[:3, 3]
         distance = np.linalg.norm(eye - [*(low + high)[:2] / 2, config.table_height or 0])
+        view = corrected(view) if config.rlbench_depth else view
         view = cleaned(view, max(_NEAREST, float(distance)) / config.cell)
         in_camera, shape = unproject(view["depth"], view["intrinsics"]), view["depth"].shape
         to_base = camera_in_base(view, observation).camera_to_world.numpy()
