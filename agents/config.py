@@ -47,6 +47,7 @@ class PolicyConfig:
     withdraw_straight: bool
     keep_in_reach: bool
     memory: bool
+    templates: bool = False
 
     def __post_init__(self) -> None:
         check_choice(self, "policy.", "head", _HEADS)

@@ -37,7 +37,7 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
             "finger_thickness": 0.012,
         },
         "text": {"colour_nouns": False},
-        "policy": {"memory": False},
+        "policy": {"memory": False, "templates": False},
         "augment": {"fixed_start": True, "mess": 0, "mess_copies": 0, "relight": 0},
     },
 }

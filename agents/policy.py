@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from agents.acting.limits import bounds, straightened
+from agents.acting.limits import bounded, straightened
 from agents.config import AgentConfig
 from agents.migration import stored_config, with_current_names
 from agents.network.heads.prediction import Action, Prediction
 from agents.network.language import TextEncoder
 from agents.network.network import Inputs, Network
 from agents.repertoire import Repertoire, read_repertoire
+from agents.templates.storage import read_templates
+from agents.templates.template import Template
 from agents.text_model import with_text_model_found
 from maniegs.equivariant.block import Tokens
 from maniegs.perception.choice import perception_for
@@ -36,6 +38,7 @@ class Policy:
     network: Network
     device: torch.device
     repertoire: Repertoire | None = None
+    templates: Sequence[Template] = ()
 
     @classmethod
     def untrained(cls, config: AgentConfig, device: torch.device) -> "Policy":
@@ -50,7 +53,9 @@ class Policy:
         config = with_text_model_found(stored_config(checkpoint), checkpoint.path.resolve().parent)
         policy = cls.untrained(config, device)
         with_current_names(checkpoint).load_into(policy.network)
-        return replace(policy, repertoire=read_repertoire(checkpoint))
+        return replace(
+            policy, repertoire=read_repertoire(checkpoint), templates=read_templates(checkpoint)
+        )
 
     @property
     def perception(self) -> Perception:
@@ -74,9 +79,7 @@ class Policy:
         action = self._best(prediction.pooled(samplings), inputs, tokens)[0].to("cpu")
         if self.config.policy.withdraw_straight:
             action = straightened(action, frame)
-        position = action.pose.position.clamp(*map(torch.from_numpy, bounds(self.config)))
-        pose = replace(action.pose, position=position)
-        return Choice(replace(action, pose=pose), prediction, tokens.first(1))
+        return Choice(bounded(action, self.config), prediction, tokens.first(1))
 
     def _best(self, pooled: Prediction, samplings: Inputs, tokens: Tokens) -> Action:
         return pooled.best()

@@ -14,6 +14,7 @@ policy:
   proprioception: false
   samplings: 1
   keep_in_reach: false
+  templates: false
 data: {start_every: 10, task_balance: 1}
 augment:
   shift: [0.125, 0.125, 0.125]

@@ -4,6 +4,7 @@ import hashlib
 import json
 import warnings
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from agents.acting.familiarity import outline, scene_doubts
 from agents.acting.foresight import Foresight
 from agents.acting.limits import reachable
 from agents.policy import Policy
+from agents.templates.refinement import Refiner
 from agents.wording.palette import Palette
 from agents.wording.reader import Reader, Reading
 from maniegs.base.arrays import Array
@@ -45,6 +47,7 @@ class Agent:
 
     def reset(self) -> None:
         self._step = 0
+        self._refiner = Refiner(self._policy)
         self._raised: set[str] = set()
         self._readings: dict[str, Reading] = {}
         perception, memory = self._policy.perception, self._policy.config.policy.memory
@@ -81,6 +84,7 @@ class Agent:
         self._step += 1
         if not all(part.isfinite().all() for part in (*vars(action.pose).values(), action.flags)):
             raise InputError("observation: gives no finite action; are its lengths in metres?")
+        action = self._refiner.refined(choice, frame, views, reading.sentence)
         joints = observation.get("joint_positions")
         in_base = reachable(action, frame.gripper, joints, self._policy.config)
         pose = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ in_base)
@@ -88,7 +92,7 @@ class Agent:
         if repertoire := self._policy.repertoire:
             strangeness = repertoire.strangeness(shapes, reading.skill)
             doubts += scene_doubts(observation, repertoire, strangeness)
-        sure = confidence(choice, strangeness, bool(reading.doubts))
+        sure = confidence(replace(choice, action=action), strangeness, bool(reading.doubts))
         decision = Decision(np.concatenate([pose, action.flags.numpy()]), sure, doubts)
         if self._foresight:
             self._foresight.expect(decision.action)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import torch
 
 from agents.config import AgentConfig
 from agents.network.heads.prediction import Action
@@ -18,6 +19,11 @@ def bounds(config: AgentConfig) -> tuple[Array, Array]:
     if config.scene.table_height is not None:
         low[2] = max(low[2], config.scene.table_height + config.policy.clearance)
     return low, high
+
+
+def bounded(action: Action, config: AgentConfig) -> Action:
+    position = action.pose.position.clamp(*map(torch.from_numpy, bounds(config)))
+    return replace(action, pose=replace(action.pose, position=position))
 
 
 def reachable(action: Action, gripper: Pose, joints: Array | None, config: AgentConfig) -> Array:

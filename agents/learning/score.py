@@ -14,6 +14,7 @@ from agents.learning.action_errors import ActionTally
 from agents.learning.episodes import first_demos
 from agents.learning.transitions import recorded_action
 from agents.policy import Policy
+from agents.templates.refinement import Refiner
 from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.data.dataset import read_dataset
@@ -43,9 +44,12 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
 def _action_errors(policy: Policy, demos: Sequence[Episode]) -> dict[str, Any]:
     errors = ActionTally()
     for demo in track(demos, "Scoring actions"):
+        refiner = Refiner(policy)
         for step, (stop, keyframe) in enumerate(pairwise(demo.stops)):
             seen = demo.observation(stop, policy.config.scene.cameras)
-            chosen, _ = policy.decide(policy.perception.frame(seen), seen["instruction"], step)
+            views, sentence = policy.perception.views(seen), seen["instruction"]
+            frame = policy.perception.fused(views, seen)
+            chosen = refiner.refined(policy.choose(frame, sentence, step), frame, views, sentence)
             recorded = recorded_action(demo, keyframe)
             errors.add(demo.task, chosen, recorded, was_open=seen["gripper_open"] > 0.5)
     return errors.figures()

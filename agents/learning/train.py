@@ -20,6 +20,8 @@ from agents.learning.validation import Validator, action_validator
 from agents.migration import config_as_of, stored_config, with_current_names
 from agents.policy import Policy
 from agents.repertoire import read_repertoire
+from agents.templates.learning import learn_templates
+from agents.templates.storage import stored_templates
 from agents.text_model import keep_text_model, with_text_model_found
 from maniegs.base.console import say
 from maniegs.base.files import check_unchanged, claimed
@@ -88,10 +90,14 @@ def train(
             f"Training {parameters:,} parameters on {device}: "
             f"{len(transitions):,} samples from {len(episodes):,} episodes"
         )
+        arrays = None
         if processes.is_first():
             inherited = read_repertoire(start) if start else None
             repertoire = repertoire_of(episodes, config.scene).after(inherited)
             description["repertoire"] = repertoire.as_json()
+            if config.policy.templates:
+                templates = learn_templates(episodes, policy.perception)
+                description["templates"], arrays = stored_templates(templates)
             write_settings(run, description["config"])
             keep_text_model(config, run)
 
@@ -107,6 +113,7 @@ def train(
                 description,
                 validate=validate,
                 resume=resume,
+                arrays=arrays,
             )
         return checkpoints_in(run)[-1]
 

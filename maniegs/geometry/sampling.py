@@ -1,4 +1,4 @@
-"""Farthest-point sampling with each pick's neighbours."""
+"""Thinning points on a grid, and farthest-point sampling with each pick's neighbours."""
 
 import numba
 import numpy as np
@@ -7,6 +7,17 @@ from maniegs.base.arrays import Array
 from maniegs.base.kernels import kernel
 
 _COLUMNS = 6
+
+
+def cells_of(points: Array, side: float) -> Array:
+    """A number [N] for each cell of a grid that holds some of the points [N, 3]."""
+    # The offset keeps round coordinates, as a simulator gives them, off the cells' borders.
+    return np.floor(points / side + 1 / np.pi).astype(np.int64) @ np.array([1, 2**20, 2**40])
+
+
+def one_per_cell(points: Array, side: float) -> Array:
+    """The index of each cell's first point, in their order."""
+    return np.sort(np.unique(cells_of(points, side), return_index=True)[1])
 
 
 @kernel(nogil=True)

@@ -12,6 +12,7 @@ from maniegs.geometry.box import Box
 from maniegs.geometry.camera import Camera
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
+from maniegs.geometry.sampling import one_per_cell
 from maniegs.perception.base_frame import camera_in_base, gripper_in_base, world_to_base
 from maniegs.perception.cleaning import cleaned
 from maniegs.perception.coppeliasim import corrected
@@ -94,8 +95,6 @@ class MetricPerception(Perception):
             points = transform_points(to_first, view.points.reshape(-1, 3)[pixels])
             keys.append(np.hstack([points, view.rgb.reshape(-1, 3)[pixels] / 255 * COLOUR_METRES]))
         cloud, spread = Cloud.concatenate(clouds), np.concatenate(keys)
-        # The offset keeps round coordinates, as a simulator gives them, off the cells' borders.
-        cells = np.floor(spread[:, :3] / self.config.cell + 1 / np.pi).astype(np.int64)
-        kept = np.sort(np.unique(cells @ [1, 2**20, 2**40], return_index=True)[1])
+        kept = one_per_cell(spread[:, :3], self.config.cell)
         cloud = cloud.rows(kept)
         return cloud, spread[kept][cloud.parts.numpy() == Part.OBJECT]

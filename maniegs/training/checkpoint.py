@@ -28,6 +28,7 @@ class Checkpoint:
     description: dict[str, Any]  # the resolved config, and what the run was trained on
     weights: dict[str, Tensor]
     optimizer: dict[str, Tensor]  # empty once the run is complete
+    arrays: dict[str, Tensor]  # whatever else acting needs, which no gradient changes
 
     def sha256(self) -> str:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()
@@ -52,11 +53,13 @@ def write_checkpoint(
     description: dict[str, Any],
     weights: dict[str, Tensor],
     optimizer: dict[str, Tensor],
+    arrays: dict[str, Tensor] | None = None,
 ) -> Path:
     """Add a checkpoint to a run, and drop all but the newest few."""
+    groups = {"weights": weights, "optimizer": optimizer, "arrays": arrays or {}}
     tensors = {
         f"{group}.{name}": tensor.detach().cpu().contiguous()
-        for group, named in (("weights", weights), ("optimizer", optimizer))
+        for group, named in groups.items()
         for name, tensor in named.items()
     }
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "step": step}
@@ -80,7 +83,7 @@ def read_checkpoint(run: Path) -> Checkpoint:
     with reading(path, "the checkpoint", *faults), safe_open(path, "pt") as file:
         header = file.metadata() or {}
         check_format(path, header, FORMAT, FORMAT_VERSION)
-        groups: dict[str, dict[str, Tensor]] = {"weights": {}, "optimizer": {}}
+        groups: dict[str, dict[str, Tensor]] = {"weights": {}, "optimizer": {}, "arrays": {}}
         tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118
         if "checksum" in header and header["checksum"] != _checksum(header, tensors):
             raise InputError(f"{path}: the checkpoint is damaged: its checksum does not match")

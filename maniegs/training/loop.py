@@ -28,6 +28,7 @@ def fit(
     *,
     validate: Callable[[], dict[str, float]] | None = None,
     resume: Checkpoint | None = None,
+    arrays: dict[str, Tensor] | None = None,
 ) -> None:
     """Minimise `losses(step)["total"]`, logging every entry.
 
@@ -70,7 +71,7 @@ def fit(
             if saving and curves is not None:  # only the first process writes
                 curves.flush()
                 state = {} if done == config.steps else optimizers.state()
-                write_checkpoint(folder, done, description, model.state_dict(), state)
+                write_checkpoint(folder, done, description, model.state_dict(), state, arrays)
     processes.wait_for_all()
 
 

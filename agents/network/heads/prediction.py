@@ -35,6 +35,10 @@ class Prediction(TensorRecord, ABC):
     def chance_near(self, positions: Tensor, radius: float) -> Tensor:
         """The probability [B] that it gives to the ball around each of the `positions` [B, 3]."""
 
+    def runners_up(self) -> list[tuple[Action, float]]:
+        """Other goals of a batch of one, each with its probability over that of the best."""
+        return []
+
     def pooled(self, samplings: int) -> Self:
         """Merge each run of `samplings` predictions, all for one scene, into one mixture."""
         return self.map(lambda tensor: tensor.unflatten(0, (-1, samplings)).flatten(1, 2))

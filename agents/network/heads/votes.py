@@ -1,6 +1,6 @@
 """Each token votes for a pose, and the strongest cluster of votes wins."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import roma
 import torch
@@ -28,6 +28,7 @@ _MIN_SPREAD, _SPREAD_UNIT = 0.003, 0.03
 _ROTATION_SPREAD = 0.2
 _NEARBY = (0.04, 0.04, 0.08)  # a target often hovers above the object that it concerns
 _POSITION_CLUSTER, _ROTATION_CLUSTER = 0.025, 0.27
+_SAME_GOAL, _RUNNERS_UP, _UNLIKELY = 0.035, 4, 0.01
 _LOSS_WEIGHTS = {"mixture": 0.3, "position": 30.0, "rotation": 0.5, "flags": 1.0, "nearby": 0.5}
 
 
@@ -73,6 +74,19 @@ class Votes(Prediction):
         rotation = roma.special_procrustes(_mean(candidates, agreeing).unflatten(1, (3, 3)))
         flags = _mean(self.flag_logits.sigmoid(), members).round()
         return Action(Pose(rotation, _mean(self.positions, precise)), flags)
+
+    def runners_up(self) -> list[tuple[Action, float]]:
+        rest, goals = self, []
+        for _ in range(1 + _RUNNERS_UP):
+            action = rest.best()
+            own = (self.positions - action.pose.position[:, None]).norm(dim=-1) < _SAME_GOAL
+            goals.append((action, float((rest.log_weights.exp() * own).sum())))
+            rest = replace(rest, log_weights=rest.log_weights.masked_fill(own, -torch.inf))
+            if rest.log_weights.exp().sum() <= _UNLIKELY * goals[0][1]:
+                break
+        return [
+            (action, weight / goals[0][1]) for action, weight in goals[1:] if weight and goals[0][1]
+        ]
 
     def chance_near(self, positions: Tensor, radius: float) -> Tensor:
         # A vote's error has a gamma-distributed length, and is mostly at right angles to its gap.

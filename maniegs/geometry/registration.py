@@ -1,0 +1,101 @@
+"""Fitting an upright shape to points: a shift, and a turn about the vertical.
+
+A placement is x, y, z and that turn. The search is direct, since closest-point iteration creeps
+where most points slide freely, as on a flat top.
+"""
+
+import numba
+import numpy as np
+
+from maniegs.base.arrays import Array
+from maniegs.base.kernels import kernel
+
+_CELL = 0.002  # metres
+_REACH = 6  # cells around a point, beyond which all distances count the same
+_RADIANS_A_METRE = 12.0  # a step of the search turns as far as it shifts, 8 cm from the axis
+_LEASH = np.array([0.015, 0.015, 0.015, 0.45])  # so far from the start costs as much as one point
+
+
+def yaw_matrix(angle: float) -> Array:
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+
+
+def placed(points: Array, placement: Array) -> Array:
+    return points @ yaw_matrix(placement[3]).T + placement[:3]
+
+
+def unplaced(points: Array, placement: Array) -> Array:
+    return (points - placement[:3]) @ yaw_matrix(placement[3])
+
+
+class DistanceField:
+    """The distance to a shape's nearest point, on a grid around it."""
+
+    def __init__(self, shape: Array) -> None:
+        self._low = shape.min(0).astype(np.float64) - (_REACH + 1) * _CELL
+        self._distances = _distances((shape - self._low) / _CELL)
+
+    def fit(self, points: Array, start: Array, tolerance: float) -> Array:
+        """The placement near `start` that brings most `points` within `tolerance` of the shape."""
+        rewards = np.exp(-0.5 * (np.linspace(0, _REACH * _CELL, 256) / tolerance) ** 2)
+        grid = self._distances, self._low, rewards - rewards[-1]
+        change = _climb(*grid, unplaced(points, start), 1.2 * tolerance, tolerance / 4)
+        return np.append(placed(change[:3], start), start[3] + change[3])
+
+
+@kernel(nogil=True)
+def _distances(points: Array) -> Array:
+    """At the grid's corners, from 0 to 255. `points` are in cells."""
+    x, y, z = [int(points[:, axis].max()) + _REACH + 2 for axis in range(3)]
+    grid = np.full((x, y, z), 255, np.uint8)
+    for u, v, w in points:
+        for i in range(int(u) - _REACH + 1, int(u) + _REACH + 1):
+            for j in range(int(v) - _REACH + 1, int(v) + _REACH + 1):
+                for k in range(int(w) - _REACH + 1, int(w) + _REACH + 1):
+                    distance = np.sqrt((i - u) ** 2 + (j - v) ** 2 + (k - w) ** 2)
+                    grid[i, j, k] = min(grid[i, j, k], int(255 / _REACH * distance))
+    return grid
+
+
+@kernel(nogil=True)
+def _climb(
+    distances: Array, low: Array, rewards: Array, points: Array, step: float, finest: float
+) -> Array:
+    """Compass search. A turn about the wrong axis needs a shift too, so both are tried at once."""
+    best = np.zeros(4)
+    most = _overlap(distances, low, rewards, points, best)
+    while step >= finest:
+        before = most
+        for move in range(29):
+            trial = best.copy()
+            if move < 27:
+                trial[0] += step * (move % 3 - 1)
+                trial[1] += step * (move // 3 % 3 - 1)
+                trial[3] += step * (move // 9 - 1) * _RADIANS_A_METRE
+            else:
+                trial[2] += step if move == 27 else -step
+            overlap = _overlap(distances, low, rewards, points, trial)
+            if overlap > most:
+                best, most = trial, overlap
+        if most == before:
+            step /= 2
+    return best
+
+
+@numba.njit(fastmath=True)
+def _overlap(distances: Array, low: Array, rewards: Array, points: Array, at: Array) -> float:
+    cos, sin, total = np.cos(at[3]), np.sin(at[3]), 0.0
+    for axis in range(4):
+        total -= (at[axis] / _LEASH[axis]) ** 2
+    for row in range(len(points)):
+        x, y = points[row, 0] - at[0], points[row, 1] - at[1]
+        u, v = (cos * x + sin * y - low[0]) / _CELL, (cos * y - sin * x - low[1]) / _CELL
+        w = (points[row, 2] - at[2] - low[2]) / _CELL
+        i, j, k = int(u), int(v), int(w)
+        size = distances.shape
+        if min(u, v, w) >= 0 and i + 1 < size[0] and j + 1 < size[1] and k + 1 < size[2]:
+            for a, b in ((i, j), (i, j + 1), (i + 1, j), (i + 1, j + 1)):
+                below, above = rewards[distances[a, b, k]], rewards[distances[a, b, k + 1]]
+                total += (1 - abs(u - a)) * (1 - abs(v - b)) * (below + (w - k) * (above - below))
+    return total

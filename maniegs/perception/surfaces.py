@@ -1,0 +1,64 @@
+"""The objects' surfaces in all the detail that the cameras give, and the space seen to be empty."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from maniegs.base.arrays import Array
+from maniegs.geometry.poses import transform_points
+from maniegs.geometry.sampling import one_per_cell
+from maniegs.perception.parts import LabelledView, Part
+
+_CELL = 0.002  # metres
+_ON_SURFACE = 0.007  # metres: about the distance between two pixels
+_IN_FRONT = 0.005  # metres
+
+
+@dataclass(frozen=True, eq=False)
+class Surfaces:
+    points: Array  # [N, 3], in the base's frame
+    projections: list[Array]  # [3, 4] for each camera
+    clearances: list[Array]  # [H - 1, W - 1]: the least depth of each four neighbouring pixels
+
+    @classmethod
+    def of(cls, views: Sequence[LabelledView]) -> "Surfaces":
+        seen = [transform_points(v.pose, v.points[v.parts == Part.OBJECT]) for v in views]
+        points, depths = np.concatenate(seen), [np.nan_to_num(v.points[..., 2]) for v in views]
+        return cls(
+            points[one_per_cell(points, _CELL)],
+            [v.camera.intrinsics.numpy() @ np.linalg.inv(v.pose)[:3] for v in views],
+            [
+                np.min([d[1:, 1:], d[1:, :-1], d[:-1, 1:], d[:-1, :-1]], 0).astype("f4")
+                for d in depths
+            ],
+        )
+
+    def without_arrivals_since(self, earlier: "Surfaces") -> "Surfaces":
+        """Less what lies where there was nothing before, as a thing does that is being carried."""
+        return replace(self, points=self.points[~earlier.empty_at(self.points)])
+
+    def evidence(self, points: Array) -> Array:
+        """1 where a surface is seen, -1 where there is seen to be none, and else 0."""
+        near = np.isfinite(self._tree.query(points, distance_upper_bound=_ON_SURFACE)[0])
+        return np.where(self.empty_at(points), -1, near)
+
+    def empty_at(self, points: Array) -> Array:
+        """Which of the points [N, 3] some camera sees through."""
+        empty = np.zeros(len(points), dtype=bool)
+        for projection, clearance in zip(self.projections, self.clearances, strict=True):
+            across, down, depths = transform_points(projection, points).T
+            height, width = clearance.shape
+            inside = (
+                (across >= 0) & (down >= 0) & (across < width * depths) & (down < height * depths)
+            )
+            rows, columns = (np.array([down, across])[:, inside] / depths[inside]).astype(int)
+            nearest = clearance[rows.clip(max=height - 1), columns.clip(max=width - 1)]
+            empty[inside] |= depths[inside] < nearest - _IN_FRONT
+        return empty
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.points)
