@@ -2,4 +2,5 @@
 # view-dependent colour, and it shows a turned object from a side that the policy has never seen.
 extends: cpu
 world: {views: 5}
+policy: {templates: false}   # they would hide what a change does to the network
 augment: {other_view: 0.5}
