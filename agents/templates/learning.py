@@ -22,7 +22,7 @@ from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.data.episode import Episode
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
-from maniegs.geometry.registration import placed, unplaced
+from maniegs.geometry.registration import difference, placed, unplaced
 from maniegs.geometry.sampling import cells_of
 from maniegs.perception.base_frame import pose_in_base
 from maniegs.perception.perception import Perception
@@ -34,6 +34,7 @@ _FEWEST_POINTS = 20
 _SEED_CELLS = 20  # before it is known what stays put, steps are compared by what is nearest
 _SEEN, _MISSING = 0.3, 0.12  # shares that make another step the same
 _SEEN_BY, _MISSED_BY = 0.25, 0.15  # shares of the steps that make a point part of their core
+_RAREST = 0.2  # of the demos; what fewer have in common may be chance
 _CELL, _FRINGE = 0.003, 0.03  # metres
 _TRIALS = 6
 _TRIAL_OFFSET = np.array([0.005, 0.005, 0.005, 0.15])
@@ -80,12 +81,13 @@ def _templates(steps: list[_Step]) -> Iterator[Template]:
         if len(site := _site(seed, np.append(seed.position, 0), seed.rotation)) >= _FEWEST_POINTS:
             resembling[seed] = _members(seed, probes(site, seed.rotation, _SEED_CELLS), steps)
     covered: set[_Step] = set()
+    fewest = max(2, _RAREST * len({step.demo for step in steps}))
     for seed in sorted(resembling, key=lambda step: -len(resembling[step])):
         if seed in covered or (draft := _merged(seed, resembling[seed])) is None:
             continue
         # The draft is free of the seed's clutter, so it tells better which steps belong.
         members = _members(seed, draft.probes, steps)
-        if template := _merged(seed, members):
+        if len(members.keys() - covered) >= fewest and (template := _merged(seed, members)):
             covered |= set(members)
             yield _measured(template, members)
 
@@ -120,7 +122,7 @@ def _merged(seed: _Step, members: _Members) -> Template | None:
         return None
     core, rest = points[stays], points[common & ~stays]
     fringe = rest[_within(rest, core, _FRINGE)]
-    return Template([], *seed.fingers, seed.rotation, core, fringe, np.zeros(4), 0.0)
+    return Template([], *seed.fingers, seed.rotation, core, fringe, np.zeros((4, 4)), 0.0)
 
 
 def _measured(template: Template, members: _Members) -> Template:
@@ -134,9 +136,9 @@ def _measured(template: Template, members: _Members) -> Template:
         for start in (truth + offset, truth - offset):
             points = trial.near(step.surfaces, start)
             found = trial.fitted(points, trial.roughly_fitted(points, start))
-            errors.append(np.append(unplaced(found[:3], truth), found[3] - truth[3]))
+            errors.append(difference(found, truth))
             misfits.append(trial.misfit(step.surfaces, points, found))
-    error = np.sqrt(np.mean(np.square(errors), 0))
+    error = np.transpose(errors) @ np.array(errors) / len(errors)
     return replace(template, error=error, usual_misfit=float(np.mean(misfits)))
 
 

@@ -13,7 +13,7 @@ from agents.policy import Choice, Policy
 from agents.templates.scenery import Scenery
 from agents.templates.template import Template, request_in, yaw_between
 from maniegs.base.arrays import Array
-from maniegs.geometry.registration import placed, unplaced, yaw_matrix
+from maniegs.geometry.registration import changed, difference, yaw_matrix
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.frame import Frame
 from maniegs.perception.parts import LabelledView
@@ -83,10 +83,10 @@ def _fits(template: Template, surfaces: Surfaces, pose: Pose) -> Iterator[tuple[
 
 
 def _towards(found: Array, proposed: Array, error: Array) -> Array:
-    """A difference that the template's own error could explain is left to the network."""
-    change = np.append(-unplaced(proposed[:3], found), found[3] - proposed[3])
-    undone = change * np.minimum(1, error**2 / (change**2 + 1e-12))
-    return np.append(placed(-undone[:3], found), found[3] - undone[3])
+    """Where the template is unsure, as of the turn about a round thing, the network decides."""
+    variances, directions = np.linalg.eigh(error)
+    back = difference(proposed, found) @ directions
+    return changed(found, directions @ (back * np.minimum(1, variances / (back**2 + 1e-12))))
 
 
 def _pose(template: Template, placement: Array) -> Pose:

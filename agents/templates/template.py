@@ -35,7 +35,7 @@ class Template:
     core: Array  # [N, 3]: what all demos show, where they can
     fringe: Array  # [M, 3]: what continues that in some. Without it, a cut would pass for an edge
     # How well it is found in a demo that it was not made from:
-    error: Array  # [4], the root mean square of a placement's
+    error: Array  # [4, 4], the second moments of the `difference` from its true placement
     usual_misfit: float
 
     def near(self, surfaces: Surfaces, placement: Array) -> Array:

@@ -25,6 +25,7 @@ _AMBIENT = 0.55
 @dataclass(frozen=True, eq=False)
 class RayCamera:
     camera_to_world: Array
+    size: int = IMAGE_SIZE
 
     @classmethod
     def aimed(cls, position: Sequence[float], at: Sequence[float]) -> "RayCamera":
@@ -35,10 +36,10 @@ class RayCamera:
 
     def capture(self, simulation: Simulation) -> tuple[View, Array]:
         """The view, and the geom in each of its pixels."""
-        focal, middle = IMAGE_SIZE / 2 / tan(_FIELD_OF_VIEW / 2), IMAGE_SIZE / 2
+        focal, middle = self.size / 2 / tan(_FIELD_OF_VIEW / 2), self.size / 2
         intrinsics = np.array([[focal, 0, middle], [0, focal, middle], [0, 0, 1]])
         camera_to_world = self.camera_to_world.copy()
-        rays = pixel_rays(intrinsics, IMAGE_SIZE, IMAGE_SIZE).reshape(-1, 3)
+        rays = pixel_rays(intrinsics, self.size, self.size).reshape(-1, 3)
         lengths = np.linalg.norm(rays, axis=1)
         directions = rays / lengths[:, None] @ camera_to_world[:3, :3].T
 
@@ -61,7 +62,7 @@ class RayCamera:
         hit = (geoms >= 0) & (distances < FAR)
         light = _AMBIENT + (1 - _AMBIENT) * np.maximum(normals.reshape(-1, 3) @ _TO_LIGHT, 0)
         lit = simulation.model.geom_rgba[geoms, :3] * light[:, None]
-        rgb = np.where(hit[:, None], lit, _BACKDROP).reshape(IMAGE_SIZE, IMAGE_SIZE, 3)
+        rgb = np.where(hit[:, None], lit, _BACKDROP).reshape(self.size, self.size, 3)
         view = View(
             rgb=np.round(255 * rgb).astype(np.uint8),
             depth=np.where(hit, distances / lengths, 0).astype(np.float32).reshape(rgb.shape[:2]),

@@ -105,8 +105,11 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         simulation = self._simulation
         self.task.watch(simulation)
         if self.render_mode and simulation.data.time >= self._next_frame:
-            self._frames.append(self._cameras["front"].capture(simulation)[0]["rgb"])
+            self._frames.append(self._filmed(simulation))
             self._next_frame = simulation.data.time + 1 / FRAMES_A_SECOND
+
+    def _filmed(self, simulation: Simulation) -> Array:
+        return self._cameras["front"].capture(simulation)[0]["rgb"]
 
     def _is_valid(self, action: Array) -> bool:
         low, high = self._actions.low[:3], self._actions.high[:3]

@@ -12,7 +12,7 @@ from maniegs.base.kernels import kernel
 
 _CELL = 0.002  # metres
 _REACH = 6  # cells around a point, beyond which all distances count the same
-_RADIANS_A_METRE = 12.0  # a step of the search turns as far as it shifts, 8 cm from the axis
+_LEVER = 0.08  # metres from the axis, at which a turn is compared with a shift
 _LEASH = np.array([0.015, 0.015, 0.015, 0.45])  # so far from the start costs as much as one point
 
 
@@ -27,6 +27,16 @@ def placed(points: Array, placement: Array) -> Array:
 
 def unplaced(points: Array, placement: Array) -> Array:
     return (points - placement[:3]) @ yaw_matrix(placement[3])
+
+
+def difference(placement: Array, origin: Array) -> Array:
+    """In the origin's axes, with the turn as a length too."""
+    return np.append(unplaced(placement[:3], origin), (placement[3] - origin[3]) * _LEVER)
+
+
+def changed(origin: Array, by: Array) -> Array:
+    """The placement with that `difference` from `origin`."""
+    return np.append(placed(by[:3], origin), origin[3] + by[3] / _LEVER)
 
 
 class DistanceField:
@@ -72,7 +82,7 @@ def _climb(
             if move < 27:
                 trial[0] += step * (move % 3 - 1)
                 trial[1] += step * (move // 3 % 3 - 1)
-                trial[3] += step * (move // 9 - 1) * _RADIANS_A_METRE
+                trial[3] += step * (move // 9 - 1) / _LEVER
             else:
                 trial[2] += step if move == 27 else -step
             overlap = _overlap(distances, low, rewards, points, trial)
