@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import log, pi, radians
+from math import log, log1p, pi, radians, remainder
 
 import numpy as np
 import torch
@@ -20,14 +20,12 @@ from maniegs.perception.parts import LabelledView
 from maniegs.perception.surfaces import Surfaces
 
 _TILT = radians(20)
-_TURNS = np.arange(-6, 6) * pi / 6
-_GLIMPSED, _SEEN = 0.1, 0.25  # shares of a template: to try it, and to trust it
-_TRIED = 4  # turns of each template
-_FARTHEST = 0.025  # metres that a correction may shift
-# A cost is a negative log probability. Each of these costs 1:
-_SHIFT, _TURN, _MISFIT = 0.01, radians(20), 0.02
-_ANY_TURN = 2.5  # the network may take a thing the wrong way round
-_GOOD, _NO_TEMPLATE = 1.5, 6.0
+_SEEN = 0.25  # the share of a template that must be
+_RISE = 0.015  # metres. A template that fits farther above or below belongs to another step
+_SEARCH_RESULTS = 4
+# Costs are like negative log probabilities. The network's errors have long tails.
+_SHIFT, _TURN, _MISFIT = 0.008, radians(10), 0.02
+_GOOD, _RUNNER_UP, _NO_TEMPLATE = 2.0, 1.5, 7.0
 
 
 class Refiner:
@@ -44,10 +42,11 @@ class Refiner:
         if not (taught := [each for each in self._policy.templates if request in each.requests]):
             return best
         surfaces, least = self._scenery.look(views, is_open), _NO_TEMPLATE
-        for action, handicap in _proposals(choice):
+        for action, handicap, searching in _attempts(choice):
+            fingers = is_open, bool(action.flags[0])
             for template in taught:
-                if (template.was_open, template.opens) == (is_open, bool(action.flags[0])):
-                    for cost, pose in _fits(template, surfaces, action.pose):
+                if handicap < least and (template.was_open, template.opens) == fingers:
+                    for cost, pose in _fits(template, surfaces, action.pose, searching):
                         if handicap + cost < least:
                             best, least = replace(action, pose=pose), handicap + cost
             if least < _GOOD:
@@ -55,30 +54,38 @@ class Refiner:
         return bounded(best, self._policy.config)
 
 
-def _proposals(choice: Choice) -> Iterator[tuple[Action, float]]:
-    yield choice.action, 0
+def _attempts(choice: Choice) -> Iterator[tuple[Action, float, bool]]:
+    """Where to look, at what cost, and whether to search around there too. The quickest first."""
+    yield choice.action, 0, False
+    yield choice.action, 0, True
     prediction = choice.prediction
     for action, odds in prediction.pooled(len(prediction.log_weights)).runners_up():
-        if (handicap := _GOOD - log(min(1, odds))) < _NO_TEMPLATE:
-            yield action[0].to("cpu"), handicap
+        yield action[0].to("cpu"), _RUNNER_UP - log(min(1, odds)), True
 
 
-def _fits(template: Template, surfaces: Surfaces, pose: Pose) -> Iterator[tuple[float, Pose]]:
+def _fits(
+    template: Template, surfaces: Surfaces, pose: Pose, searching: bool
+) -> Iterator[tuple[float, Pose]]:
     yaw, tilt = yaw_between(template.rotation, pose.rotation.numpy())
     if tilt > _TILT:
         return
     proposed = np.append(pose.position.numpy(), yaw)
-    starts = proposed + np.outer(_TURNS, [0, 0, 0, 1])
-    seen, missing = np.array([template.evidence(surfaces, start) for start in starts]).T
-    order = np.argsort(missing - seen - (_TURNS == 0))[:_TRIED]
-    for start in starts[order[seen[order] > _GLIMPSED]]:
+    starts = (
+        template.likely_placements(surfaces, proposed, _SEARCH_RESULTS) if searching else [proposed]
+    )
+    for start in starts:
+        if template.evidence(surfaces, start)[0] < _SEEN / 3:
+            continue
         points = template.near(surfaces, start)
         found = template.fitted(points, template.roughly_fitted(points, start))
-        shift = np.linalg.norm(found[:3] - proposed[:3])
-        if shift > _FARTHEST or template.evidence(surfaces, found)[0] < _SEEN:
+        shift, turn = found[:3] - proposed[:3], remainder(found[3] - yaw, 2 * pi)
+        if abs(shift[2]) > _RISE or template.evidence(surfaces, found)[0] < _SEEN:
             continue
+        found[3] = yaw + turn
         misfit = max(0, template.misfit(surfaces, points, found) - template.usual_misfit)
-        cost = shift / _SHIFT + min(abs(found[3] - yaw) / _TURN, _ANY_TURN) + misfit / _MISFIT
+        cost = (
+            2 * log1p(np.linalg.norm(shift) / _SHIFT) + log1p(abs(turn) / _TURN) + misfit / _MISFIT
+        )
         yield cost, _pose(template, _towards(found, proposed, template.error))
 
 

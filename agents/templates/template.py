@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import product
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -15,6 +16,7 @@ from maniegs.perception.surfaces import Surfaces
 # Lengths are metres.
 REACH = 0.17  # of a template, around its target
 BAND = 0.02  # around it, in which seen points take part in a fit
+SEARCHED = 0.05  # around the network's target, if the template does not fit there
 
 _AHEAD = 0.4  # a target often hovers over its object, so distance in that direction counts less
 _COARSE, _FINE = 0.005, 0.002  # tolerances
@@ -22,6 +24,15 @@ _SPARSE = 0.008
 _PROBES = 120
 _NEAREST = 160  # sparse points, which weigh most when a template is compared with a scene
 _BESIDE, _ON = 0.01, 0.004
+_MOST_SEARCHED = 300  # points
+_SEARCH = np.array(
+    [
+        [x, y, 0, yaw]
+        for x, y in product(np.linspace(-SEARCHED, SEARCHED, 11), repeat=2)
+        for yaw in np.linspace(-np.pi, np.pi, 24, endpoint=False)
+        if np.hypot(x, y) <= SEARCHED
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +55,26 @@ class Template:
         inside = np.flatnonzero(remoteness(local, self.rotation) < REACH - BAND)
         gaps = self._tree.query(local[inside], distance_upper_bound=BAND)[0]
         return surfaces.points[inside[np.isfinite(gaps)]]
+
+    def likely_placements(self, surfaces: Surfaces, around: Array, count: int) -> list[Array]:
+        """Distinct ones, at any turn and within `SEARCHED` on the level, the best first."""
+        local = unplaced(surfaces.points, around)
+        low, high = self.core[:, 2].min() - BAND, self.core[:, 2].max() + BAND
+        radius = np.linalg.norm(self.core[:, :2], axis=1).max() + SEARCHED
+        near = (
+            (np.linalg.norm(local[:, :2], axis=1) < radius)
+            & (local[:, 2] > low)
+            & (local[:, 2] < high)
+        )
+        points = local[near][one_per_cell(local[near], _SPARSE)]
+        points = points[:: 1 + len(points) // _MOST_SEARCHED]
+        overlaps, found = _field(self).overlaps(points, _SEARCH, _COARSE), []
+        for _ in range(count):
+            best = _SEARCH[overlaps.argmax()]
+            found.append(np.append(placed(best[:3], around), around[3] + best[3]))
+            alike = np.cos(_SEARCH[:, 3] - best[3]) > np.cos(np.pi / 5)
+            overlaps[alike & (np.linalg.norm(_SEARCH[:, :2] - best[:2], axis=1) < BAND)] = -1
+        return found
 
     def roughly_fitted(self, points: Array, start: Array) -> Array:
         return _field(self).fit(points[one_per_cell(points, _SPARSE)], start, _COARSE)

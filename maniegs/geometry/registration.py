@@ -48,10 +48,17 @@ class DistanceField:
 
     def fit(self, points: Array, start: Array, tolerance: float) -> Array:
         """The placement near `start` that brings most `points` within `tolerance` of the shape."""
-        rewards = np.exp(-0.5 * (np.linspace(0, _REACH * _CELL, 256) / tolerance) ** 2)
-        grid = self._distances, self._low, rewards - rewards[-1]
-        change = _climb(*grid, unplaced(points, start), 1.2 * tolerance, tolerance / 4)
+        local = unplaced(points, start)
+        change = _climb(*self._grid(tolerance), local, 1.2 * tolerance, tolerance / 4)
         return np.append(placed(change[:3], start), start[3] + change[3])
+
+    def overlaps(self, points: Array, placements: Array, tolerance: float) -> Array:
+        """About how many of the `points` lie on the shape, in each of the placements [N, 4]."""
+        return _overlaps(*self._grid(tolerance), points, placements)
+
+    def _grid(self, tolerance: float) -> tuple[Array, Array, Array]:
+        rewards = np.exp(-0.5 * (np.linspace(0, _REACH * _CELL, 256) / tolerance) ** 2)
+        return self._distances, self._low, rewards - rewards[-1]
 
 
 @kernel(nogil=True)
@@ -86,6 +93,7 @@ def _climb(
             else:
                 trial[2] += step if move == 27 else -step
             overlap = _overlap(distances, low, rewards, points, trial)
+            overlap -= np.square(trial / _LEASH).sum()
             if overlap > most:
                 best, most = trial, overlap
         if most == before:
@@ -93,11 +101,14 @@ def _climb(
     return best
 
 
+@kernel(nogil=True)
+def _overlaps(distances: Array, low: Array, rewards: Array, points: Array, tried: Array) -> Array:
+    return np.array([_overlap(distances, low, rewards, points, at) for at in tried])
+
+
 @numba.njit(fastmath=True)
 def _overlap(distances: Array, low: Array, rewards: Array, points: Array, at: Array) -> float:
     cos, sin, total = np.cos(at[3]), np.sin(at[3]), 0.0
-    for axis in range(4):
-        total -= (at[axis] / _LEASH[axis]) ** 2
     for row in range(len(points)):
         x, y = points[row, 0] - at[0], points[row, 1] - at[1]
         u, v = (cos * x + sin * y - low[0]) / _CELL, (cos * y - sin * x - low[1]) / _CELL
