@@ -23,9 +23,10 @@ _TILT = radians(20)
 _SEEN = 0.25  # the share of a template that must be
 _RISE = 0.015  # metres. A template that fits farther above or below belongs to another step
 _SEARCH_RESULTS = 4
+_SHARP = 0.0015  # metres of a template's own error. With more, a search may find it by chance
 # Costs are like negative log probabilities. The network's errors have long tails.
-_SHIFT, _TURN, _MISFIT = 0.008, radians(10), 0.02
-_GOOD, _RUNNER_UP, _NO_TEMPLATE = 2.0, 1.5, 7.0
+_TAIL, _TURN, _MISFIT = 2.0, radians(10), 0.02
+_UNCHANGED, _GOOD, _RUNNER_UP, _NO_TEMPLATE = 1.5, 2.0, 1.5, 8.0
 
 
 class Refiner:
@@ -44,9 +45,10 @@ class Refiner:
         surfaces, least = self._scenery.look(views, is_open), _NO_TEMPLATE
         for action, handicap, searching in _attempts(choice):
             fingers = is_open, bool(action.flags[0])
+            spread = choice.prediction.spread_at(action.pose.position)
             for template in taught:
                 if handicap < least and (template.was_open, template.opens) == fingers:
-                    for cost, pose in _fits(template, surfaces, action.pose, searching):
+                    for cost, pose in _fits(template, surfaces, action.pose, spread, searching):
                         if handicap + cost < least:
                             best, least = replace(action, pose=pose), handicap + cost
             if least < _GOOD:
@@ -64,28 +66,33 @@ def _attempts(choice: Choice) -> Iterator[tuple[Action, float, bool]]:
 
 
 def _fits(
-    template: Template, surfaces: Surfaces, pose: Pose, searching: bool
+    template: Template, surfaces: Surfaces, pose: Pose, spread: float, searching: bool
 ) -> Iterator[tuple[float, Pose]]:
     yaw, tilt = yaw_between(template.rotation, pose.rotation.numpy())
     if tilt > _TILT:
         return
     proposed = np.append(pose.position.numpy(), yaw)
+
+    def misfit(points: Array, placement: Array) -> float:
+        excess = template.misfit(surfaces, points, placement) - template.usual_misfit
+        return max(0, excess) / _MISFIT
+
     starts = (
         template.likely_placements(surfaces, proposed, _SEARCH_RESULTS) if searching else [proposed]
     )
     for start in starts:
-        if template.evidence(surfaces, start)[0] < _SEEN / 3:
+        if (seen := template.evidence(surfaces, start)[0]) < _SEEN / 3:
             continue
         points = template.near(surfaces, start)
+        if seen > _SEEN and not searching:  # a large correction needs evidence against the network
+            yield _UNCHANGED + misfit(points, proposed), pose
         found = template.fitted(points, template.roughly_fitted(points, start))
         shift, turn = found[:3] - proposed[:3], remainder(found[3] - yaw, 2 * pi)
         if abs(shift[2]) > _RISE or template.evidence(surfaces, found)[0] < _SEEN:
             continue
         found[3] = yaw + turn
-        misfit = max(0, template.misfit(surfaces, points, found) - template.usual_misfit)
-        cost = (
-            2 * log1p(np.linalg.norm(shift) / _SHIFT) + log1p(abs(turn) / _TURN) + misfit / _MISFIT
-        )
+        cost = _TAIL * log1p(shift @ shift / (2 * spread) ** 2) + log1p(abs(turn) / _TURN)
+        cost += misfit(points, found) + searching * log1p(np.trace(template.error) / _SHARP**2)
         yield cost, _pose(template, _towards(found, proposed, template.error))
 
 

@@ -9,6 +9,8 @@ from torch import Tensor
 from maniegs.base.records import TensorRecord
 from maniegs.geometry.rigid import Pose
 
+_CELL_SPREAD = 0.005  # metres, for a head that says nothing of its own error
+
 
 @dataclass(frozen=True, eq=False)
 class Action(TensorRecord):
@@ -34,6 +36,10 @@ class Prediction(TensorRecord, ABC):
     @abstractmethod
     def chance_near(self, positions: Tensor, radius: float) -> Tensor:
         """The probability [B] that it gives to the ball around each of the `positions` [B, 3]."""
+
+    def spread_at(self, position: Tensor) -> float:
+        """The scale of the error, in metres, that it expects of a goal near `position` [3]."""
+        return _CELL_SPREAD
 
     def runners_up(self) -> list[tuple[Action, float]]:
         """Other goals of a batch of one, each with its probability over that of the best."""

@@ -75,6 +75,11 @@ class Votes(Prediction):
         flags = _mean(self.flag_logits.sigmoid(), members).round()
         return Action(Pose(rotation, _mean(self.positions, precise)), flags)
 
+    def spread_at(self, position: Tensor) -> float:
+        gaps = (self.positions - position.to(self.positions.device)).norm(dim=-1)
+        shares = (self.log_weights - 0.5 * (gaps / _POSITION_CLUSTER) ** 2).flatten().softmax(0)
+        return float(shares @ self.spreads.flatten())
+
     def runners_up(self) -> list[tuple[Action, float]]:
         rest, goals = self, []
         for _ in range(1 + _RUNNERS_UP):
