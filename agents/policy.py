@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from agents.acting.limits import bounded, straightened
+from agents.acting.limits import limited
 from agents.config import AgentConfig
 from agents.migration import stored_config, with_current_names
 from agents.network.heads.prediction import Action, Prediction
@@ -77,9 +77,7 @@ class Policy:
         ).to(self.device)
         prediction, tokens = self.network(inputs)
         action = self._best(prediction.pooled(samplings), inputs, tokens)[0].to("cpu")
-        if self.config.policy.withdraw_straight:
-            action = straightened(action, frame)
-        return Choice(bounded(action, self.config), prediction, tokens.first(1))
+        return Choice(limited(action, frame, self.config), prediction, tokens.first(1))
 
     def _best(self, pooled: Prediction, samplings: Inputs, tokens: Tokens) -> Action:
         return pooled.best()

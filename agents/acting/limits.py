@@ -21,7 +21,10 @@ def bounds(config: AgentConfig) -> tuple[Array, Array]:
     return low, high
 
 
-def bounded(action: Action, config: AgentConfig) -> Action:
+def limited(action: Action, frame: Frame, config: AgentConfig) -> Action:
+    """Within the limits that need no arm."""
+    if config.policy.withdraw_straight:
+        action = straightened(action, frame)
     position = action.pose.position.clamp(*map(torch.from_numpy, bounds(config)))
     return replace(action, pose=replace(action.pose, position=position))
 

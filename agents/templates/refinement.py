@@ -7,7 +7,7 @@ from math import log, log1p, pi, radians, remainder
 import numpy as np
 import torch
 
-from agents.acting.limits import bounded
+from agents.acting.limits import limited
 from agents.network.heads.prediction import Action
 from agents.policy import Choice, Policy
 from agents.templates.scenery import Scenery
@@ -53,7 +53,7 @@ class Refiner:
                             best, least = replace(action, pose=pose), handicap + cost
             if least < _GOOD:
                 break
-        return bounded(best, self._policy.config)
+        return limited(best, frame, self._policy.config)
 
 
 def _attempts(choice: Choice) -> Iterator[tuple[Action, float, bool]]:
