@@ -74,6 +74,16 @@ def test_later_checkpoints_give_the_same_actions(version, monkeypatch):
         np.testing.assert_allclose(agent.act(observation), step["action"], atol=1e-4)
 
 
+def test_stored_templates_give_the_same_corrections(monkeypatch):
+    monkeypatch.chdir(HERE / "checkpoint-v1")
+    folder, episode = HERE / "checkpoint-v5", read_episode(HERE / "episode-v1.h5")
+    agent = load_agent(folder / "templates.safetensors", "cpu")
+    actions = [agent.act(episode.observation(frame, ["front"])) for frame in range(3)]
+    np.testing.assert_allclose(
+        actions, json.loads((folder / "templates.json").read_text()), atol=1e-4
+    )
+
+
 @pytest.mark.parametrize("model", ["classify", "segment", "plain"])
 def test_recognition_models_give_the_same_answers(cli, model):
     folder = HERE / "mae-v3"
