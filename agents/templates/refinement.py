@@ -25,7 +25,7 @@ _RISE = 0.015  # metres. A template that fits farther above or below belongs to 
 _SEARCH_RESULTS = 4
 _SHARP = 0.0015  # metres of a template's own error. With more, a search may find it by chance
 # Costs are like negative log probabilities. The network's errors have long tails.
-_TAIL, _TURN, _MISFIT = 2.0, radians(10), 0.02
+_TAIL, _TURN, _MISFIT = 2.0, radians(10), 0.006
 _UNCHANGED, _GOOD, _RUNNER_UP, _NO_TEMPLATE = 1.5, 2.0, 1.5, 8.0
 
 
@@ -75,7 +75,7 @@ def _fits(
 
     def misfit(points: Array, placement: Array) -> float:
         excess = template.misfit(surfaces, points, placement) - template.usual_misfit
-        return max(0, excess) / _MISFIT
+        return max(0, excess) / (_MISFIT + template.usual_misfit / 3)
 
     starts = (
         template.likely_placements(surfaces, proposed, _SEARCH_RESULTS) if searching else [proposed]

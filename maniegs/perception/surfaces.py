@@ -21,6 +21,7 @@ _IN_FRONT = 0.005  # metres
 class Surfaces:
     points: Array  # [N, 3], in the base's frame
     projections: list[Array]  # [3, 4] for each camera
+    focals: list[float]
     clearances: list[Array]  # [H - 1, W - 1]: the least depth of each four neighbouring pixels
 
     @classmethod
@@ -30,6 +31,7 @@ class Surfaces:
         return cls(
             points[one_per_cell(points, _CELL)],
             [v.camera.intrinsics.numpy() @ np.linalg.inv(v.pose)[:3] for v in views],
+            [float(v.camera.intrinsics[0, 0]) for v in views],
             [
                 np.min([d[1:, 1:], d[1:, :-1], d[:-1, 1:], d[:-1, :-1]], 0).astype("f4")
                 for d in depths
@@ -38,26 +40,30 @@ class Surfaces:
 
     def without_arrivals_since(self, earlier: "Surfaces") -> "Surfaces":
         """Less what lies where there was nothing before, as a thing does that is being carried."""
-        return replace(self, points=self.points[~earlier.empty_at(self.points)])
+        return replace(self, points=self.points[earlier.evidence(self.points) >= 0])
 
     def evidence(self, points: Array) -> Array:
         """1 where a surface is seen, -1 where there is seen to be none, and else 0."""
-        near = np.isfinite(self._tree.query(points, distance_upper_bound=_ON_SURFACE)[0])
-        return np.where(self.empty_at(points), -1, near)
+        gaps = self._tree.query(points, distance_upper_bound=2 * _ON_SURFACE)[0]
+        # A rim may slip between a camera's pixels, so it shows nothing that is finer than they are.
+        return np.where(gaps > self._seen_through(points), -1, gaps < _ON_SURFACE)
 
-    def empty_at(self, points: Array) -> Array:
-        """Which of the points [N, 3] some camera sees through."""
-        empty = np.zeros(len(points), dtype=bool)
-        for projection, clearance in zip(self.projections, self.clearances, strict=True):
+    def _seen_through(self, points: Array) -> Array:
+        """The width of the finest pixel that looks past each point, or infinity."""
+        widths = np.full(len(points), np.inf)
+        for projection, focal, clearance in zip(
+            self.projections, self.focals, self.clearances, strict=True
+        ):
             across, down, depths = transform_points(projection, points).T
             height, width = clearance.shape
-            inside = (
+            inside = np.flatnonzero(
                 (across >= 0) & (down >= 0) & (across < width * depths) & (down < height * depths)
             )
             rows, columns = (np.array([down, across])[:, inside] / depths[inside]).astype(int)
             nearest = clearance[rows.clip(max=height - 1), columns.clip(max=width - 1)]
-            empty[inside] |= depths[inside] < nearest - _IN_FRONT
-        return empty
+            past = inside[depths[inside] < nearest - _IN_FRONT]
+            widths[past] = np.minimum(widths[past], depths[past] / focal)
+        return widths
 
     @cached_property
     def _tree(self) -> KDTree:
