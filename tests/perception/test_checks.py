@@ -17,6 +17,7 @@ from agents.config import load_config
 from maniegs import InputError, write_demo
 from maniegs.data.dataset import read_dataset
 from maniegs.demos.checks import doubts_about_episode
+from maniegs.geometry.poses import pose_to_matrix
 from maniegs.perception.checks.doubts import doubts_about
 from maniegs.robots.kinematics import Link
 from tests.support.mistakes import (
@@ -110,6 +111,15 @@ def test_fingers_of_opposite_signs_mean_the_same(shipped, steps):
         return shipped.decide(state("finger_positions", lambda f: f * signs)(steps[1])).action
 
     np.testing.assert_array_equal(action([1, -1]), action([1, 1]))
+
+
+@pytest.mark.parametrize("distance", [0.02, 0.03, 0.04])
+def test_a_wrist_camera_up_against_a_wall_is_only_doubted(steps, distance):
+    view, pose = steps[1]["cameras"]["front"], pose_to_matrix(steps[1]["gripper_pose"])
+    pose[:3, 3] -= 0.15 * pose[:3, 2]
+    wrist = view | {"depth": np.full_like(view["depth"], distance), "camera_to_world": pose}
+    (doubt,) = doubts_about(steps[1] | {"cameras": {"front": view, "wrist": wrist}}, SCENE)
+    assert "'wrist' sees only things much nearer" in doubt
 
 
 def test_one_blind_camera_of_two_is_only_doubted(steps):

@@ -17,8 +17,11 @@ def table_verdicts(sight: Sight, hand: Array, config: SceneConfig | None) -> Ver
     """`hand` [2, 3] is the place of the fingertips, and the middle of the hand."""
     table, height = sight.table, expected_height(config)
     to_tip = hand[0] - sight.eye
+    # A wrist camera may well be up against a wall, see an object alone, or look out into the room.
+    on_wrist = bool(np.linalg.norm(to_tip) < WRIST and to_tip @ sight.pose[:3, 2] > 0)
     if np.nanquantile(sight.depths, 0.95) < np.linalg.norm(to_tip) / 2.5:
-        return {"table": Conflict("sees only things much nearer than the gripper", _CALIBRATION)}
+        text = "sees only things much nearer than the gripper"
+        return {"table": Conflict(text, _CALIBRATION, slight=on_wrist)}
     if table and (height is None or _is_at(table, sight.eye, height, config)):
         known = height is not None or table.area >= 3 * LARGE  # or it may be a cabinet's top
         if known and (sunk := -table.heights(hand).min()) > _UNDER:
@@ -26,8 +29,6 @@ def table_verdicts(sight: Sight, hand: Array, config: SceneConfig | None) -> Ver
             return {"table": Conflict(text, "check that, and camera_to_world")}
         return {"table": None}
 
-    # A wrist camera may well see an object alone, or look out into the room.
-    on_wrist = np.linalg.norm(to_tip) < WRIST and to_tip @ sight.pose[:3, 2] > 0
     if on_wrist and not _sees_through(sight, sight.workspace.low[2] if height is None else height):
         return {}
     if table and height is not None:
