@@ -38,17 +38,21 @@ class Refiner:
     def refined(
         self, choice: Choice, frame: Frame, views: list[LabelledView], sentence: str
     ) -> Action:
-        """The network's action stands, unless a template fits at it or at one of its runners-up."""
+        """The network's action stands, unless a template fits there or at a runner-up."""
         request, best, is_open = request_in(sentence), choice.action, bool(frame.grip[0])
         if not (taught := [each for each in self._policy.templates if request in each.requests]):
             return best
         surfaces, least = self._scenery.look(views, is_open), _NO_TEMPLATE
+        judged = False
         for action, handicap, searching in _attempts(choice):
+            if handicap and not judged:  # a target in free space has no template, and is not wrong
+                break
             fingers = is_open, bool(action.flags[0])
             spread = choice.prediction.spread_at(action.pose.position)
             for template in taught:
                 if handicap < least and (template.was_open, template.opens) == fingers:
                     for cost, pose in _fits(template, surfaces, action.pose, spread, searching):
+                        judged = True
                         if handicap + cost < least:
                             best, least = replace(action, pose=pose), handicap + cost
             if least < _GOOD:

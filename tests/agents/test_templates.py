@@ -16,9 +16,11 @@ from agents.policy import Choice, Policy
 from agents.templates.learning import learn_templates
 from agents.templates.refinement import Refiner
 from agents.templates.scenery import Scenery
+from agents.templates.template import Template
 from envs.collect import collect
 from envs.simulators import find_simulator
 from maniegs.geometry.rigid import Pose
+from maniegs.perception.surfaces import Surfaces
 from maniegs.training.checkpoint import read_checkpoint
 
 CPU = torch.device("cpu")
@@ -86,20 +88,34 @@ def test_a_pose_that_is_a_centimetre_off_ends_within_millimetres(policy, unseen)
     assert max(errors) < 0.0105  # none is worse than it was proposed
 
 
-def test_a_runner_up_wins_if_the_first_choice_is_over_nothing(policy, unseen):
-    def astray(truth):
-        return choice_among([shifted(truth, [0.0, 0.0, 0.3]), nearby(truth).action], [0.7, 0.3])
+@pytest.mark.parametrize(
+    ("at_first_choice", "odds", "switches"),
+    [
+        ("another shape", 0.4, True),
+        ("another shape", 0.001, False),
+        ("the same shape", 0.9, False),
+        ("free space", 0.9, False),
+    ],
+)
+def test_a_runner_up_wins_only_if_likely_and_the_first_choice_is_seen_to_be_wrong(
+    policy, unseen, monkeypatch, at_first_choice, odds, switches
+):
+    rng, truth = np.random.default_rng(0), recorded_action(unseen[0], unseen[0].stops[1])
+    shape, first = rng.uniform([-0.03, -0.01, -0.05], [0.03, 0.01, -0.05], (400, 3)), [0, 0.2, 0]
+    others = {
+        "another shape": shape + rng.normal(0, 0.005, shape.shape),
+        "the same shape": shape,
+        "free space": shape[:0],
+    }
+    points = np.concatenate([shape, others[at_first_choice] + first]) + truth.pose.position.numpy()
+    monkeypatch.setattr(Scenery, "look", lambda *_: Surfaces(points, [], [], []))
+    rotation, requests = truth.pose.rotation.numpy(), policy.templates[0].requests
+    template = Template(requests, True, True, rotation, shape, shape[:0], np.zeros((4, 4)), 0)
+    choice = choice_among([shifted(truth, first), truth], [1 / (1 + odds), odds / (1 + odds)])
 
-    _, refined, truth = next(refined_steps(policy, unseen[0], astray))
-    assert ActionError.between(refined, truth).metres < 0.003
-
-
-def test_a_far_less_likely_runner_up_does_not(policy, unseen):
-    def astray(truth):
-        return choice_among([shifted(truth, [0.0, 0.0, 0.3]), truth], [0.999, 0.001])
-
-    proposed, refined, _ = next(refined_steps(policy, unseen[0], astray))
-    assert ActionError.between(refined, proposed).metres == 0
+    steps = refined_steps(replace(policy, templates=[template]), unseen[0], lambda _: choice)
+    proposed, refined, _ = next(steps)
+    assert ActionError.between(refined, truth if switches else proposed).metres < 0.003
 
 
 def test_templates_serve_any_colour_but_no_other_request(policy, unseen):
