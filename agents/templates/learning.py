@@ -8,6 +8,7 @@ from math import radians
 import numpy as np
 from scipy.spatial import KDTree
 
+from agents.learning.transitions import action_in_base
 from agents.templates.scenery import Scenery
 from agents.templates.template import (
     REACH,
@@ -21,10 +22,8 @@ from agents.templates.template import (
 from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.data.episode import Episode
-from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
 from maniegs.geometry.registration import difference, placed, unplaced
 from maniegs.geometry.sampling import cells_of
-from maniegs.perception.base_frame import pose_in_base
 from maniegs.perception.perception import Perception
 from maniegs.perception.surfaces import Surfaces
 
@@ -67,9 +66,12 @@ def learn_templates(demos: Sequence[Episode], perception: Perception) -> list[Te
 def _steps(demo: Episode, number: int, perception: Perception) -> Iterator[_Step]:
     scenery = Scenery()
     for step, stop in enumerate(demo.stops[:-1]):
-        observation, action = demo.observation(stop, perception.config.cameras), demo.command(step)
-        fingers = bool(observation["gripper_open"] > 0.5), bool(action[ACTION_OPEN] > 0.5)
-        target = pose_in_base(action[ACTION_POSE], demo.base_pose)
+        observation = demo.observation(stop, perception.config.cameras)
+        action = action_in_base(demo.command(step), demo.base_pose)
+        fingers, target = (
+            (bool(observation["gripper_open"] > 0.5), bool(action.flags[0])),
+            action.pose,
+        )
         surfaces = scenery.look(perception.views(observation), fingers[0])
         yield _Step(number, fingers, target.position.numpy(), target.rotation.numpy(), surfaces)
 
@@ -135,7 +137,7 @@ def _measured(template: Template, members: _Members) -> Template:
         offset = rng.choice([-1, 1], 4) * _TRIAL_OFFSET
         for start in (truth + offset, truth - offset):
             points = trial.near(step.surfaces, start)
-            found = trial.fitted(points, trial.roughly_fitted(points, start))
+            found = trial.fitted(points, start)
             errors.append(difference(found, truth))
             misfits.append(trial.misfit(step.surfaces, points, found))
     error = np.transpose(errors) @ np.array(errors) / len(errors)

@@ -45,8 +45,6 @@ class Refiner:
         surfaces, least = self._scenery.look(views, is_open), _NO_TEMPLATE
         judged = False
         for action, handicap, searching in _attempts(choice):
-            if handicap and not judged:  # a target in free space has no template, and is not wrong
-                break
             fingers = is_open, bool(action.flags[0])
             spread = choice.prediction.spread_at(action.pose.position)
             for template in taught:
@@ -55,7 +53,8 @@ class Refiner:
                         judged = True
                         if handicap + cost < least:
                             best, least = replace(action, pose=pose), handicap + cost
-            if least < _GOOD:
+            # A target in free space has no template, which is no reason to try the runners-up.
+            if least < _GOOD or (searching and not judged):
                 break
         return limited(best, frame, self._policy.config)
 
@@ -90,7 +89,7 @@ def _fits(
         points = template.near(surfaces, start)
         if seen > _SEEN and not searching:  # a large correction needs evidence against the network
             yield _UNCHANGED + misfit(points, proposed), pose
-        found = template.fitted(points, template.roughly_fitted(points, start))
+        found = template.fitted(points, start)
         shift, turn = found[:3] - proposed[:3], remainder(found[3] - yaw, 2 * pi)
         if abs(shift[2]) > _RISE or template.evidence(surfaces, found)[0] < _SEEN:
             continue

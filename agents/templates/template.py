@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from agents.wording.matching import colours_of, neutral
 from maniegs.base.arrays import Array
-from maniegs.geometry.registration import DistanceField, placed, unplaced
+from maniegs.geometry.registration import DistanceField, composed, placed, unplaced
 from maniegs.geometry.sampling import one_per_cell
 from maniegs.perception.surfaces import Surfaces
 
@@ -71,16 +71,14 @@ class Template:
         overlaps, found = _field(self).overlaps(points, _SEARCH, _COARSE), []
         for _ in range(count):
             best = _SEARCH[overlaps.argmax()]
-            found.append(np.append(placed(best[:3], around), around[3] + best[3]))
+            found.append(composed(around, best))
             alike = np.cos(_SEARCH[:, 3] - best[3]) > np.cos(np.pi / 5)
             overlaps[alike & (np.linalg.norm(_SEARCH[:, :2] - best[:2], axis=1) < BAND)] = -1
         return found
 
-    def roughly_fitted(self, points: Array, start: Array) -> Array:
-        return _field(self).fit(points[one_per_cell(points, _SPARSE)], start, _COARSE)
-
     def fitted(self, points: Array, start: Array) -> Array:
-        return _field(self).fit(points, start, _FINE)
+        rough = _field(self).fit(points[one_per_cell(points, _SPARSE)], start, _COARSE)
+        return _field(self).fit(points, rough, _FINE)
 
     def evidence(self, surfaces: Surfaces, placement: Array) -> tuple[float, float]:
         """The share of it that is seen, and of what can be judged, the share that is missing."""

@@ -29,6 +29,11 @@ def unplaced(points: Array, placement: Array) -> Array:
     return (points - placement[:3]) @ yaw_matrix(placement[3])
 
 
+def composed(origin: Array, placement: Array) -> Array:
+    """A placement that is given in the origin's axes."""
+    return np.append(placed(placement[:3], origin), origin[3] + placement[3])
+
+
 def difference(placement: Array, origin: Array) -> Array:
     """In the origin's axes, with the turn as a length too."""
     return np.append(unplaced(placement[:3], origin), (placement[3] - origin[3]) * _LEVER)
@@ -36,7 +41,7 @@ def difference(placement: Array, origin: Array) -> Array:
 
 def changed(origin: Array, by: Array) -> Array:
     """The placement with that `difference` from `origin`."""
-    return np.append(placed(by[:3], origin), origin[3] + by[3] / _LEVER)
+    return composed(origin, by / [1, 1, 1, _LEVER])
 
 
 class DistanceField:
@@ -50,7 +55,7 @@ class DistanceField:
         """The placement near `start` that brings most `points` within `tolerance` of the shape."""
         local = unplaced(points, start)
         change = _climb(*self._grid(tolerance), local, 1.2 * tolerance, tolerance / 4)
-        return np.append(placed(change[:3], start), start[3] + change[3])
+        return composed(start, change)
 
     def overlaps(self, points: Array, placements: Array, tolerance: float) -> Array:
         """About how many of the `points` lie on the shape, in each of the placements [N, 4]."""
