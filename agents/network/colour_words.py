@@ -3,6 +3,7 @@
 import re
 
 import torch
+from einops import rearrange
 from torch import Tensor, nn
 
 from agents.config import TextConfig
@@ -48,11 +49,12 @@ class ColourMatch(nn.Module):
 
     def forward(self, scene: Scene, colours: Tensor) -> Tensor:
         """Scalars [B, T, S] for the patches, from the named `colours` [B, slots, 3]."""
-        misses = harmonics.to_rgb(scene.patches.sh)[..., None, :] - colours[:, None, None]
-        distances = misses.square().sum(-1, keepdim=True) / constant(_TOLERANCES, misses) ** 2
-        matches = torch.exp(-distances.clamp(max=30)).flatten(-2)  # subnormal numbers are slow
+        rgb = rearrange(harmonics.to_rgb(scene.patches.sh), "b t k c -> b c k t").contiguous()
+        misses = (rgb[:, None] - colours[..., None, None]).square().sum(2, keepdim=True)
+        distances = (misses / constant(_TOLERANCES, misses)[:, None, None] ** 2).flatten(1, 2)
+        matches = torch.exp(-distances.clamp(max=30))  # subnormal numbers are slow
         # The shaded side of a red thing looks maroon. Its top shows the true colour.
-        upward = (scene.patches.axes()[..., 2] * scene.up[:, None, None]).sum(-1, keepdim=True)
-        on_top = matches * upward.relu().square()
+        upward = (scene.patches.axes()[..., 2] * scene.up[:, None, None]).sum(-1)
+        on_top = matches * upward.relu().square().mT[:, None].contiguous()
         pooled = [matches.mean(2), on_top.mean(2), on_top.amax(2)]
-        return self.to_scalars(3 * torch.cat(pooled, -1))
+        return self.to_scalars(3 * torch.cat(pooled, 1).mT)

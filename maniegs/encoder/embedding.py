@@ -33,7 +33,7 @@ def gaussian_features(gaussians: Gaussians, centres: Tensor) -> tuple[Tensor, Te
     channels = channels * constant((1 / PATCH_UNIT, 0.25, 0.3, 0.3, 0.3), channels)
     channels[0, ..., 1] -= 0.25 * sqrt(3) * 2 * log(_TYPICAL_SCALE)  # a multiple of the identity
     normals = from_vectors(gaussians.axes()[..., 2])
-    return torch.cat([channels, normals[..., None]], -1), scalars
+    return torch.cat([channels.movedim(-1, 0), normals[None]]).movedim(0, -1), scalars
 
 
 def fading(offsets: Tensor) -> tuple[Tensor, Tensor]:
@@ -72,8 +72,8 @@ class SceneEmbedding(nn.Module):
         lifted, colours = gaussian_features(scene.patches, centres[:, :, None])
         members = self.member(torch.cat([colours, _local_shape(lifted, up[:, None])], -1))
         described, weights = members.split([_PATCH_SCALARS, _POOLS], -1)
-        pooled = rearrange(lifted, "i b t k c -> b t (i c) k") @ weights / weights.shape[2]
-        pooled = rearrange(pooled, "b t (i c) p -> i b t (c p)", i=9)
+        pooled = rearrange(lifted, "i b t k c -> b t (c i) k") @ (weights / weights.shape[2])
+        pooled = rearrange(pooled, "b t (c i) p -> i b t (c p)", i=9)
 
         axes = scene.gripper.rotation
         to_gripper, nearness = fading(scene.gripper.position[:, None] - centres)
@@ -95,7 +95,10 @@ class SceneEmbedding(nn.Module):
 
 def _local_shape(lifted: Tensor, up: Tensor) -> Tensor:
     """Five invariants [B, T, K, 5] of each Gaussian's place and normal within its patch."""
-    offsets, normals = to_vectors(lifted[..., 0]), to_vectors(lifted[..., -1])
-    pairs = [(offsets, up), (normals, up), (normals, offsets), (normals, normals[:, :, :1])]
-    products = [(left * right).sum(-1) for left, right in pairs]
-    return torch.stack([(offsets.square().sum(-1) + 1e-6).sqrt(), *products], -1)
+    offsets, normals, up = (
+        each.movedim(-1, 0).contiguous()
+        for each in (to_vectors(lifted[..., 0]), to_vectors(lifted[..., -1]), up)
+    )
+    pairs = [(offsets, up), (normals, up), (normals, offsets), (normals, normals[..., :1])]
+    products = [(left * right).sum(0) for left, right in pairs]
+    return torch.stack([(offsets.square().sum(0) + 1e-6).sqrt(), *products], -1)

@@ -29,16 +29,20 @@ def lift_channels(gaussians: Gaussians, centres: Tensor) -> tuple[Tensor, Tensor
     axes = gaussians.axes()
     # From the axes and scales, since an eigendecomposition has no gradient at a round Gaussian.
     log_variances = 2 * gaussians.scales.clamp(min=torch.finfo(axes.dtype).tiny).log()
-    log_covariances = (axes * log_variances[..., None, :]) @ axes.mT
+    # With the Gaussians last, each operation runs over long rows. Many 3x3 products are slow.
+    rows = axes.movedim((-2, -1), (0, 1)).contiguous()
+    scaled = rows * log_variances.movedim(-1, 0).contiguous()
+    log_covariances = (scaled[:, None] * rows).sum(2).movedim((0, 1), (-2, -1))
     sh = gaussians.sh[..., :9, :]
     lifting, _ = _colour_maps(sh.dtype, sh.device)
     colours = torch.tensordot(lifting[:, : sh.shape[-2]], sh, dims=([1], [-2]))
     channels = [
-        from_vectors(gaussians.means - centres)[..., None],
-        to_coordinates(log_covariances)[..., None],
-        colours,
+        from_vectors(gaussians.means - centres),
+        to_coordinates(log_covariances),
+        *colours.unbind(-1),
     ]
-    return torch.cat(channels, -1), torch.cat([gaussians.opacities[..., None], sh[..., 0, :]], -1)
+    scalars = torch.cat([gaussians.opacities[..., None], sh[..., 0, :]], -1)
+    return torch.stack(channels).movedim(0, -1), scalars
 
 
 def channels_to_sh(colours: Tensor, degree: int) -> Tensor:

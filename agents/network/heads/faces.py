@@ -22,7 +22,8 @@ def face_directions(scene: Scene, places: Tensor) -> Tensor:
     level = torch.complex(*((normals * axis[:, None]).sum(-1) for axis in (along, across)))
     # The fourth power is the same for all four faces, so they add up and do not cancel.
     agreement = torch.view_as_real(level.square().square().mean(2))
-    gaps = (places[:, :, None] - scene.patches.means[:, None, :, 0]).square().sum(-1)
+    here, there = (each.mT.contiguous() for each in (places, scene.patches.means[:, :, 0]))
+    gaps = (here[..., None] - there[:, :, None]).square().sum(1)
     x, y = (torch.exp(-(gaps / _REACH**2).clamp(max=30)) @ agreement).split(1, -1)
     angle, strength = torch.atan2(y, x) / 4, torch.hypot(x, y)
     return (angle.cos() * along + angle.sin() * across) * strength / (strength + _FAINT)
