@@ -15,6 +15,7 @@ from maniegs.world_model.auxiliary.config import WorldConfig
 from maniegs.world_model.config import DynamicsConfig
 
 _HEADS = ("votes", "discrete")
+_FEWEST_RENDERED = 2  # samples of a batch, when there is no action to learn
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,11 @@ class DataConfig:
     task_balance: float
     skip_pauses: bool
     demos: int = 0
+    coarse_share: float = 0.0
 
     def __post_init__(self) -> None:
         check_range(self, "data.", "start_every demos", 0)
-        check_range(self, "data.", "task_balance", 0, 1)
+        check_range(self, "data.", "task_balance coarse_share", 0, 1)
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class AugmentConfig:
     other_mark: float
     fixed_start: bool
     mess: float
-    mess_copies: int
+    mess_copies: int | None
     relight: float
 
     def __post_init__(self) -> None:
@@ -104,7 +106,8 @@ class AugmentConfig:
         )
         check_range(self, "augment.", "unwarped other_width missed_grasp occlude other_mark", 0, 1)
         check_range(self, "augment.", "mess relight", 0, 1)
-        check_range(self, "augment.", "mess_copies", 0, 100)
+        if self.mess_copies is not None:
+            check_range(self, "augment.", "mess_copies", 0, 100)
         if len(self.shift) != 3:
             raise InputError(f"augment.shift must be x, y, z, not {self.shift}")
 
@@ -150,7 +153,8 @@ class AgentConfig:
         """How many samples of each batch, the first ones, train the auxiliary heads."""
         loss = self.loss
         wanted = loss.current_view or loss.future_view or loss.chamfer or loss.semantic
-        return min(loss.world_samples, self.train.batch_size) if wanted else 0
+        samples = loss.world_samples or (0 if loss.action else _FEWEST_RENDERED)
+        return min(samples, self.train.batch_size) if wanted else 0
 
 
 def load_config(name: str, overrides: Sequence[str] = ()) -> AgentConfig:

@@ -46,6 +46,10 @@ class Imagination:
         assert model
         return model.perception
 
+    @property
+    def can_predict(self) -> bool:
+        return bool(self.world or (self.policy and self.policy.config.world_samples))
+
     def clouds(self, seen: Observation, step: int, plans: Sequence[Sequence[Array]]) -> list[Cloud]:
         """The Gaussians as they are, and then as each plan of actions leaves them."""
         if self.world:

@@ -25,6 +25,8 @@ def imagine(
 ) -> list[Path]:
     """Predict from each step, by `ahead` recorded actions or as many as remain. Gives pictures."""
     imagination = Imagination.of(run, choose_device(device))
+    if not imagination.can_predict:
+        raise InputError(f"{run}: has no world model; add one with `train --only-world`")
     episode = _find_episode(data, task, number)
     steps = range(len(episode.keyframes))
     if only_step is not None and only_step not in steps:

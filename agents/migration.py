@@ -1,7 +1,7 @@
 """Checkpoints that earlier releases wrote: their settings, and the names of their weights."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from omegaconf import OmegaConf
@@ -37,9 +37,19 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
             "finger_thickness": 0.012,
         },
         "text": {"colour_nouns": False},
+        "data": {"coarse_share": 0},
         "policy": {"memory": False, "templates": False},
         "augment": {"fixed_start": True, "mess": 0, "mess_copies": 0, "relight": 0},
     },
+}
+# The defaults that each version changed, from and to.
+_RETUNED_IN: dict[int, dict[tuple[str, str], tuple[int, int]]] = {
+    5: {
+        ("policy", "quarter_turns"): (True, False),
+        ("loss", "world_samples"): (2, 0),
+        ("train", "steps"): (3000, 4000),
+        ("train", "batch_size"): (24, 16),
+    }
 }
 
 
@@ -54,10 +64,27 @@ def stored_config(checkpoint: Checkpoint) -> AgentConfig:
     if "world_model" in checkpoint.description:
         raise InputError(f"{checkpoint.path}: is a world model, and no policy")
     with reading(checkpoint.path, "its settings", KeyError, TypeError, ValueError):
-        return config_as_of(checkpoint, checkpoint.description["config"])
+        return _config_as_of(checkpoint, checkpoint.description["config"])
 
 
-def config_as_of(checkpoint: Checkpoint, values: Mapping[str, Any]) -> AgentConfig:
+def config_to_resume(checkpoint: Checkpoint, config: AgentConfig) -> AgentConfig:
+    """The command that began a run must also resume it, though its preset has changed since."""
+    asked, stored = asdict(config), asdict(stored_config(checkpoint))
+    for version, defaults in _RETUNED_IN.items():
+        for (section, key), change in defaults.items():
+            then, now = stored[section][key], asked[section][key]
+            if version > checkpoint.version and (then, now) == change:
+                asked[section][key] = then
+    return _config_as_of(checkpoint, asked)
+
+
+def config_to_start_from(checkpoint: Checkpoint, config: AgentConfig) -> AgentConfig:
+    """Quarter turns shape the weights, and older runs have them without having asked."""
+    turns = stored_config(checkpoint).policy.quarter_turns
+    return replace(config, policy=replace(config.policy, quarter_turns=turns))
+
+
+def _config_as_of(checkpoint: Checkpoint, values: Mapping[str, Any]) -> AgentConfig:
     """`values`, with everything switched off that is newer than the checkpoint's format."""
     if "mae" in checkpoint.description:
         raise InputError(f"{checkpoint.path}: is a model of `mae`, and no policy")

@@ -12,9 +12,6 @@ from commands.options import DATA_HELP, RUN_HELP
 from maniegs.base.console import say
 from maniegs.base.options import AsJson, Device, Overrides
 
-# Its tools must be taken one way round, and a policy that is offered all four never learns which.
-_FOR_THE_TABLETOP = ("policy.quarter_turns=false",)
-
 
 def train(
     overrides: Overrides = None,
@@ -49,8 +46,6 @@ def train(
     from maniegs.training.team import work_together
 
     chosen_device = choose_device(device)
-    if config is None and data is None:
-        overrides = [*_FOR_THE_TABLETOP, *(overrides or ())]
     config = config or ("cpu" if chosen_device.type == "cpu" else "gpu")
     settings = load_config(config, overrides or ())
     out = out or Path("runs") / Path(config).stem

@@ -8,7 +8,6 @@ extends:
   - assumptions/colour_names
   - assumptions/marks
   - assumptions/straight_withdrawal
-  - assumptions/quarter_turns
   - assumptions/upright_faces
   - assumptions/fixed_heights
   - assumptions/fixed_start

@@ -5,10 +5,10 @@ augment:
   yaw_deg: 180          # and in too few of the ways that it may face
   stray_deg: 15         # so that a grasp corrects an approach that was askew
   warp: 0               # it would blur a target that is known only from something far from it
-loss:
-  world_samples: 0      # only the action is learned, which is quicker
+data:
+  coarse_share: 0
 dynamics:
-  steps: 0              # nor is a world model
+  steps: 0              # no world model is learned, which is quicker
 train:
   steps: 600
   batch_size: 8

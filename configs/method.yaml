@@ -53,6 +53,7 @@ data:
   demos: 0                              # use only the first so many of each task; 0 for all
   start_every: 0                        # also start from every n-th frame that has images
   task_balance: 0.5                     # 0 draws samples evenly, 1 draws tasks evenly
+  coarse_share: 0.7                     # for this share of the steps, scenes have half the tokens
   skip_pauses: false                    # off
 
 augment:
@@ -69,7 +70,7 @@ augment:
   other_width: 0.6                      # chance that closed fingers report another width
   occlude: 0.5                          # chance of hiding what displaced cameras would not see
   mess: 0.5                             # chance of a copy with clutter, a cloth, noise and the like
-  mess_copies: 3                        # so many of each frame are prepared
+  mess_copies: null                     # so many of each frame; null is 3, or fewer for many demos
   relight: 0.5                          # chance of other light, and of faded colours
   other_view: 0                         # chance that another recorded camera gives the input
   unwarped: 0.5                         # chance that a sample is spared the warp

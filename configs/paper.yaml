@@ -15,7 +15,7 @@ policy:
   samplings: 1
   keep_in_reach: false
   templates: false
-data: {start_every: 10, task_balance: 1}
+data: {start_every: 10, task_balance: 1, coarse_share: 0}
 augment:
   shift: [0.125, 0.125, 0.125]
   hide_step: 0

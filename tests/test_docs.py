@@ -57,7 +57,10 @@ def test_each_assumption_is_listed_with_a_key_that_changes_it():
     for file, switch in switches.items():
         key = switch.partition("=")[0].split(".")[-1]
         assert f"{key}:" in (ROOT / "configs/assumptions" / file).read_text("utf-8")
-        assert "=" not in switch or load_config("cpu", [switch]) != load_config("cpu")
+        assumed = ["policy.quarter_turns=true"]
+        assert "=" not in switch or load_config("cpu", [*assumed, switch]) != load_config(
+            "cpu", assumed
+        )
 
 
 def test_the_example_presets_load(tmp_path):
@@ -66,7 +69,7 @@ def test_the_example_presets_load(tmp_path):
         (tmp_path / f"{name}.yaml").write_text(text)
     changed, listed = (load_config(str(tmp_path / f"{name}.yaml")) for name in "ab")
     assert changed.policy.faces
-    assert not changed.policy.quarter_turns
+    assert not changed.policy.anchors
     assert listed.augment.fixed_start
     assert not listed.policy.faces
 

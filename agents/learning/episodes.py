@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
+from math import ceil
 from pathlib import Path
 
 from agents.config import AgentConfig
 from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
+
+_MESSY_FRAMES, _MOST_COPIES = 1000, 3  # a copy takes longer to prepare than its frame
 
 
 def first_demos(episodes: Sequence[Episode], most: int = 0) -> list[Episode]:
@@ -30,7 +33,10 @@ def read_demos(data: Path, most: int = 0) -> list[Episode]:
 
 def suited_to(config: AgentConfig, episodes: Sequence[Episode]) -> AgentConfig:
     """With what the settings leave to the data decided. A checkpoint stores the outcome."""
-    if config.scene.rlbench_depth is not None:
-        return config
-    drawn = all(episode.from_rlbench for episode in episodes)
-    return replace(config, scene=replace(config.scene, rlbench_depth=drawn))
+    scene, augment = config.scene, config.augment
+    if scene.rlbench_depth is None:
+        scene = replace(scene, rlbench_depth=all(episode.from_rlbench for episode in episodes))
+    if augment.mess_copies is None:
+        steps = sum(len(episode.keyframes) for episode in episodes)
+        augment = replace(augment, mess_copies=min(_MOST_COPIES, ceil(_MESSY_FRAMES / steps)))
+    return replace(config, scene=scene, augment=augment)

@@ -71,12 +71,10 @@ def frames_on_disk(
 ) -> dict[int, FrameOnDisk]:
     most_views = config.world.views if config.world_samples else 0
     most_others = config.world.views - 1 if config.augment.other_view else 0
-    copies = config.augment.mess_copies if config.augment.mess else 0
-    state = [getattr(episode, f.name) for f in fields(episode)]
+    copies = (config.augment.mess_copies or 0) if config.augment.mess else 0
     inputs = (
         code_digest(Path(__file__)),
-        list(file_stamps(Path(episode.source))),
-        [values.tobytes() for values in state if isinstance(values, np.ndarray)],
+        *stamp_of(episode),
         list(frames),
         perception_for(config.scene).cache_key(),
         most_views,
@@ -91,6 +89,13 @@ def frames_on_disk(
         number: FrameOnDisk(path, number, views, others, copies)
         for number, (views, others) in zip(frames, counts, strict=True)
     }
+
+
+def stamp_of(episode: Episode) -> tuple[object, ...]:
+    """What changes with an episode's files, or with the way in which they are read."""
+    state = [getattr(episode, f.name) for f in fields(episode)]
+    arrays = [values.tobytes() for values in state if isinstance(values, np.ndarray)]
+    return list(file_stamps(Path(episode.source))), arrays
 
 
 def add_semantics(

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from agents.acting.familiarity import outline, usual_colours
+from agents.learning.transitions import Transition, by_episode, keyframe_transitions
 from agents.migration import stored_config
 from agents.repertoire import Repertoire, Skill, write_beside
 from agents.wording.grounding import nearest_gap
@@ -33,10 +34,13 @@ _LEAST_SPREAD = 0.4  # a few demos are more alike than the scenes to come
 Item = TypeVar("Item")
 
 
-def repertoire_of(episodes: Sequence[Episode], config: SceneConfig) -> Repertoire:
+def repertoire_of(
+    episodes: Sequence[Episode], transitions: Sequence[Transition], config: SceneConfig
+) -> Repertoire:
+    """`transitions` are those of the episodes, in their order."""
     by_task = defaultdict(list)
-    for episode in episodes:
-        by_task[episode.task].append(episode)
+    for demo in zip(episodes, by_episode(transitions), strict=True):
+        by_task[demo[0].task].append(demo)
     views = [e.observation(0, config.cameras)["cameras"] for e in _spread_out(episodes, _IMAGES)]
     return Repertoire(
         [_skill(demos, config) for demos in by_task.values()],
@@ -44,22 +48,21 @@ def repertoire_of(episodes: Sequence[Episode], config: SceneConfig) -> Repertoir
     )
 
 
-def _skill(demos: Sequence[Episode], config: SceneConfig) -> Skill:
+def _skill(demos: Sequence[tuple[Episode, Sequence[Transition]]], config: SceneConfig) -> Skill:
     perception, outlines, owners = perception_for(config), [], []
     misses = defaultdict(list)
-    for index, demo in enumerate(_spread_out(demos, _DEMOS)):
-        for stop in _spread_out(demo.stops[:-1], _STEPS):
-            observation = demo.observation(stop, config.cameras)
-            frame = perception.frame(observation)
-            if stop == 0 and (named := colours_of(demo.instructions[0])):
-                palette = Palette.of(frame, perception.first_view(observation).rgb)
-                for colour in named:
-                    misses[colour.name].append(nearest_gap(colour.name, palette))
-            outlines.append(outline(frame, config.table_height).round(2).tolist())
+    for index, (demo, steps) in enumerate(_spread_out(demos, _DEMOS)):
+        if named := colours_of(demo.instructions[0]):
+            image = perception.first_view(demo.observation(0, config.cameras[:1])).rgb
+            palette = Palette.of(steps[0].now.frame, image)
+            for colour in named:
+                misses[colour.name].append(nearest_gap(colour.name, palette))
+        for step in _spread_out(steps, _STEPS):
+            outlines.append(outline(step.now.frame, config.table_height).round(2).tolist())
             owners.append(index)
     gaps = np.where(np.equal.outer(owners, owners), np.inf, cdist(outlines, outlines)).min(1)
     spread = max(_LEAST_SPREAD, np.quantile(gaps, 0.95) if len(demos) > 1 else 0)
-    instructions = dict.fromkeys(tuple(demo.instructions) for demo in demos)
+    instructions = dict.fromkeys(tuple(demo.instructions) for demo, _ in demos)
     looseness = {name: round(float(np.median(each)), 3) for name, each in misses.items()}
     return Skill([*map(list, instructions)], outlines, round(float(spread), 2), looseness)
 
@@ -73,7 +76,9 @@ def _add_beside(run: Path, data: Path) -> None:
     trained_on = set(checkpoint.description["trained_on"])
     if not (episodes := [e for e in read_dataset(data) if e.fingerprint() in trained_on]):
         raise InputError(f"{data}: holds none of the demos that {run} was trained on")
-    repertoire = repertoire_of(episodes, stored_config(checkpoint).scene)
+    config = stored_config(checkpoint)
+    steps = [step for episode in episodes for step in keyframe_transitions(episode, config)]
+    repertoire = repertoire_of(episodes, steps, config.scene)
     say(f"Wrote {write_beside(checkpoint, repertoire)}")
 
 

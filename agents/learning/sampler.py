@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil
 from typing import TypeVar
 
 import numpy as np
@@ -24,6 +25,7 @@ from agents.network.heads.prediction import Action
 from agents.network.language import TextEncoder
 from agents.network.network import UNKNOWN_STEP, Inputs
 from maniegs.gaussians import harmonics
+from maniegs.perception.config import SceneConfig
 from maniegs.perception.frame import Cloud, Scene
 from maniegs.training import processes
 from maniegs.world_model.auxiliary.targets import TargetView
@@ -54,12 +56,14 @@ class Sampler:
         """This process's share. Each sample has its own random stream, whoever draws it."""
         config, rngs, samples, inputs = self.config, [], [], []
         slots = processes.share_of(range(config.train.batch_size))
+        coarse = step < config.data.coarse_share * config.train.steps
+        grouping = replace(config.scene, tokens=ceil(config.scene.tokens / (1 + coarse)))
         for slot in slots:
             rngs.append(rng := np.random.default_rng([config.seed, step, slot]))
             sample = self.transitions[rng.choice(len(self.transitions), p=self.chances)]
             unrendered = slot >= config.world_samples
             samples.append(sample := self._varied(sample, rng) if unrendered else sample)
-            scene, sentence = self._inputs(sample, unrendered, rng)
+            scene, sentence = self._inputs(sample, grouping, unrendered, rng)
             inputs.append((scene, sentence, self._reported_step(sample.step, rng)))
         scenes, sentences, steps = zip(*inputs, strict=True)
         rendered = sum(slot < config.world_samples for slot in slots)
@@ -93,10 +97,10 @@ class Sampler:
         return step + late * int(rng.integers(1, _LONGEST_DELAY + 1))
 
     def _inputs(
-        self, sample: Transition, unrendered: bool, rng: np.random.Generator
+        self, sample: Transition, grouping: SceneConfig, unrendered: bool, rng: np.random.Generator
     ) -> tuple[Scene, str]:
         chances = self.config.augment
-        scene = sample.now.frame.scene(self.config.scene, rng)
+        scene = sample.now.frame.scene(grouping, rng)
         rephrase = rng.random() < chances.rephrase
         sentence = _pick(sample.instructions, rng) if rephrase else sample.instructions[0]
         order, recolour = UNCHANGED, unrendered and self.names_colours

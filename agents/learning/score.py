@@ -36,7 +36,7 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
         **(_action_errors(policy, demos) if policy and demos else {}),
         "episodes": len(episodes),
         "episodes_trained_on": leaked,
-        **_next_frames(imagination, episodes),
+        **_next_frames(imagination, episodes if imagination.can_predict else []),
         "motion": motion_errors(episodes, world) if world else {},
     }
 

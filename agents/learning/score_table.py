@@ -13,7 +13,7 @@ def score_table(score: dict[str, Any]) -> str:
         _world_table(objects, score["world_model_objects"]),
         *(_motion_table(kind, figures) for kind, figures in score["motion"].items()),
     ]
-    return "\n\n".join(tables)
+    return "\n\n".join(filter(None, tables))
 
 
 def _policy_tables(score: dict[str, Any]) -> list[str]:
@@ -69,4 +69,4 @@ def _world_table(title: str, figures: dict[str, Any]) -> str:
         for name, row in figures.items()
         if row["psnr"] is not None
     ]
-    return format_table([title, "PSNR dB", "Chamfer mm"], rows)
+    return format_table([title, "PSNR dB", "Chamfer mm"], rows) if rows else ""

@@ -15,12 +15,17 @@ from agents.learning.objective import losses
 from agents.learning.repertoire import repertoire_of
 from agents.learning.sampler import Sampler
 from agents.learning.shares import check_shares
+from agents.learning.templates import templates_of
 from agents.learning.transitions import training_transitions
 from agents.learning.validation import Validator, action_validator
-from agents.migration import config_as_of, stored_config, with_current_names
+from agents.migration import (
+    config_to_resume,
+    config_to_start_from,
+    stored_config,
+    with_current_names,
+)
 from agents.policy import Policy
 from agents.repertoire import read_repertoire
-from agents.templates.learning import learn_templates
 from agents.templates.storage import stored_templates
 from agents.text_model import keep_text_model, with_text_model_found
 from maniegs.base.console import say
@@ -52,13 +57,14 @@ def train(
     """
     episodes = read_demos(data, config.data.demos)
     start = with_current_names(read_checkpoint(init)) if init else None
+    config = config_to_start_from(start, config) if start else config
     held_out = read_demos(validation) if validation else []
     check_shares(config, processes.count())
     with claimed(run) if processes.is_first() else nullcontext():
         resume = with_current_names(read_checkpoint(run)) if checkpoints_in(run) else None
         config = _with_pinned_models(suited_to(config, episodes), resume)
         if resume is not None:
-            config = config_as_of(resume, asdict(config))
+            config = config_to_resume(resume, config)
         store = Cache(fallback=run)
         description: dict[str, Any] = {
             "config": asdict(config),
@@ -83,6 +89,9 @@ def train(
             start.load_into(policy.network)
         validate = validator(policy, held_out) if held_out and processes.is_first() else None
         transitions = training_transitions(episodes, config, device, store)
+        templates = (
+            templates_of(episodes, policy.perception, store) if config.policy.templates else []
+        )
         store.drop_unused()
         sampler = Sampler(transitions, policy.text, config)
         parameters = sum(weights.numel() for weights in policy.network.parameters())
@@ -93,10 +102,9 @@ def train(
         arrays = None
         if processes.is_first():
             inherited = read_repertoire(start) if start else None
-            repertoire = repertoire_of(episodes, config.scene).after(inherited)
+            repertoire = repertoire_of(episodes, transitions, config.scene).after(inherited)
             description["repertoire"] = repertoire.as_json()
-            if config.policy.templates:
-                templates = learn_templates(episodes, policy.perception)
+            if templates:
                 description["templates"], arrays = stored_templates(templates)
             write_settings(run, description["config"])
             keep_text_model(config, run)

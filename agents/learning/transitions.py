@@ -83,6 +83,11 @@ def training_transitions(
     return transitions
 
 
+def by_episode(transitions: Sequence[Transition]) -> list[Sequence[Transition]]:
+    starts = [index for index, sample in enumerate(transitions) if sample.start == 0]
+    return [transitions[first:end] for first, end in pairwise([*starts, len(transitions)])]
+
+
 def keyframe_transitions(episode: Episode, config: AgentConfig) -> list[Transition]:
     """The steps that an agent would take, without views."""
     starts, keyframes = _steps(episode, config, start_every=0)

@@ -2,37 +2,27 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import product
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from agents.wording.matching import colours_of, neutral
 from maniegs.base.arrays import Array
-from maniegs.geometry.registration import DistanceField, composed, placed, unplaced
+from maniegs.geometry.registration import DistanceField, placed, unplaced
 from maniegs.geometry.sampling import one_per_cell
 from maniegs.perception.surfaces import Surfaces
 
 # Lengths are metres.
 REACH = 0.17  # of a template, around its target
 BAND = 0.02  # around it, in which seen points take part in a fit
-SEARCHED = 0.05  # around the network's target, if the template does not fit there
+GRAIN = 0.0005  # of which its coordinates are multiples
+RISE = 0.018  # a template that fits farther above or below a target belongs to another step
 
 _AHEAD = 0.4  # a target often hovers over its object, so distance in that direction counts less
-_COARSE, _FINE = 0.005, 0.002  # tolerances
-_SPARSE = 0.008
+SPARSE = 0.008
 _PROBES = 120
 _NEAREST = 160  # sparse points, which weigh most when a template is compared with a scene
 _BESIDE, _ON = 0.01, 0.004
-_MOST_SEARCHED = 300  # points
-_SEARCH = np.array(
-    [
-        [x, y, 0, yaw]
-        for x, y in product(np.linspace(-SEARCHED, SEARCHED, 11), repeat=2)
-        for yaw in np.linspace(-np.pi, np.pi, 24, endpoint=False)
-        if np.hypot(x, y) <= SEARCHED
-    ]
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,37 +38,28 @@ class Template:
     # How well it is found in a demo that it was not made from:
     error: Array  # [4, 4], the second moments of the `difference` from its true placement
     usual_misfit: float
+    hue: tuple[float, ...] = (0, 0, 0)
+    hue_spread: float = 1.0  # large if its colour varies
+    usual_lead: float = 0.0  # the largest `Finder.lead_over` the right placement
+    # Its targets' height, if no other step and no other object could be taken for it there.
+    unique_at: float | None = None
 
     def near(self, surfaces: Surfaces, placement: Array) -> Array:
-        """The seen points that may be its own."""
-        local = unplaced(surfaces.points, placement)
-        inside = np.flatnonzero(remoteness(local, self.rotation) < REACH - BAND)
-        gaps = self._tree.query(local[inside], distance_upper_bound=BAND)[0]
-        return surfaces.points[inside[np.isfinite(gaps)]]
+        """The indices of the seen points that may be its own."""
+        inside = np.flatnonzero(self.reaches(surfaces.points, placement))
+        local = unplaced(surfaces.points[inside], placement)
+        return inside[np.isfinite(self._tree.query(local, distance_upper_bound=BAND)[0])]
 
-    def likely_placements(self, surfaces: Surfaces, around: Array, count: int) -> list[Array]:
-        """Distinct ones, at any turn and within `SEARCHED` on the level, the best first."""
-        local = unplaced(surfaces.points, around)
-        low, high = self.core[:, 2].min() - BAND, self.core[:, 2].max() + BAND
-        radius = np.linalg.norm(self.core[:, :2], axis=1).max() + SEARCHED
-        near = (
-            (np.linalg.norm(local[:, :2], axis=1) < radius)
-            & (local[:, 2] > low)
-            & (local[:, 2] < high)
-        )
-        points = local[near][one_per_cell(local[near], _SPARSE)]
-        points = points[:: 1 + len(points) // _MOST_SEARCHED]
-        overlaps, found = _field(self).overlaps(points, _SEARCH, _COARSE), []
-        for _ in range(count):
-            best = _SEARCH[overlaps.argmax()]
-            found.append(composed(around, best))
-            alike = np.cos(_SEARCH[:, 3] - best[3]) > np.cos(np.pi / 5)
-            overlaps[alike & (np.linalg.norm(_SEARCH[:, :2] - best[:2], axis=1) < BAND)] = -1
-        return found
+    def reaches(self, points: Array, placement: Array) -> Array:
+        return remoteness(unplaced(points, placement), self.rotation) < REACH - BAND
 
-    def fitted(self, points: Array, start: Array) -> Array:
-        rough = _field(self).fit(points[one_per_cell(points, _SPARSE)], start, _COARSE)
-        return _field(self).fit(points, rough, _FINE)
+    def gaps(self, points: Array, placement: Array) -> Array:
+        """How far the points lie from it; infinity for those that are not even beside it."""
+        return self._whole.query(unplaced(points, placement), distance_upper_bound=_BESIDE)[0]
+
+    @property
+    def field(self) -> DistanceField:
+        return _field(self)
 
     def evidence(self, surfaces: Surfaces, placement: Array) -> tuple[float, float]:
         """The share of it that is seen, and of what can be judged, the share that is missing."""
@@ -86,7 +67,7 @@ class Template:
 
     def misfit(self, surfaces: Surfaces, points: Array, placement: Array) -> float:
         """The share of it that is missing, plus that of the `points` that lie just off it."""
-        gaps = self._whole.query(unplaced(points, placement), distance_upper_bound=_BESIDE)[0]
+        gaps = self.gaps(points, placement)
         extra = np.isfinite(gaps) & (gaps > _ON)
         return self.evidence(surfaces, placement)[1] + extra.sum() / (1 + np.isfinite(gaps).sum())
 
@@ -121,7 +102,7 @@ def remoteness(points: Array, rotation: Array) -> Array:
 
 def probes(points: Array, rotation: Array, nearest: float) -> Array:
     """A sample that is spread evenly over the surface, mostly on the `nearest` so many cells."""
-    points = points[one_per_cell(points, _SPARSE)]
+    points = points[one_per_cell(points, SPARSE)]
     points = points[np.argsort(remoteness(points, rotation))]
     weights = np.cumsum(np.exp(-np.arange(len(points)) / nearest))
     return points[np.searchsorted(weights, (np.arange(_PROBES) + 0.5) / _PROBES * weights[-1])]

@@ -63,8 +63,7 @@ class Study:
         simulator, run = find_simulator("tabletop"), self.out / "tabletop" / name
         tasks = simulator.choose_tasks(self.tabletop_tasks)
         collect(simulator, tasks, _TABLETOP_DEMOS, run / "data", cameras=tuple(CAMERAS))
-        study = replace(self, overrides=["policy.quarter_turns=false", *self.overrides])
-        policy = load_for_evaluation(study._train(name, run / "data", run), self.device)
+        policy = load_for_evaluation(self._train(name, run / "data", run), self.device)
         for disturbance, (_, options) in DISTURBANCES.items():
             simulator = find_simulator("tabletop", **options)
             trials = simulator.choose_trials(

@@ -1,9 +1,10 @@
-"""Where the time of a training step goes, with the `cpu` preset, and that of starting again."""
+"""Where the time of a full training step goes, and that of starting again."""
 
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -15,6 +16,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
 from agents.config import AgentConfig, load_config
+from agents.learning.episodes import suited_to
 from agents.learning.objective import losses
 from agents.learning.sampler import Sampler
 from agents.learning.transitions import Transition, training_transitions
@@ -60,14 +62,17 @@ def _step_seconds(transitions: list[Transition], config: AgentConfig) -> float:
 
 
 def measure(episodes: Sequence[Episode]) -> Iterator[Ratio]:
-    config, chosen = load_config("cpu"), spread(episodes, 16)
+    chosen = spread(episodes, 16)
+    config = suited_to(load_config("cpu", ["data.coarse_share=0", "loss.world_samples=2"]), chosen)
     with empty_cache() as store:
         first, again = (
             seconds(lambda: training_transitions(chosen, config, CPU, store)) for _ in range(2)
         )
         transitions = training_transitions(chosen, config, CPU, store)
         step, draw = stepping(transitions, config)
-        action_step, _ = stepping(transitions, load_config("cpu", ["loss.world_samples=0"]))
+        action_step, _ = stepping(
+            transitions, replace(config, loss=replace(config.loss, world_samples=0))
+        )
         matrix = torch.randn(_SIDE, _SIDE)
         whole, action, drawing, product = medians(
             step, action_step, draw, lambda: matrix @ matrix, rounds=15

@@ -6,5 +6,5 @@ world: {scalars: 16, channels: 2, views: 1, image_size: 64, semantic_image_size:
 dynamics: {steps: 500}
 policy: {latents: 8, latent_width: 64}
 augment: {mess_copies: 1}
-loss: {world_samples: 2}
+data: {coarse_share: 0}
 train: {steps: 1800, batch_size: 24}

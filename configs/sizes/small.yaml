@@ -25,10 +25,10 @@ policy:
   heads: 4
   samplings: 4                          # groupings of the scene whose answers are pooled to act
 loss:
-  world_samples: 2                      # how many samples of a batch train the auxiliary heads
+  world_samples: 0                      # how many samples of a batch train the auxiliary heads
 train:
-  steps: 3000
-  batch_size: 24
+  steps: 4000
+  batch_size: 16
   learning_rate: 3.0e-3
   warmup_steps: 50
   mixed_precision: false                # the wide layers of scalars multiply in bfloat16

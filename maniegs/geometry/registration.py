@@ -4,7 +4,8 @@ A placement is x, y, z and that turn. The search is direct, since closest-point 
 where most points slide freely, as on a flat top.
 """
 
-import numba
+from functools import cached_property
+
 import numpy as np
 
 from maniegs.base.arrays import Array
@@ -14,6 +15,9 @@ _CELL = 0.002  # metres
 _REACH = 6  # cells around a point, beyond which all distances count the same
 _LEVER = 0.08  # metres from the axis, at which a turn is compared with a shift
 _LEASH = np.array([0.015, 0.015, 0.015, 0.45])  # so far from the start costs as much as one point
+_YAWS = np.linspace(-np.pi, np.pi, 24, endpoint=False)
+_COARSE, _STRIDE = 2, 2  # cells of the field to one of a search's, and of those to a step
+_BEST = 3000  # placements of a search that are kept
 
 
 def yaw_matrix(angle: float) -> Array:
@@ -57,9 +61,28 @@ class DistanceField:
         change = _climb(*self._grid(tolerance), local, 1.2 * tolerance, tolerance / 4)
         return composed(start, change)
 
-    def overlaps(self, points: Array, placements: Array, tolerance: float) -> Array:
-        """About how many of the `points` lie on the shape, in each of the placements [N, 4]."""
-        return _overlaps(*self._grid(tolerance), points, placements)
+    def overlap(self, points: Array, placement: Array, tolerance: float) -> float:
+        """About how many of the `points` lie on the shape."""
+        return _overlap(*self._grid(tolerance), points, placement)
+
+    def search(
+        self, points: Array, centre: Array, radius: float, tolerance: float
+    ) -> tuple[Array, Array]:
+        """The best placements [N, 4], level with `centre` and within `radius`, and overlaps."""
+        cell, turns = _COARSE * _CELL, np.array([yaw_matrix(yaw) for yaw in _YAWS])
+        cells = np.rint(((points - centre) @ turns - self._low) / cell).astype(np.int64)
+        steps = int(radius / (_STRIDE * cell))
+        overlaps = _votes(self._levels, self._grid(tolerance)[2], cells, steps)
+        shifts = _STRIDE * cell * np.arange(-steps, steps + 1)
+        overlaps *= np.hypot(shifts[:, None], shifts) <= radius
+        kept = np.argpartition(-overlaps.ravel(), min(_BEST, overlaps.size - 1))[:_BEST]
+        turn, a, b = np.unravel_index(kept, overlaps.shape)
+        moves = turns[turn, :, 0] * shifts[a, None] + turns[turn, :, 1] * shifts[b, None]
+        return np.column_stack([centre + moves, _YAWS[turn]]), overlaps[turn, a, b]
+
+    @cached_property
+    def _levels(self) -> Array:
+        return np.moveaxis(self._distances[::_COARSE, ::_COARSE, ::_COARSE], 2, 0).copy()
 
     def _grid(self, tolerance: float) -> tuple[Array, Array, Array]:
         rewards = np.exp(-0.5 * (np.linspace(0, _REACH * _CELL, 256) / tolerance) ** 2)
@@ -107,11 +130,23 @@ def _climb(
 
 
 @kernel(nogil=True)
-def _overlaps(distances: Array, low: Array, rewards: Array, points: Array, tried: Array) -> Array:
-    return np.array([_overlap(distances, low, rewards, points, at) for at in tried])
+def _votes(levels: Array, rewards: Array, cells: Array, steps: int) -> Array:
+    """A Hough transform: at each turn, a point in `cells` [turns, N, 3] votes for every shift."""
+    votes = np.zeros((len(cells), 2 * steps + 1, 2 * steps + 1))
+    depth, rows, columns = levels.shape
+    for turn in range(len(cells)):
+        for i, j, k in cells[turn]:
+            if not 0 <= k < depth:
+                continue
+            first, last = max(-steps, (j - columns) // _STRIDE + 1), min(steps, j // _STRIDE)
+            for a in range(max(-steps, (i - rows) // _STRIDE + 1), min(steps, i // _STRIDE) + 1):
+                row, tally = levels[k, i - _STRIDE * a], votes[turn, a + steps]
+                for b in range(first, last + 1):
+                    tally[b + steps] += rewards[row[j - _STRIDE * b]]
+    return votes
 
 
-@numba.njit(fastmath=True)
+@kernel(nogil=True, fastmath=True)
 def _overlap(distances: Array, low: Array, rewards: Array, points: Array, at: Array) -> float:
     cos, sin, total = np.cos(at[3]), np.sin(at[3]), 0.0
     for row in range(len(points)):

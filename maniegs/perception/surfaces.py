@@ -20,6 +20,7 @@ _IN_FRONT = 0.005  # metres
 @dataclass(frozen=True, eq=False)
 class Surfaces:
     points: Array  # [N, 3], in the base's frame
+    colours: Array  # [N, 3], uint8
     projections: list[Array]  # [3, 4] for each camera
     focals: list[float]
     clearances: list[Array]  # [H - 1, W - 1]: the least depth of each four neighbouring pixels
@@ -28,8 +29,10 @@ class Surfaces:
     def of(cls, views: Sequence[LabelledView]) -> "Surfaces":
         seen = [transform_points(v.pose, v.points[v.parts == Part.OBJECT]) for v in views]
         points, depths = np.concatenate(seen), [np.nan_to_num(v.points[..., 2]) for v in views]
+        kept = one_per_cell(points, _CELL)
         return cls(
-            points[one_per_cell(points, _CELL)],
+            points[kept],
+            np.concatenate([v.rgb[v.parts == Part.OBJECT] for v in views])[kept],
             [v.camera.intrinsics.numpy() @ np.linalg.inv(v.pose)[:3] for v in views],
             [float(v.camera.intrinsics[0, 0]) for v in views],
             [
@@ -40,7 +43,16 @@ class Surfaces:
 
     def without_arrivals_since(self, earlier: "Surfaces") -> "Surfaces":
         """Less what lies where there was nothing before, as a thing does that is being carried."""
-        return replace(self, points=self.points[earlier.evidence(self.points) >= 0])
+        return self._only(earlier.evidence(self.points) >= 0)
+
+    def completed_by(self, later: "Surfaces") -> "Surfaces":
+        more = later.without_arrivals_since(self)
+        points = np.concatenate([self.points, more.points])
+        both = replace(self, points=points, colours=np.concatenate([self.colours, more.colours]))
+        return both._only(one_per_cell(points, _CELL))
+
+    def _only(self, kept: Array) -> "Surfaces":
+        return replace(self, points=self.points[kept], colours=self.colours[kept])
 
     def evidence(self, points: Array) -> Array:
         """1 where a surface is seen, -1 where there is seen to be none, and else 0."""

@@ -22,3 +22,11 @@ class Gripper:
             own[:, 1] = np.abs(own[:, 1]) - opening
             covered |= self.finger.holds(own)
         return covered
+
+    def before_fingers(self, points: Array, pose: Array, opening: float, ahead: float) -> Array:
+        """Which points the fingers would meet, if they went so far `ahead` from `pose`."""
+        if self.finger is None:
+            return np.zeros(len(points), dtype=bool)
+        own = transform_points(np.linalg.inv(pose), points)
+        own[:, 1] = np.abs(own[:, 1]) - opening
+        return Box(self.finger.low, [*self.finger.high[:2], ahead]).holds(own)

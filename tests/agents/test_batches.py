@@ -7,6 +7,7 @@ import torch
 
 from agents.config import load_config
 from agents.learning.augment.recolouring import recolourings
+from agents.learning.episodes import suited_to
 from agents.learning.objective import losses
 from agents.learning.sampler import Sampler
 from agents.learning.transitions import training_transitions
@@ -74,6 +75,21 @@ def test_a_messy_copy_adds_objects_and_keeps_the_task(demos):
     for copy in copies:
         assert torch.cdist(clean, copy).amin(1).median() < 0.01
     assert any((torch.cdist(copy, clean).amin(1) > 0.04).sum() > 20 for copy in copies)
+
+
+def test_the_first_share_of_training_has_half_the_tokens(demos):
+    settings = ["loss.world_samples=0", "train.steps=10", "data.coarse_share=0.7"]
+    sampler, _ = sampler_and_policy(demos / "close_jar", *settings)
+    tokens = [sampler.batch(step).inputs.scene.patches.means.shape[1] for step in (0, 6, 7, 9)]
+    assert tokens == [8, 8, 16, 16]
+
+
+@pytest.mark.parametrize(
+    ("repeats", "asked", "copies"), [(1, "null", 3), (90, "null", 1), (90, 2, 2)]
+)
+def test_many_demos_get_fewer_messy_copies_unless_a_number_is_given(demos, repeats, asked, copies):
+    config = load_config("tiny", [f"augment.mess_copies={asked}"])
+    assert suited_to(config, read_dataset(demos) * repeats).augment.mess_copies == copies
 
 
 def test_only_an_empty_gripper_strays(demos):

@@ -1,6 +1,6 @@
 """checkpoints/rlbench-cpu, in recorded scenes that it has not trained on."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,12 @@ import torch
 
 from agents import load_agent
 from agents.config import load_config
-from agents.migration import config_as_of, stored_config, with_current_names
+from agents.migration import (
+    config_to_resume,
+    config_to_start_from,
+    stored_config,
+    with_current_names,
+)
 from agents.policy import Policy
 from maniegs.data.dataset import read_dataset
 from maniegs.training.checkpoint import read_checkpoint
@@ -27,12 +32,12 @@ def first_target(agent, episode, instruction):
     return agent.act(episode.observation(0, ["front"]) | {"instruction": instruction})[:3]
 
 
-def test_it_is_small_and_made_by_the_cpu_preset():
+def test_it_is_small_and_todays_cpu_preset_would_resume_it():
     checkpoint, preset = read_checkpoint(SHIPPED), load_config("cpu")
     stored = stored_config(checkpoint)
     unpinned = replace(stored, text=replace(stored.text, revision=None))
-    assert unpinned == config_as_of(checkpoint, asdict(preset))
-    assert checkpoint.step == preset.train.steps
+    assert unpinned == config_to_resume(checkpoint, preset)
+    assert checkpoint.step == stored.train.steps
     assert checkpoint.path.stat().st_size < 8e6
 
 
@@ -55,7 +60,13 @@ def test_it_heads_for_whichever_drawer_is_named(agent, recordings):
 
 
 def test_its_weights_fit_the_finetune_preset():
-    network = Policy.untrained(load_config("finetune"), torch.device("cpu")).network
     shipped = with_current_names(read_checkpoint(SHIPPED))
+    config = config_to_start_from(shipped, load_config("finetune"))
+    network = Policy.untrained(config, torch.device("cpu")).network
     shipped.load_into(network)
     torch.testing.assert_close(network.state_dict(), shipped.weights, rtol=0, atol=0)
+
+
+def test_settings_that_were_asked_for_are_not_taken_for_changed_defaults():
+    asked = load_config("cpu", ["train.steps=5000", "train.batch_size=8"])
+    assert config_to_resume(read_checkpoint(SHIPPED), asked).train == asked.train

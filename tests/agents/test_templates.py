@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,8 +9,10 @@ import torch
 from agents.config import load_config
 from agents.learning.action_errors import ActionError
 from agents.learning.episodes import read_demos
+from agents.learning.templates import templates_of
 from agents.learning.train import train
 from agents.learning.transitions import recorded_action
+from agents.network.heads.prediction import Action
 from agents.network.heads.votes import Votes
 from agents.policy import Choice, Policy
 from agents.templates.learning import learn_templates
@@ -21,6 +23,7 @@ from envs.collect import collect
 from envs.simulators import find_simulator
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.surfaces import Surfaces
+from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import read_checkpoint
 
 CPU = torch.device("cpu")
@@ -88,34 +91,96 @@ def test_a_pose_that_is_a_centimetre_off_ends_within_millimetres(policy, unseen)
     assert max(errors) < 0.0105  # none is worse than it was proposed
 
 
-@pytest.mark.parametrize(
-    ("at_first_choice", "odds", "switches"),
-    [
-        ("another shape", 0.4, True),
-        ("another shape", 0.001, False),
-        ("the same shape", 0.9, False),
-        ("free space", 0.9, False),
-    ],
-)
-def test_a_runner_up_wins_only_if_likely_and_the_first_choice_is_seen_to_be_wrong(
-    policy, unseen, monkeypatch, at_first_choice, odds, switches
-):
-    rng, truth = np.random.default_rng(0), recorded_action(unseen[0], unseen[0].stops[1])
-    shape, first = rng.uniform([-0.03, -0.01, -0.05], [0.03, 0.01, -0.05], (400, 3)), [0, 0.2, 0]
-    others = {
-        "another shape": shape + rng.normal(0, 0.005, shape.shape),
-        "the same shape": shape,
-        "free space": shape[:0],
-    }
-    points = np.concatenate([shape, others[at_first_choice] + first]) + truth.pose.position.numpy()
-    monkeypatch.setattr(Scenery, "look", lambda *_: Surfaces(points, [], [], []))
-    rotation, requests = truth.pose.rotation.numpy(), policy.templates[0].requests
-    template = Template(requests, True, True, rotation, shape, shape[:0], np.zeros((4, 4)), 0)
-    choice = choice_among([shifted(truth, first), truth], [1 / (1 + odds), odds / (1 + odds)])
+def test_a_lone_object_is_found_anywhere_but_a_choice_between_two_is_the_networks(policy, unseen):
+    def far_off(truth):
+        return choice_among([shifted(truth, [-0.12, 0.1, 0])], [1.0])
 
-    steps = refined_steps(replace(policy, templates=[template]), unseen[0], lambda _: choice)
-    proposed, refined, _ = next(steps)
-    assert ActionError.between(refined, truth if switches else proposed).metres < 0.003
+    for demo in unseen:
+        steps = list(refined_steps(policy, demo, far_off))
+        _, to_lid, lid = next(step for step in steps if not step[2].flags[0])
+        assert ActionError.between(to_lid, lid).metres < 0.003
+        _, to_jar, jar = next(
+            step for step in steps if (step[2].pose.position - lid.pose.position)[:2].norm() > 0.03
+        )
+        assert ActionError.between(to_jar, jar).metres > 0.1
+
+
+def box(*half, centre=(0, 0, 0)):
+    """Points 2 mm apart on its faces."""
+    grid = np.stack(np.meshgrid(*(np.arange(-h, h + 1e-6, 0.002) for h in half)), -1).reshape(-1, 3)
+    return grid[(np.abs(grid) > np.array(half) - 1e-3).any(1)] + centre
+
+
+CUBE, BAR = box(0.02, 0.02, 0.02), box(0.03, 0.008, 0.02)
+MUG = np.concatenate([box(0.03, 0.03, 0.02), box(0.006, 0.002, 0.008, centre=(0.037, 0, 0))])
+AT = Action(
+    Pose(torch.diag(torch.tensor([1.0, -1, -1])), torch.tensor([0.5, 0, 0.2])), torch.ones(2)
+)
+ASIDE, RED, BLUE = [0, 0.2, 0], (200, 20, 20), (20, 20, 200)
+
+
+@pytest.fixture
+def refined_among(policy, unseen, monkeypatch):
+    """What a template of `shape` makes of a choice, among things that lie relative to AT."""
+
+    def refined(shape, choice, things, colours=None, **measures):
+        points = np.concatenate(things) + AT.pose.position.numpy()
+        rgb = np.repeat(colours or [RED] * len(things), [*map(len, things)], 0)
+        monkeypatch.setattr(Scenery, "look", lambda *_: Surfaces(points, rgb, [], [], []))
+        requests, rotation = policy.templates[0].requests, AT.pose.rotation.numpy()
+        template = Template(
+            requests, True, True, rotation, shape, shape[:0], np.zeros((4, 4)), 0.02, **measures
+        )
+        taught = replace(policy, templates=[template])
+        return next(refined_steps(taught, unseen[0], lambda _: choice))[1]
+
+    return refined
+
+
+@pytest.mark.parametrize(
+    ("first", "odds", "switches"),
+    [(box(0.026, 0.014, 0.02), 0.4, True), (box(0.026, 0.014, 0.02), 0.001, False),
+     (BAR, 0.9, False), (BAR[:0], 0.9, False)],
+    ids=["another shape", "another shape, but sure", "the same shape", "free space"],
+)  # fmt: skip
+def test_a_runner_up_wins_only_if_likely_and_the_first_choice_is_seen_to_be_wrong(
+    refined_among, first, odds, switches
+):
+    choice = choice_among([shifted(AT, ASIDE), AT], [1 / (1 + odds), odds / (1 + odds)])
+    refined = refined_among(BAR, choice, [BAR, first + ASIDE])
+    assert ActionError.between(refined, AT if switches else choice.action).metres < 0.003
+
+
+@pytest.mark.parametrize(("height", "found"), [(0.2, True), (0.25, False), (None, False)])
+def test_the_whole_scene_is_searched_only_at_the_height_of_a_unique_step(
+    refined_among, height, found
+):
+    choice = choice_among([shifted(AT, ASIDE, yaw=0.2)], [1.0])
+    refined = refined_among(BAR, choice, [BAR, CUBE - ASIDE], unique_at=height)
+    error = ActionError.between(refined, AT if found else choice.action)
+    assert error.metres < 0.002
+    assert error.degrees < 2
+
+
+@pytest.mark.parametrize(("spread", "switches"), [(0.0, True), (0.5, False)])
+def test_colour_tells_two_objects_apart_only_if_the_demos_had_one(refined_among, spread, switches):
+    choice, hue = choice_among([shifted(AT, ASIDE), AT], [0.6, 0.4]), (0.962, 0.192, 0.192)
+    things, colours = [CUBE, CUBE + ASIDE], [RED, BLUE]
+    refined = refined_among(CUBE, choice, things, colours, hue=hue, hue_spread=spread)
+    assert ActionError.between(refined, AT if switches else choice.action).metres < 0.002
+
+
+def test_a_small_handle_decides_the_turn(refined_among):
+    refined = refined_among(MUG, choice_among([shifted(AT, [0, 0, 0], np.pi / 2)], [1.0]), [MUG])
+    assert ActionError.between(refined, AT).degrees < 3
+
+
+@pytest.mark.parametrize(("neighbour", "degrees"), [((0, 0.065, 0), 90), ((0.065, 0, 0), 0)])
+def test_of_equal_grasps_it_takes_one_with_room_for_the_fingers(refined_among, neighbour, degrees):
+    refined = refined_among(CUBE, choice_among([AT], [1.0]), [CUBE, CUBE + neighbour])
+    error = ActionError.between(refined, AT)
+    assert error.metres < 0.002
+    assert error.degrees == pytest.approx(degrees, abs=3)
 
 
 def test_templates_serve_any_colour_but_no_other_request(policy, unseen):
@@ -156,6 +221,12 @@ def test_a_checkpoint_keeps_them(policy, folder, tmp_path):
     kept = Policy.from_checkpoint(read_checkpoint(path), CPU).templates
     assert len(kept) == len(policy.templates) > 0
     for stored, made in zip(kept, policy.templates, strict=True):
-        assert stored.requests == made.requests
-        for name in ("core", "fringe", "rotation", "error"):
-            np.testing.assert_allclose(getattr(stored, name), getattr(made, name), atol=2e-4)
+        np.testing.assert_equal(asdict(stored), asdict(made))
+
+
+def test_a_resumed_run_does_not_make_them_again(policy, folder, tmp_path, monkeypatch):
+    demos, store = read_demos(folder)[:2], Cache(tmp_path)
+    made = templates_of(demos, policy.perception, store)
+    monkeypatch.setattr("agents.templates.learning.learn_templates", lambda *_: [])
+    assert len(templates_of(demos, policy.perception, store)) == len(made) > 0
+    assert templates_of(read_demos(folder)[1:3], policy.perception, store) == []

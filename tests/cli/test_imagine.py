@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -39,6 +40,22 @@ def test_a_policy_without_a_world_model_draws_one_step_by_its_own_head(cli, demo
     assert cli("imagine", "run", *options).code == 0
     assert [len(read_ply(path)) for path in Path().glob("*.ply")] == [128] * 2
     assert "--ahead needs a world model" in cli("imagine", "run", *options, "--ahead", 2).err
+
+
+def test_a_head_that_never_trained_predicts_nothing(cli, demos):
+    settings = [
+        "loss.world_samples=0",
+        "dynamics.steps=0",
+        "train.steps=1",
+        "policy.templates=false",
+    ]
+    data = ["--data", demos / "open_drawer"]
+    assert cli("train", "--config", "tiny", *data, "--out", "run", *settings).code == 0
+    assert "run: has no world model" in cli("imagine", "run", *data, "--out", "pictures").err
+    figures = json.loads(cli("score", "run", *data, "--json").out)
+    assert figures["samples"] > 0
+    assert figures["world_model"]["predicted"] == {"psnr": None, "chamfer_m": None}
+    assert "PSNR" not in cli("score", "run", *data).out
 
 
 def test_the_predicted_splats_have_the_hand_where_the_action_takes_it(cli, recordings):

@@ -41,6 +41,22 @@ def test_a_shape_is_found_from_a_sparse_view_of_one_side_among_clutter(seed):
     assert abs(np.degrees(found[3] - truth[3])) < 1.5
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_search_gives_the_overlaps_that_each_placement_has_alone(seed):
+    rng = np.random.default_rng(seed)
+    truth, field = (
+        rng.uniform([-0.2, -0.2, 0, -3], [0.2, 0.2, 0, 3]),
+        DistanceField(bracket(900, rng)),
+    )
+    points = np.concatenate([placed(bracket(100, rng), truth), rng.uniform(-0.3, 0.3, (300, 3))])
+    placements, overlaps = field.search(points, np.zeros(3), 0.3, 0.005)
+    alone = [field.overlap(points, each, 0.005) for each in placements]
+    np.testing.assert_allclose(overlaps, alone, atol=0.08 * max(alone))
+    best = placements[overlaps.argmax()]
+    assert np.linalg.norm(best[:3] - truth[:3]) < 0.01
+    assert np.cos(best[3] - truth[3]) > np.cos(0.2)
+
+
 def test_with_nothing_to_fit_the_start_stands():
     field, start = DistanceField(bracket(50, np.random.default_rng(0))), np.array([1, 2, 3, 0.5])
     for points in (np.empty((0, 3)), np.zeros((4, 3))):

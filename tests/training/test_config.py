@@ -48,7 +48,8 @@ def test_one_key_switches_each_assumption_off(tmp_path):
         # These two act only on colour words, as a test of the batches shows.
         idle = ["augment.recolour=0", "augment.decoy=0"]
         assert of(f"assumptions/{path.stem}", overrides=[switch, *idle]) == of()
-    assert of(*(f"assumptions/{path.stem}" for path in paths)) == load_config("cpu")
+    everything = [f"assumptions/{path.stem}" for path in paths]
+    assert of(*everything) == load_config("cpu", ["policy.quarter_turns=true"])
 
 
 def test_other_letter_case_and_exponents_mean_the_same(tmp_path):

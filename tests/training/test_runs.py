@@ -99,7 +99,7 @@ def test_with_no_arguments_it_learns_from_twenty_demos_of_each_tabletop_task(cli
     (_, tasks, episodes, recorded), (config, data, run, *_), of_world = calls
     assert of_world == (config, data, run)
     assert (len(tasks), episodes, recorded, run.as_posix()) == (10, 20, data, "runs/cpu")
-    assert config == load_config("cpu", ["policy.quarter_turns=false"])
+    assert config == load_config("cpu")
 
 
 def test_a_run_stores_the_commits_of_its_pretrained_models(tiny_run):

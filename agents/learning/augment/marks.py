@@ -5,7 +5,6 @@ If the named mark has the same place in every demo, a policy learns the place an
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 import roma
@@ -13,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, pad
 
-from agents.learning.transitions import Transition, closes_on_object
+from agents.learning.transitions import Transition, by_episode, closes_on_object
 from agents.network.colour_words import COLOUR_WORD
 from maniegs.data.colours import COLOURS
 from maniegs.gaussians.harmonics import to_rgb
@@ -32,10 +31,9 @@ def aimed_elsewhere(
     """For each step that carries something to a named mark, its variants for the other marks."""
     if config.table_height is None:
         return {}
-    starts = [index for index, sample in enumerate(transitions) if sample.start == 0]
     variants: dict[Transition, list[Transition]] = {}
-    for first, end in pairwise([*starts, len(transitions)]):
-        variants |= _variants(transitions[first:end], config.table_height + config.table_margin)
+    for episode in by_episode(transitions):
+        variants |= _variants(episode, config.table_height + config.table_margin)
     return variants
 
 
