@@ -112,7 +112,8 @@ def box(*half, centre=(0, 0, 0)):
 
 
 CUBE, BAR = box(0.02, 0.02, 0.02), box(0.03, 0.008, 0.02)
-MUG = np.concatenate([box(0.03, 0.03, 0.02), box(0.006, 0.002, 0.008, centre=(0.037, 0, 0))])
+BODY = box(0.03, 0.03, 0.02)
+MUG = np.concatenate([BODY, box(0.01, 0.004, 0.014, centre=(0.046, 0, 0))])
 AT = Action(
     Pose(torch.diag(torch.tensor([1.0, -1, -1])), torch.tensor([0.5, 0, 0.2])), torch.ones(2)
 )
@@ -123,7 +124,7 @@ ASIDE, RED, BLUE = [0, 0.2, 0], (200, 20, 20), (20, 20, 200)
 def refined_among(policy, unseen, monkeypatch):
     """What a template of `shape` makes of a choice, among things that lie relative to AT."""
 
-    def refined(shape, choice, things, colours=None, **measures):
+    def refined(shape, choice, things, colours=None, also=None, **measures):
         points = np.concatenate(things) + AT.pose.position.numpy()
         rgb = np.repeat(colours or [RED] * len(things), [*map(len, things)], 0)
         monkeypatch.setattr(Scenery, "look", lambda *_: Surfaces(points, rgb, [], [], []))
@@ -131,7 +132,8 @@ def refined_among(policy, unseen, monkeypatch):
         template = Template(
             requests, True, True, rotation, shape, shape[:0], np.zeros((4, 4)), 0.02, **measures
         )
-        taught = replace(policy, templates=[template])
+        others = [] if also is None else [replace(template, core=also)]
+        taught = replace(policy, templates=[*others, template])
         return next(refined_steps(taught, unseen[0], lambda _: choice))[1]
 
     return refined
@@ -170,8 +172,10 @@ def test_colour_tells_two_objects_apart_only_if_the_demos_had_one(refined_among,
     assert ActionError.between(refined, AT if switches else choice.action).metres < 0.002
 
 
-def test_a_small_handle_decides_the_turn(refined_among):
-    refined = refined_among(MUG, choice_among([shifted(AT, [0, 0, 0], np.pi / 2)], [1.0]), [MUG])
+@pytest.mark.parametrize("also", [None, MUG, BODY], ids=["alone", "twice", "beside a blind one"])
+def test_a_small_handle_decides_the_turn(refined_among, also):
+    askew = choice_among([shifted(AT, [0, 0, 0], np.pi)], [1.0])
+    refined = refined_among(MUG, askew, [MUG], also=also)
     assert ActionError.between(refined, AT).degrees < 3
 
 
