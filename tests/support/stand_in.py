@@ -12,13 +12,20 @@ from types import SimpleNamespace
 
 import numpy as np
 
-TASKS = ("open_drawer", "close_jar", "push_buttons", "sweep_to_dustpan_of_size", "stack_wine")
+TASKS = (
+    "open_drawer",
+    "close_jar",
+    "push_buttons",
+    "sweep_to_dustpan_of_size",
+    "stack_wine",
+    "open_box",
+)
 _PLUGINS = ("DynamicsBullet-2-78", "Geometric", "OMPL", "ReflexxesTypeII")
 _MODULES = (
     "pyrep.backend pyrep.const pyrep.errors pyrep.objects rlbench.action_modes.action_mode "
     "rlbench.action_modes.arm_action_modes rlbench.action_modes.gripper_action_modes "
     "rlbench.backend.exceptions rlbench.backend.utils rlbench.environment "
-    "rlbench.observation_config"
+    "rlbench.backend.waypoints rlbench.observation_config"
 )
 
 
@@ -75,6 +82,15 @@ def task_file_to_task_class(name):
     return type(name, (), {})
 
 
+class Point:
+    def start_of_path(self):
+        pass
+
+
+class PredefinedPath(Point):
+    pass
+
+
 class Discrete:
     def action(self, scene, action):
         # Like the real one on the jar's lid, it takes that grasp for an open hand.
@@ -120,7 +136,11 @@ class Environment:
             raise RuntimeError("Could not place the task")
         self.block = np.array([*np.random.uniform((0.1, -0.2), (0.4, 0.2)), 0.8])
         self.pose, self.opened, self.held = np.array([0.28, 0, 1.4, 0, 1, 0, 0]), 1.0, False
+        self._waypoints = [Point(), PredefinedPath() if self.name == "open_box" else Point()]
         return [f"lift the {color_permutations[self._variation][0]} block"], self.get_observation()
+
+    def get_waypoints(self):
+        return self._waypoints
 
     def release(self):
         self.held = False
@@ -148,8 +168,12 @@ class Environment:
     def get_demo(self, record, callable_each_step):
         if _shows("demo"):
             raise DemoError
-        for height, opened in ((0.8, 0.0), (1.0, 1.0)):
-            for pose in np.linspace(self.pose, [*self.block[:2], height, 0, 1, 0, 0], 10):
+        for waypoint, height, opened in zip(self._waypoints, (0.8, 1.0), (0.0, 1.0), strict=True):
+            waypoint.start_of_path()
+            path = np.linspace(self.pose, [*self.block[:2], height, 0, 1, 0, 0], 10)
+            if self.name == "open_box":  # both paths bow: the planner's, and the prescribed one
+                path[:, 0] += 0.06 * np.sin(np.linspace(0, np.pi, 10))
+            for pose in path:
                 self._move(pose)
                 callable_each_step(scene=self, obs=self.get_observation(speed=1))
             self.opened, self.held = opened, not opened

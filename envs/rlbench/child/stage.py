@@ -3,7 +3,7 @@
 import ctypes
 import hashlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
 
@@ -14,18 +14,18 @@ from pyrep.errors import ConfigurationPathError, IKError
 from rlbench.action_modes.action_mode import MoveArmThenGripper
 from rlbench.action_modes.arm_action_modes import EndEffectorPoseViaPlanning
 from rlbench.action_modes.gripper_action_modes import Discrete
-from rlbench.backend.exceptions import DemoError, InvalidActionError
+from rlbench.backend.exceptions import InvalidActionError
 from rlbench.backend.utils import task_file_to_task_class
 from rlbench.environment import Environment
 
 from envs.rlbench.child.cameras import Cameras, observation_config
 from envs.rlbench.child.plugins import check_plugins
+from envs.rlbench.child.recording import record_demo
 from envs.rlbench.installation import wrong_version
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
-from maniegs.data.observation import ACTION_OPEN, View
-from maniegs.data.rlbench.keyframes import may_become_keyframe, with_solving_moves
-from maniegs.data.rlbench.state import BASE_POSE, robot_state
+from maniegs.data.observation import ACTION_OPEN
+from maniegs.data.rlbench.state import BASE_POSE
 
 Answer = tuple[dict[str, Any], list[Array], dict[str, Any]]  # observation, video frames, info
 
@@ -109,7 +109,7 @@ class Stage:
         return self._answer(state, {"end": "success" if succeeded else "task_failed"})
 
     def demonstrate(self, extra_views: int) -> dict[str, Any] | None:
-        demo = _record_demo(self._scene, lambda: self._cameras.views(extra_views))
+        demo = record_demo(self._scene, lambda: self._cameras.views(extra_views))
         return demo and demo | {"variation": self._variation, "instructions": self._instructions}
 
     def _answer(self, state: Any, info: dict[str, Any]) -> Answer:
@@ -143,27 +143,3 @@ def _task_class(name: str) -> Any:
         module: Any = sys.modules[task_class.__module__]
         module.color_permutations = list(permutations(module.colors, 3))
     return task_class
-
-
-def _record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, Any] | None:
-    """The expert's states, with "views" of the start and the keyframes; None if it fails."""
-    scene.pyrep.step()  # as RLBench does before a demo's first frame
-    frames, views = [scene.get_observation()], {0: look()}
-    solved = [False]
-
-    def note(obs: Any, **_: Any) -> None:  # ManiGaussian's copy passes the scene too, by keyword
-        frames.append(obs)
-        opened = np.array([frame.gripper_open for frame in frames])
-        velocities = np.array([frame.joint_velocities for frame in frames])
-        solved.append(bool(scene.task.success()[0]))
-        if solved[-1] or may_become_keyframe(opened, velocities):
-            views[len(frames) - 1] = look()
-
-    try:
-        scene.get_demo(record=False, callable_each_step=note)
-    except DemoError:
-        return None
-    views[len(frames) - 1] = look()
-    state = robot_state(frames)
-    state["keyframes"] = with_solving_moves(state["keyframes"], state["gripper_open"], solved)
-    return state | {"views": {frame: views[frame] for frame in (0, *state["keyframes"])}}

@@ -1,4 +1,4 @@
-"""The keyframe rule of PerAct and ManiGaussian, and our one addition to it."""
+"""The keyframe rule of PerAct and ManiGaussian, and our two additions to it."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -9,6 +9,7 @@ from maniegs.base.arrays import Array
 
 _STOPPED_SPEED = 0.1  # radians a second, for every joint
 _PAUSE = 4  # frames after a stop in which no other counts
+_BOW, _SHORTEST_LEG = 0.012, 0.03  # metres
 
 
 def find_keyframes(gripper_open: Array, joint_velocities: Array) -> list[int]:
@@ -41,6 +42,23 @@ def with_solving_moves(
     """
     changes = [frame for frame in keyframes if gripper_open[frame] != gripper_open[frame - 1]]
     return sorted({*keyframes, *(frame - 1 for frame in changes if solved[frame - 1])})
+
+
+def bows(positions: Array) -> bool:
+    """Whether a straight motion between the ends of this path [N, 3] would stray from it."""
+    offsets = positions - positions[0]
+    along = (offsets @ offsets[-1] / max(offsets[-1] @ offsets[-1], 1e-12)).clip(0, 1)
+    return bool(np.linalg.norm(offsets - along[:, None] * offsets[-1], axis=1).max() > _BOW)
+
+
+def with_bends(keyframes: list[int], bends: Sequence[int], positions: Array) -> list[int]:
+    """A curve gets keyframes along it: pulled straight, a hinged lid slips from the fingers."""
+
+    def leg(bend: int) -> float:
+        following = min((frame for frame in keyframes if frame >= bend), default=bend)
+        return float(np.linalg.norm(positions[following] - positions[bend]))
+
+    return sorted({*keyframes, *(bend for bend in bends if leg(bend) > _SHORTEST_LEG)})
 
 
 def may_become_keyframe(gripper_open: Array, joint_velocities: Array) -> bool:

@@ -67,6 +67,16 @@ def test_a_demo_that_solves_its_task_before_it_lets_go_can_be_replayed(rlbench, 
     assert [line["end"] for line in lines_of("out")] == ["success"]
 
 
+def test_a_prescribed_curve_gets_keyframes_and_a_planners_detour_does_not(rlbench, cli):
+    cli("collect", "--env", "rlbench", "--tasks", "open_box", "--episodes", 1, "--out", "data")
+    (demo,) = read_dataset(Path("data"))
+    grasp, *bends, _ = demo.keyframes
+    assert not demo.gripper_open[grasp]
+    assert 1 <= len(bends) <= 3
+    assert demo.gripper_pose[bends, 0].max() - demo.gripper_pose[grasp, 0] > 0.05
+    assert sorted(demo.views["front"]) == demo.stops
+
+
 def test_variations_come_in_turn_and_those_left_out_are_named(rlbench, cli):
     collect = ["collect", *DRAWER, "--cycle-variations", "--out", "data", "--episodes"]
     said = cli(*collect, 2).err
