@@ -67,7 +67,7 @@ def test_a_demo_that_solves_its_task_before_it_lets_go_can_be_replayed(rlbench, 
     assert [line["end"] for line in lines_of("out")] == ["success"]
 
 
-def test_a_prescribed_curve_gets_keyframes_and_a_planners_detour_does_not(rlbench, cli):
+def test_a_prescribed_curve_gets_keyframes_and_a_planners_detour_does_not(stand_in, cli):
     cli("collect", "--env", "rlbench", "--tasks", "open_box", "--episodes", 1, "--out", "data")
     (demo,) = read_dataset(Path("data"))
     grasp, *bends, _ = demo.keyframes
