@@ -36,7 +36,7 @@ def test_votes_choose_the_stronger_goal_and_not_the_average_of_two():
 
 
 def test_each_rotation_comes_with_its_quarter_turns_about_the_approach():
-    config = load_config("tiny", ["policy.faces=false"])
+    config = load_config("tiny", ["policy.faces=false", "policy.quarter_turns=true"])
     encoder = config.encoder
     up, origin = torch.tensor([[0.0, 0, 1]]), torch.zeros(1, 3)
     answers = torch.randn(1, 5, encoder.scalars)

@@ -71,7 +71,14 @@ def test_a_team_does_as_torchrun_and_resumes_exactly(cli, demos, shared, tmp_pat
 
 @pytest.mark.parametrize(
     ("preset", "threads", "count"),
-    [("cpu", 1, 1), ("cpu", 2, 2), ("cpu", 16, 2), ("finetune", 3, 2), ("tiny", 2, 1)],
+    [
+        ("cpu", 1, 1),
+        ("cpu", 2, 2),
+        ("cpu", 16, 4),
+        ("ablations/full", 16, 2),
+        ("finetune", 3, 2),
+        ("tiny", 2, 1),
+    ],
 )
 def test_by_default_each_core_has_a_process_as_far_as_it_pays(preset, threads, count):
     with using_threads(threads):
