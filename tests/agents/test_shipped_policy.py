@@ -1,4 +1,4 @@
-"""checkpoints/rlbench-cpu, in recorded scenes that it has not trained on."""
+"""The shipped policies. One acts here in recorded scenes that it has not trained on."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -39,6 +39,18 @@ def test_it_is_small_and_todays_cpu_preset_would_resume_it():
     assert unpinned == config_to_resume(checkpoint, preset)
     assert checkpoint.step == stored.train.steps
     assert checkpoint.path.stat().st_size < 8e6
+
+
+def test_the_policy_for_15_tasks_is_small_and_made_by_the_cpu_preset():
+    checkpoint = read_checkpoint(SHIPPED.with_name("rlbench-15"))
+    stored = stored_config(checkpoint)
+    asked = ["scene.cameras=[front,left_shoulder,right_shoulder,wrist]", "train.steps=8000"]
+    decided = ["scene.rlbench_depth=true", "augment.mess_copies=1"]
+    preset = load_config("cpu", [*asked, *decided, "dynamics.steps=0"])
+    assert replace(stored, text=replace(stored.text, revision=None)) == preset
+    assert checkpoint.path.stat().st_size < 8e6
+    templates = Policy.from_checkpoint(checkpoint, torch.device("cpu")).templates
+    assert any("put the moon in the shape sorter" in each.requests for each in templates)
 
 
 def test_it_heads_for_whichever_button_is_named(agent, recordings):

@@ -5,6 +5,7 @@ show. `install` lays it out as the two packages.
 """
 
 import os
+import random
 import sys
 from itertools import permutations
 from pathlib import Path
@@ -135,6 +136,7 @@ class Environment:
         if _shows("placement"):
             raise RuntimeError("Could not place the task")
         self.block = np.array([*np.random.uniform((0.1, -0.2), (0.4, 0.2)), 0.8])
+        self.block[0] += random.uniform(0, 0.05) * (self.name == "open_box")
         self.pose, self.opened, self.held = np.array([0.28, 0, 1.4, 0, 1, 0, 0]), 1.0, False
         self._waypoints = [Point(), PredefinedPath() if self.name == "open_box" else Point()]
         return [f"lift the {color_permutations[self._variation][0]} block"], self.get_observation()

@@ -77,6 +77,13 @@ def test_a_prescribed_curve_gets_keyframes_and_a_planners_detour_does_not(stand_
     assert sorted(demo.views["front"]) == demo.stops
 
 
+def test_a_scene_that_draws_on_pythons_generator_repeats(stand_in, cli):
+    for out in "ab":
+        cli("collect", "--env", "rlbench", "--tasks", "open_box", "--episodes", 1, "--out", out)
+    (first,), (second,) = (read_dataset(Path(out)) for out in "ab")
+    assert (first.gripper_pose == second.gripper_pose).all()
+
+
 def test_variations_come_in_turn_and_those_left_out_are_named(rlbench, cli):
     collect = ["collect", *DRAWER, "--cycle-variations", "--out", "data", "--episodes"]
     said = cli(*collect, 2).err
