@@ -41,14 +41,12 @@ def restored_templates(
     steps = np.frombuffer(lzma.decompress(arrays["templates"].numpy().tobytes()), "<i2")
     ends = np.cumsum([each[name] for each in described for name in _POINTS])
     parts = iter(np.split(steps.reshape(3, ends[-1]).T.cumsum(0) * GRAIN, ends))
-    return [
-        Template(
-            **each
-            | {name: np.array(each[name], float) for name in _MATRICES}
-            | {name: next(parts) for name in _POINTS}
-        )
-        for each in described
-    ]
+    templates = []
+    for each in described:
+        matrices: dict[str, Any] = {name: np.array(each[name], float) for name in _MATRICES}
+        points: dict[str, Any] = {name: next(parts) for name in _POINTS}
+        templates.append(Template(**each | matrices | points))
+    return templates
 
 
 def read_templates(checkpoint: Checkpoint) -> list[Template]:

@@ -80,7 +80,7 @@ class Stage:
             if shape.still_exists():
                 shape.set_collidable(True)
         np.random.seed(seed)
-        random.seed(seed)  # `setup_chess` draws from both
+        random.seed(int(seed))  # `setup_chess` draws from both
         if random_state is not None:
             *keys, position, has_spare, spare = random_state
             state = np.array(keys, np.uint32), int(position), int(has_spare), spare
