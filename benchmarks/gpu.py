@@ -11,6 +11,7 @@ import torch
 import typer
 
 from agents.config import load_config
+from agents.learning.episodes import suited_to
 from agents.learning.transitions import training_transitions
 from benchmarks.speed.rendering import scene_of
 from benchmarks.speed.timing import medians, spread
@@ -51,7 +52,7 @@ def beside_gsplat(episode: Episode, device: torch.device) -> Iterator[Check]:
 def preset_costs(
     preset: str, episodes: Sequence[Episode], device: torch.device, overrides: list[str]
 ) -> Iterator[Check]:
-    config = load_config(preset, ["loss.future_after=0", *overrides])
+    config = suited_to(load_config(preset, ["loss.future_after=0", *overrides]), episodes)
     with empty_cache() as store:
         step, _ = stepping(training_transitions(episodes, config, device, store), config, device)
 

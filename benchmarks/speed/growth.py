@@ -7,6 +7,7 @@ from math import sqrt
 import torch
 
 from agents.config import load_config
+from agents.learning.episodes import suited_to
 from agents.learning.transitions import training_transitions
 from benchmarks.speed.rendering import rendering, scene_of
 from benchmarks.speed.timing import Ratio, medians
@@ -26,7 +27,7 @@ def measure(episodes: Sequence[Episode]) -> Iterator[Ratio]:
     yield Ratio("render: 10 times the Gaussians", crowded, base, at_most=12)
     yield Ratio("render: 10 times the pixels", large, base, at_most=12)
 
-    config, episode = load_config("cpu", ["loss.semantic=0"]), episodes[0]
+    config, episode = suited_to(load_config("cpu", ["loss.semantic=0"]), episodes), episodes[0]
     # Each copy differs a little, or the cache would serve all but the first.
     copies = [replace(episode, base_pose=episode.base_pose + 1e-9 * n) for n in range(20)]
 
