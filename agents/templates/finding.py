@@ -48,9 +48,10 @@ class Finder:
         points, field = self.surfaces.points[near], template.field
         rough = field.fit(points[one_per_cell(points, SPARSE)], start, _COARSE)
         found = field.fit(points, rough, _FINE)
-        own = self.surfaces.colours[near[template.gaps(points, found) < _COARSE]]
+        gaps = template.gaps(points, found)
+        own = self.surfaces.colours[near[gaps < _COARSE]]
         colour = _GREY + np.median(own if len(own) else [[0] * 3], 0)
-        misfit = template.misfit(self.surfaces, points, found)
+        misfit = template.misfit(self.surfaces, gaps, found)
         return Fit(found, near, misfit, colour / np.linalg.norm(colour))
 
     def try_at(self, start: Array) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from math import radians
 
 import numpy as np
@@ -72,8 +71,8 @@ def _steps(demo: Episode, number: int, perception: Perception) -> Iterator[_Step
         action = action_in_base(demo.command(step), demo.base_pose)
         fingers, target = (was_open, bool(action.flags[0])), action.pose
         # A move that touches nothing may bring a wrist camera much closer.
-        closer = seen[step + 1 : step + 2] if fingers[0] == fingers[1] else []
-        known = reduce(Surfaces.completed_by, closer, now)
+        closer = fingers[0] == fingers[1] and step + 1 < len(seen)
+        known = now.completed_by(seen[step + 1]) if closer else now
         yield _Step(number, fingers, target.position.numpy(), target.rotation.numpy(), now, known)
 
 

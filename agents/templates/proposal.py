@@ -67,7 +67,8 @@ class Proposal:
         # A large correction needs evidence against the network's own pose.
         if finder.fits and finder.seen(proposed) > SEEN:
             fit, surfaces = finder.fits[0], finder.surfaces
-            misfit = self._template.misfit(surfaces, surfaces.points[fit.near], proposed)
+            gaps = self._template.gaps(surfaces.points[fit.near], proposed)
+            misfit = self._template.misfit(surfaces, gaps, proposed)
             worse = finder.misfit_cost(misfit) - finder.misfit_cost(fit.misfit)
             self._options.append(_Option(fit, _UNCHANGED + worse, self.action.pose))
         self._weigh(finder.fits, searched=False)
@@ -95,8 +96,8 @@ class Proposal:
         costs = {option: self.finder.cost(option.fit) + option.toll for option in self._options}
         if costs:
             best = min(costs, key=costs.__getitem__)
-            equal = [option for option in costs if option.fit.shares_object_with(best.fit)]
             if self._blocked(best.fit):
+                equal = [option for option in costs if option.fit.shares_object_with(best.fit)]
                 best = min([best, *equal], key=lambda each: costs[each] + self._blocked(each.fit))
             self.cost, self.pose = self._handicap + min(costs.values()), best.pose
 

@@ -65,9 +65,8 @@ class Template:
         """The share of it that is seen, and of what can be judged, the share that is missing."""
         return shares(surfaces.evidence(placed(self.probes, placement)))
 
-    def misfit(self, surfaces: Surfaces, points: Array, placement: Array) -> float:
-        """The share of it that is missing, plus that of the `points` that lie just off it."""
-        gaps = self.gaps(points, placement)
+    def misfit(self, surfaces: Surfaces, gaps: Array, placement: Array) -> float:
+        """The share of it that is missing, plus that of the `gaps` that are just too wide."""
         extra = np.isfinite(gaps) & (gaps > _ON)
         return self.evidence(surfaces, placement)[1] + extra.sum() / (1 + np.isfinite(gaps).sum())
 

@@ -34,20 +34,12 @@ class Pose(TensorRecord):
 
 def wxyz_to_matrix(quats: Tensor) -> Tensor:
     """Rotations [..., 3, 3] of quaternions [..., 4] of any length."""
-    # With each component's values side by side in memory, this is five times as quick as roma.
+    # With each component's values side by side in memory, this is quicker than roma.
     parts = quats.movedim(-1, 0).contiguous()
     w, x, y, z = parts * (2 / parts.square().sum(0)).sqrt()
-    xx, yy, zz, xy, xz, yz, wx, wy, wz = (
-        x * x,
-        y * y,
-        z * z,
-        x * y,
-        x * z,
-        y * z,
-        w * x,
-        w * y,
-        w * z,
-    )
+    xx, yy, zz = x * x, y * y, z * z
+    xy, xz, yz = x * y, x * z, y * z
+    wx, wy, wz = w * x, w * y, w * z
     rows = [1 - yy - zz, xy - wz, xz + wy, xy + wz, 1 - xx - zz, yz - wx, xz - wy, yz + wx]
     return torch.stack([*rows, 1 - xx - yy]).movedim(0, -1).unflatten(-1, (3, 3))
 
