@@ -18,6 +18,8 @@ scene:
 
 encoder:
   lift: true                            # false makes tokens from raw coordinates, with no symmetry
+  tied_weights: true                    # false gives each of gl(3)'s coordinates its own weights
+  vectors_only: false                   # true keeps only the so(3) part of each matrix channel
 
 dynamics:                               # the world model, which is trained after the policy
   counterfactuals: 1                    # made-up outcomes of each kind, for each recorded carry

@@ -1,25 +1,29 @@
 """The variants differ from the full agent as their names say, and the study runs them."""
 
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+import yaml
 from scipy.spatial.transform import Rotation
 
+import configs
 from agents.config import load_config
 from agents.learning.transitions import keyframe_transitions
 from agents.network.heads.votes import Votes
 from agents.network.network import Network
 from agents.policy import Policy
-from benchmarks.ablations import dynamics
+from benchmarks.ablations import dynamics, recorded
 from benchmarks.ablations.__main__ import main
 from benchmarks.ablations.ranking import RankingPolicy, candidates
 from benchmarks.ablations.rows import DISTURBANCES, RLBENCH, TABLETOP
 from benchmarks.ablations.tables import tables
 from envs.tabletop.disturbance import Disturbance
 from maniegs.data.dataset import read_dataset
+from maniegs.equivariant.algebra import to_matrices
 from maniegs.training.checkpoint import read_checkpoint
 from tests.support.symmetry import shaken
 
@@ -54,6 +58,37 @@ def test_only_the_equivariant_model_has_the_same_error_when_turned(sample, chang
     shaken(policy.network).float()
     recorded, turned, _ = dynamics.chamfers(policy, sample, seed=0)
     assert (turned == pytest.approx(recorded, rel=1e-3)) == (change is None)
+
+
+@pytest.mark.parametrize("row", ["network", "vectors", "untied"])
+def test_only_untied_weights_make_an_action_depend_on_the_coordinates(sample, row):
+    policy = Policy.untrained(load_config(f"ablations/{row}", SMALL), CPU)
+    shaken(policy.network).float()
+    as_recorded, turned = recorded.errors(policy, sample)
+    assert (turned == pytest.approx(as_recorded, abs=1e-4)) == (row != "untied")
+
+
+@pytest.mark.parametrize("row", ["network", "vectors"])
+def test_only_the_vectors_row_keeps_every_channel_skew(sample, row):
+    policy = Policy.untrained(load_config(f"ablations/{row}", SMALL), CPU)
+    shaken(policy.network).float()
+    matrices = to_matrices(policy.decide(sample.now.frame, "open it", 0)[1].channels)
+    assert matrices.abs().max() > 0.1
+    assert matrices.allclose(-matrices.mT, atol=1e-4) == (row == "vectors")
+
+
+def test_no_assumption_is_left_in_its_row():
+    row = asdict(load_config("ablations/no-assumptions"))
+    for path in Path(configs.__file__).parent.glob("assumptions/*.yaml"):
+        for section, keys in yaml.safe_load(path.read_text()).items():
+            assert not any(row[section][key] for key in keys), path
+
+
+def test_an_interval_counts_episodes_and_not_their_steps():
+    outcomes = np.random.default_rng(0).random(100) < 0.5
+    mean, low, high = recorded.with_interval(np.arange(100).repeat(9), outcomes.repeat(9) * 1.0)
+    assert mean == outcomes.mean()
+    assert high - low == pytest.approx(2 * 1.96 * outcomes.std() / 10, rel=0.1)
 
 
 def test_the_camera_moves_by_20_cm_and_20_degrees():

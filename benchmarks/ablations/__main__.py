@@ -16,8 +16,8 @@ from maniegs.base.options import Device, Overrides
 
 
 def main(
-    data: Annotated[Path, Option(help="RLBench demos, with four extra views.")],
-    val: Annotated[Path, Option(help="Other demos, to judge the dynamics on.")],
+    data: Annotated[Path, Option(help="RLBench demos. Some rows need four extra views.")],
+    val: Annotated[Path, Option(help="Other demos, to measure errors on.")],
     overrides: Overrides = None,
     out: Annotated[Path, Option(help="Where every run goes.")] = Path("runs/ablations"),
     rows: Annotated[str | None, Option(help="Comma-separated; '' only prints.")] = None,

@@ -14,7 +14,12 @@ class Row:
 
 
 RLBENCH = {
-    "full": Row("The full agent", "full", beside=None),
+    "network": Row("The default network", "network", beside=None),
+    "untied": Row("With its symmetry broken", "untied", beside="network"),
+    "vectors": Row("With vector channels alone", "vectors", beside="network"),
+    "auxiliary": Row("With the paper's world model", "auxiliary", beside="network"),
+    "no-assumptions": Row("With no assumptions", "no-assumptions", beside="network"),
+    "full": Row("The agent for five cameras", "full", beside=None),
     "no-world": Row("Without the auxiliary losses", "no-world"),
     "current-view": Row("With the current view alone", "current-view"),
     "plain": Row("Without equivariance", "plain"),

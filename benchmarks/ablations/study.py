@@ -5,12 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from agents.acting.agent import load_for_evaluation
 from agents.config import load_config
+from agents.learning.episodes import read_demos
 from agents.learning.train import train
 from agents.policy import Policy
 from benchmarks.ablations import dynamics
 from benchmarks.ablations.ranking import RankingPolicy
+from benchmarks.ablations.recorded import ERRORS, step_errors
 from benchmarks.ablations.rows import DISTURBANCES, RLBENCH
 from envs.collect import collect
 from envs.evaluate import evaluate_in
@@ -19,6 +23,7 @@ from envs.tabletop.cameras import CAMERAS
 from maniegs.base.devices import choose_device
 from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset
+from maniegs.training.checkpoint import read_checkpoint
 
 _SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
 _CURVE_POINTS = 6
@@ -45,6 +50,9 @@ class Study:
             init = self.dynamics("dynamics") if row.pretrained else None
             run = self.out / "rlbench" / (row.preset if row.ranked else name)
             self._train(row.preset, self.data, run, init=init)
+        if row.preset and not row.ranked and not (run / ERRORS).exists():
+            network = Policy.from_checkpoint(read_checkpoint(run), choose_device(self.device))
+            np.save(run / ERRORS, step_errors(network, read_demos(self.val)))
         policy = load_for_evaluation(run, self.device, RankingPolicy if row.ranked else Policy)
         simulator = find_simulator("rlbench", release_fix=True)
         tasks = ",".join(dict.fromkeys(episode.task for episode in episodes))

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks.ablations.dynamics import curves
+from benchmarks.ablations.recorded import ERRORS, with_interval
 from benchmarks.ablations.rows import DISTURBANCES, DYNAMICS, RLBENCH, TABLETOP
 from maniegs.base.tables import format_table
 from maniegs.reporting.comparison import paired_tests
@@ -14,11 +16,15 @@ from maniegs.reporting.runs import Run, read_runs
 from maniegs.reporting.summary import summarise
 
 _NOT_RUN = "not run"
+# The column of the errors, and the metres that they may reach.
+_SHARES = {"within 5 mm": (1, 0.005), "within 2 cm": (1, 0.02), "turned, within 2 cm": (2, 0.02)}
 
 
 def tables(out: Path) -> Iterator[str]:
     header = ["RLBench", "episodes", "success, %", "beside", "difference, points", "verdict"]
     yield format_table(header, list(_rlbench_rows(out / "rlbench")))
+    header = ["Recorded steps, %", *(cell for name in _SHARES for cell in (name, "difference"))]
+    yield format_table(header, list(_recorded_rows(out / "rlbench")))
     header = ["Chamfer, mm", "step", "as recorded", "turned", "nothing moves"]
     yield format_table(header, list(_dynamics_rows(out)))
     header = ["Tabletop success, %", *(cell for name in TABLETOP for cell in (name, "kept"))]
@@ -38,6 +44,21 @@ def _rlbench_rows(out: Path) -> Iterator[list[object]]:
             verdict = "better" if low > 0 else "worse" if high < 0 else "cannot tell"
             cells += [row.beside, _with_interval(test, "difference"), verdict]
         yield [row.title, *cells]
+
+
+def _recorded_rows(out: Path) -> Iterator[list[object]]:
+    errors = {path.parent.name: np.load(path) for path in out.glob(f"*/{ERRORS}")}
+    for name, row in RLBENCH.items():
+        if (own := errors.get(name)) is None:
+            continue
+        cells, other = [row.title], errors.get(row.beside or "")
+        for column, most in _SHARES.values():
+            hits = 100.0 * (own[:, column] <= most)
+            cells += [f"{hits.mean():.1f}", ""]
+            if other is not None:
+                gains = hits - 100 * (other[:, column] <= most)
+                cells[-1] = "{:+.1f} ({:.1f} to {:.1f})".format(*with_interval(own[:, 0], gains))
+        yield list(cells)
 
 
 def _dynamics_rows(out: Path) -> Iterator[list[object]]:

@@ -12,6 +12,8 @@ class EncoderConfig:
     heads: int
     blocks: int
     lift: bool = True
+    tied_weights: bool = True
+    vectors_only: bool = False
 
     def __post_init__(self) -> None:
         check_range(self, "encoder.", "scalars channels heads", 1)

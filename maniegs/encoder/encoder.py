@@ -10,7 +10,9 @@ from maniegs.base.records import TensorRecord
 from maniegs.encoder.config import EncoderConfig
 from maniegs.encoder.embedding import SceneEmbedding
 from maniegs.encoder.plain import PlainEmbedding
+from maniegs.equivariant.algebra import from_vectors, to_vectors
 from maniegs.equivariant.block import ReLNBlock, Tokens
+from maniegs.equivariant.layers import ReLNLinear
 from maniegs.perception.frame import Scene
 
 _CONTEXT_HEADS, _CONTEXT_WIDTH = 2, 64
@@ -30,13 +32,20 @@ class Encoder(nn.Module):
         super().__init__()
         embedding = SceneEmbedding if config.lift else PlainEmbedding
         self.embedding = embedding(config.scalars, config.channels)
+        self.vectors_only = config.vectors_only
         self.readers = nn.ModuleList(_ContextReader(config.scalars) for _ in range(config.blocks))
         self.blocks = nn.ModuleList(
             ReLNBlock(config.scalars, config.channels, config.heads) for _ in range(config.blocks)
         )
+        if not config.tied_weights:
+            for layer in self.modules():
+                if isinstance(layer, ReLNLinear):
+                    layer.untie()
 
     def forward(self, scene: Scene, context: Context) -> Tokens:
         tokens = self.embedding(scene)
+        if self.vectors_only:  # no later layer leads out of so(3)
+            tokens = replace(tokens, channels=from_vectors(to_vectors(tokens.channels)))
         tokens = replace(tokens, scalars=tokens.scalars + context.bias)
         for reader, block in zip(self.readers, self.blocks, strict=True):
             tokens = block(replace(tokens, scalars=reader(tokens.scalars, context)))

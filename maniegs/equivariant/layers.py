@@ -27,6 +27,12 @@ class ReLNLinear(nn.Module):
         mixed = torch.bmm(channels.flatten(1, -2), self.weight.index_select(0, self.parts))
         return mixed.view(*channels.shape[:-1], -1)
 
+    def untie(self) -> None:
+        """Draw separate weights for each coordinate: the same work, but with no symmetry."""
+        self.parts = torch.arange(len(self.parts))
+        drawn = torch.randn(len(self.parts), *self.weight.shape[1:])
+        self.weight = nn.Parameter(drawn * self.weight.detach().square().mean().sqrt())
+
 
 class ReLNReLU(nn.Module):
     """X + max(B(X, D), 0) D, with D = Linear(X). Cubic in X, so normalise before it."""

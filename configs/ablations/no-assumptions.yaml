@@ -1,0 +1,4 @@
+# With nothing assumed of the tasks.
+extends: [method, robots/panda, sizes/small]
+policy: {templates: false}
+dynamics: {steps: 0}
