@@ -17,13 +17,13 @@ def camera_at_origin(height=19, width=26):
 
 def scene_of(kind):
     scene = {
-        "sparse": lambda: gaussians(40, reach=0.4),
+        "sparse": lambda: gaussians(43, reach=0.4),
         # Full opacity meets the cap on alpha, and so many layers end their pixels.
         "opaque": lambda: replace(
-            gaussians(40, reach=0.2, scales=(0.2, 0.6)), opacities=torch.ones(40).double()
+            gaussians(43, reach=0.2, scales=(0.2, 0.6)), opacities=torch.ones(43).double()
         ),
         # Large ones beside and behind the camera meet the near plane and the Jacobian's clamp.
-        "around": lambda: gaussians(40, reach=1.5, scales=(0.05, 0.7), degree=1),
+        "around": lambda: gaussians(43, reach=1.5, scales=(0.05, 0.7), degree=1),
     }[kind]()
     return replace(scene, means=scene.means + torch.tensor([0, 0, 1.5]))
 
@@ -36,7 +36,7 @@ def planes(image):
 def test_images_and_gradients_match_the_dense_oracle(backend, kind):
     motion = motions()
     scene = scene_of(kind).transformed(motion.rotation, motion.position)
-    camera, features = camera_at_origin().transformed(motion), normal(40, 2)
+    camera, features = camera_at_origin().transformed(motion), normal(43, 2)
     leaves = [tensor.requires_grad_() for tensor in (*vars(scene).values(), features)]
 
     actual = planes(render(scene, camera, backend, features=features))
@@ -52,7 +52,7 @@ def test_images_and_gradients_match_the_dense_oracle(backend, kind):
 def test_a_camera_gets_its_gradient_too(backend):
     scene, camera = scene_of("sparse"), camera_at_origin()
     camera.intrinsics.requires_grad_()
-    images = render(scene, camera, backend).rgb, render_densely(scene, camera, normal(40, 0))[0]
+    images = render(scene, camera, backend).rgb, render_densely(scene, camera, normal(43, 0))[0]
     assert_same(*(torch.autograd.grad(rgb.square().sum(), camera.intrinsics)[0] for rgb in images))
 
 
@@ -66,7 +66,7 @@ def test_a_gaussian_with_a_nan_is_left_out(backend, field):
 def test_float32_stays_near_the_oracle(backend):
     scene, camera = scene_of("sparse"), camera_at_origin()
     image = render(scene.to(torch.float32), camera, backend)
-    assert_same(image.rgb.double(), render_densely(scene, camera, normal(40, 0))[0], 1e-4)
+    assert_same(image.rgb.double(), render_densely(scene, camera, normal(43, 0))[0], 1e-4)
 
 
 def test_a_batch_equals_its_images_one_by_one(backend):

@@ -1,7 +1,7 @@
 """Blending splats from front to back, and its gradient, in bands of rows that threads share out.
 
-A band's pixels are stored column by column, so a splat covers one run of them, and the loops over
-that run vectorise. Each band sums its own gradients: results do not depend on the threads.
+A band's column fills a vector register, so its pixels are worked on at once. Each band sums its own
+gradients: results do not depend on the threads.
 """
 
 import math
@@ -12,12 +12,13 @@ import numpy as np
 
 from maniegs.base.arrays import Array
 from maniegs.base.kernels import kernel
+from maniegs.rendering.compiled.lanes import WIDTH as ROWS
+from maniegs.rendering.compiled.lanes import load, store, total, where
 from maniegs.rendering.conventions import MAX_ALPHA, MIN_ALPHA, MIN_TRANSMITTANCE
 
-ROWS = 8  # a column of a band fills a vector register
-_FAINTEST, _STRONGEST = math.log(MIN_ALPHA), math.log(MAX_ALPHA)
+Column = Any  # the `Lanes` of a band's rows, which exist only in compiled code
+
 _TAYLOR = tuple(16.0**-power / math.factorial(power) for power in range(9, -1, -1))
-_FAST: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz", "nnan"}, "error_model": "numpy"}
 
 
 @kernel()
@@ -83,27 +84,26 @@ def blend_backward(
     return _summed(by_member, members, len(shapes))
 
 
-@numba.njit(**_FAST)
+@numba.njit(error_model="numpy")
 def _blend_band(
     shapes: Array, values: Array, boxes: Array, members: Array, top: int, blended: Array
 ) -> None:
-    real, (channels, rows, width) = values.dtype.type, blended.shape
-    light, weights = np.ones(width * ROWS, real), np.empty(width * ROWS, real)
-    sums = np.zeros((channels, width * ROWS), real)
+    real, (channels, height, width) = values.dtype, blended.shape
+    light, sums = np.ones((width, ROWS), real), np.zeros((width, channels, ROWS), real)
+    rows = load(np.arange(top, top + ROWS).astype(real), 0)
     for splat in members:
-        shape, run = _shape_of(shapes, splat, top), _run_of(boxes, splat)
-        for pixel in run:
-            alpha = _alpha(_exponent(shape, pixel, real)[0], real)
-            light[pixel], weights[pixel] = _dimmed(light[pixel], alpha, real)
-        for channel in range(channels):
-            value = values[splat, channel]
-            for pixel in run:
-                sums[channel, pixel] += value * weights[pixel]
-    for channel, row, column in np.ndindex(channels, rows, width):
-        blended[channel, row, column] = sums[channel, column * ROWS + row]
+        shape = _shape_of(shapes, splat, rows)
+        for column in range(boxes[splat, 1], boxes[splat, 2]):
+            weight = _stopped(light, column, _alpha(shape, column))
+            for channel in range(channels):
+                at = column * channels + channel
+                store(sums, at, load(sums, at) + values[splat, channel] * weight)
+    for channel, row in np.ndindex(channels, height):
+        for column in range(width):
+            blended[channel, row, column] = sums[column, channel, row]
 
 
-@numba.njit(**_FAST)
+@numba.njit(error_model="numpy")
 def _band_backward(
     shapes: Array,
     values: Array,
@@ -115,83 +115,87 @@ def _band_backward(
     gradients: Array,
 ) -> None:
     """Replays the forward pass. A splat's alpha dims all behind it: the total less what is done."""
-    real, behind = values.dtype.type, (blended * upstream).sum(0)
-    light, weights, odds, own = np.ones((4, len(behind)), real)
+    real, (width, channels, _) = values.dtype, upstream.shape
+    products, behind = blended * upstream, np.zeros((width, ROWS), real)
+    for column, channel in np.ndindex(width, channels):
+        store(behind, column, load(behind, column) + load(products, column * channels + channel))
+    light, by_values = np.ones((width, ROWS), real), np.zeros((channels, ROWS), real)
+    rows = load(np.arange(top, top + ROWS).astype(real), 0)
+    zero, used = rows * 0, channels
+    while used and not upstream[:, used - 1].any():  # most losses ignore the alpha and the depth
+        used -= 1
     for member, splat in enumerate(members):
-        shape, run = _shape_of(shapes, splat, top), _run_of(boxes, splat)
-        for pixel in run:
-            exponent = _exponent(shape, pixel, real)[0]
-            alpha = _alpha(exponent, real)
-            light[pixel], weights[pixel] = _dimmed(light[pixel], alpha, real)
-            free = (exponent < real(_STRONGEST)) & (weights[pixel] > 0)
-            odds[pixel], own[pixel] = alpha / (real(1) - alpha) if free else real(0), 0
-        for channel in range(len(upstream)):
-            value, by_value = values[splat, channel], real(0)
-            for pixel in run:
-                own[pixel] += value * upstream[channel, pixel]
-                by_value += weights[pixel] * upstream[channel, pixel]
-            gradients[member, 6 + channel] = by_value
-        # The moments of the exponent's gradient about the splat's centre.
-        total = x = y = xx = xy = yy = real(0)
-        for pixel in run:
-            _, dx, dy = _exponent(shape, pixel, real)
-            direct = weights[pixel] * own[pixel]
-            behind[pixel] -= direct
-            slope = direct - odds[pixel] * behind[pixel] if odds[pixel] > 0 else real(0)
-            total, x, y = total + slope, x + slope * dx, y + slope * dy
-            xx, xy, yy = xx + slope * dx * dx, xy + slope * dx * dy, yy + slope * dy * dy
-        gradients[member, 0] = shape[2] * x + shape[3] * y
-        gradients[member, 1] = shape[3] * x + shape[4] * y
-        gradients[member, 2], gradients[member, 3], gradients[member, 4] = -xx / 2, -xy, -yy / 2
-        gradients[member, 5] = total / shapes[splat, 5]
+        shape, left, right = _shape_of(shapes, splat, rows), boxes[splat, 1], boxes[splat, 2]
+        centre, dy, xx, xy, yy, _ = shape
+        # The moments of the exponent's gradient about the splat's centre, along each row.
+        sums = firsts = seconds = zero
+        for column in range(left, right):
+            alpha = _alpha(shape, column)
+            weight, own = _stopped(light, column, alpha), zero
+            for channel in range(used):
+                pull = load(upstream, column * channels + channel)
+                own += values[splat, channel] * pull
+                store(by_values, channel, load(by_values, channel) + weight * pull)
+            rest = load(behind, column) - weight * own
+            store(behind, column, rest)
+            free = (alpha < MAX_ALPHA) & (weight > 0)
+            slope, dx = where(free, weight * own - alpha / (1 - alpha) * rest, 0), column - centre
+            sums, firsts, seconds = sums + slope, firsts + slope * dx, seconds + slope * dx * dx
+        gradients[member, 0] = total(xx * firsts + xy * sums * dy)
+        gradients[member, 1] = total(xy * firsts + yy * sums * dy)
+        gradients[member, 2] = total(-0.5 * seconds)
+        gradients[member, 3] = -total(firsts * dy)
+        gradients[member, 4] = total(-0.5 * sums * dy * dy)
+        gradients[member, 5] = total(sums) / shapes[splat, 5]
+        for channel in range(used):
+            gradients[member, 6 + channel] = total(load(by_values, channel))
+            store(by_values, channel, zero)
 
 
 @numba.njit(inline="always")
-def _shape_of(shapes: Array, splat: int, top: int) -> tuple[float, ...]:
-    """The centre within the band, the inverse covariance, and the logarithm of the opacity."""
-    centre = shapes[splat, 0], shapes[splat, 1] - shapes.dtype.type(top)
-    return (*centre, shapes[splat, 2], shapes[splat, 3], shapes[splat, 4], np.log(shapes[splat, 5]))
+def _shape_of(shapes: Array, splat: int, rows: Column) -> tuple[Column, ...]:
+    """The centre's x, the rows' offsets from it, the inverse covariance, and the opacity."""
+    centre = rows * 0 + shapes[splat, 0], rows - shapes[splat, 1]
+    return (*centre, shapes[splat, 2], shapes[splat, 3], shapes[splat, 4], shapes[splat, 5])
 
 
 @numba.njit(inline="always")
-def _run_of(boxes: Array, splat: int) -> range:
-    """Unsigned, which spares each access the check for a negative index."""
-    return range(np.uint64(boxes[splat, 1] * ROWS), np.uint64(boxes[splat, 2] * ROWS))
+def _alpha(shape: tuple[Column, ...], column: int) -> Column:
+    centre, dy, xx, xy, yy, opacity = shape
+    dx = column - centre
+    alpha = opacity * _exponential(-0.5 * dy * dy * yy - dx * (0.5 * dx * xx + dy * xy))
+    return where(alpha >= MIN_ALPHA, where(alpha < MAX_ALPHA, alpha, MAX_ALPHA), 0)
 
 
-@numba.njit(**_FAST)
-def _exponent(shape: tuple[float, ...], pixel: int, real: Any) -> tuple[float, float, float]:
-    """The logarithm of alpha before its limits, and the pixel's offset from the centre."""
-    x, y, xx, xy, yy, peak = shape
-    column, row = np.int32(pixel // np.uint64(ROWS)), np.int32(pixel % np.uint64(ROWS))
-    dx, dy = real(column) - x, real(row) - y
-    return peak - real(0.5) * (xx * dx * dx + yy * dy * dy) - xy * dx * dy, dx, dy
-
-
-@numba.njit(**_FAST)
-def _alpha(exponent: float, real: Any) -> float:
-    """The exponential as a polynomial, which vectorises. It is right to 1e-10 in alpha's range."""
-    bounded, power = min(max(exponent, real(_FAINTEST)), real(_STRONGEST)), real(0)
-    for coefficient in _TAYLOR:
-        power = power * bounded + real(coefficient)
+@numba.njit(inline="always")
+def _exponential(exponent: Column) -> Column:
+    """A polynomial, which is right to 1e-10 in alpha's range."""
+    bounded = where(exponent > -16, exponent, -16)
+    # Terms in pairs, as in Estrin's scheme, since each operation waits for the one before it.
+    square, power = bounded * bounded, bounded * _TAYLOR[0] + _TAYLOR[1]
+    for index in range(2, len(_TAYLOR), 2):
+        power = power * square + (bounded * _TAYLOR[index] + _TAYLOR[index + 1])
     for _ in range(4):
         power *= power
-    return power if exponent >= real(_FAINTEST) else real(0)
+    return power
 
 
-@numba.njit(**_FAST)
-def _dimmed(light: float, alpha: float, real: Any) -> tuple[float, float]:
-    """The light that passes a splat, and that which it stops. An ended pixel has neither."""
-    passed = light - light * alpha
-    return (passed, light * alpha) if passed > real(MIN_TRANSMITTANCE) else (real(0), real(0))
+@numba.njit(inline="always")
+def _stopped(light: Array, column: int, alpha: Column) -> Column:
+    """Dims a column's light, and returns what the splat took of it. An ended pixel has none."""
+    stopped = load(light, column) * alpha
+    passed = load(light, column) - stopped
+    store(light, column, where(passed > MIN_TRANSMITTANCE, passed, 0))
+    return where(passed > MIN_TRANSMITTANCE, stopped, 0)
 
 
 @numba.njit
 def _by_columns(band: Array) -> Array:
-    """[C, rows, W] -> [C, W * ROWS], with zeros below the image's last row."""
-    columns = np.zeros((len(band), band.shape[2] * ROWS), band.dtype)
-    for channel, row, column in np.ndindex(band.shape):
-        columns[channel, column * ROWS + row] = band[channel, row, column]
+    """[C, rows, W] -> [W, C, ROWS], with zeros below the image's last row."""
+    columns = np.zeros((band.shape[2], len(band), ROWS), band.dtype)
+    for channel, row in np.ndindex(band.shape[:2]):
+        for column in range(len(columns)):
+            columns[column, channel, row] = band[channel, row, column]
     return columns
 
 
