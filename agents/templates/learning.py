@@ -22,6 +22,7 @@ from agents.templates.template import (
     shares,
     yaw_between,
 )
+from agents.wording.matching import colours_of
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode
 from maniegs.geometry.registration import difference, placed, unplaced
@@ -59,7 +60,9 @@ def learn_templates(demos: Sequence[Episode], perception: Perception) -> list[Te
     """Of demos that were all given the same request."""
     steps = [s for number, demo in enumerate(demos) for s in _steps(demo, number, perception)]
     requests = sorted({request_in(each) for demo in demos for each in demo.instructions})
-    return [replace(template, requests=requests) for template in _templates(steps)]
+    # A named colour chooses the object, and the next sentence may name one that no demo did.
+    by_hue = not any(colours_of(demo.instructions[0]) for demo in demos)
+    return [replace(template, requests=requests) for template in _templates(steps, by_hue)]
 
 
 def _steps(demo: Episode, number: int, perception: Perception) -> Iterator[_Step]:
@@ -76,7 +79,7 @@ def _steps(demo: Episode, number: int, perception: Perception) -> Iterator[_Step
         yield _Step(number, fingers, target.position.numpy(), target.rotation.numpy(), now, known)
 
 
-def _templates(steps: list[_Step]) -> Iterator[Template]:
+def _templates(steps: list[_Step], by_hue: bool) -> Iterator[Template]:
     """Greedily, each from the step that most others resemble and that none covers yet."""
     resembling = {}
     for seed in steps:
@@ -91,7 +94,7 @@ def _templates(steps: list[_Step]) -> Iterator[Template]:
         members = _members(seed, draft.probes, steps)
         if len(members.keys() - covered) >= fewest and (template := _merged(seed, members)):
             covered |= set(members)
-            if measured := _measured(template, members, steps):
+            if measured := _measured(template, members, steps, by_hue):
                 yield measured
 
 
@@ -126,7 +129,9 @@ def _merged(seed: _Step, members: _Members) -> Template | None:
     return Template([], *seed.fingers, seed.rotation, core, fringe, np.zeros((4, 4)), 0.0)
 
 
-def _measured(template: Template, members: _Members, steps: list[_Step]) -> Template | None:
+def _measured(
+    template: Template, members: _Members, steps: list[_Step], by_hue: bool
+) -> Template | None:
     """By leaving out one demo at a time, and looking for the template in it from wrong starts.
 
     None if those starts never lead to the same place: then it has no shape to hold on to.
@@ -152,7 +157,7 @@ def _measured(template: Template, members: _Members, steps: list[_Step]) -> Temp
         error=np.transpose(errors) @ np.array(errors) / len(errors),
         usual_misfit=float(np.mean([fit.misfit for fit in fits])),
         hue=tuple(hues.mean(0).tolist()),
-        hue_spread=float(np.linalg.norm(hues.std(0))),
+        hue_spread=float(np.linalg.norm(hues.std(0))) if by_hue else template.hue_spread,
     )
 
     leads, height = [], float(np.median([step.position[2] for step in members]))

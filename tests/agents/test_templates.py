@@ -172,6 +172,14 @@ def test_colour_tells_two_objects_apart_only_if_the_demos_had_one(refined_among,
     assert ActionError.between(refined, AT if switches else choice.action).metres < 0.002
 
 
+@pytest.mark.parametrize(("said", "by_hue"), [("shut a jar", True), ("shut a red jar", False)])
+def test_hue_finds_an_object_only_if_the_sentence_names_no_colour(folder, policy, said, by_hue):
+    """Else demos that all pressed a red button would overrule "press the green one"."""
+    demos = [replace(demo, instructions=[said]) for demo in read_demos(folder)[:3]]
+    spreads = [template.hue_spread for template in learn_templates(demos, policy.perception)]
+    assert (min(spreads) < 0.1) if by_hue else (min(spreads) >= 1)
+
+
 @pytest.mark.parametrize("also", [None, MUG, BODY], ids=["alone", "twice", "beside a blind one"])
 def test_a_small_handle_decides_the_turn(refined_among, also):
     askew = choice_among([shifted(AT, [0, 0, 0], np.pi)], [1.0])
