@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
 from perceiver_pytorch import PerceiverIO
 
 from agents import Agent, load_agent
-from agents.config import load_config
 from agents.policy import Policy
 from benchmarks.speed.timing import Ratio, medians, spread
 from maniegs.data.episode import Episode
+from maniegs.data.observation import Observation
 from maniegs.disturbances.sensor import enlarged
 from maniegs.training.checkpoint import read_checkpoint
 
@@ -29,24 +30,32 @@ def measure(episodes: Sequence[Episode]) -> Iterator[Ratio]:
     ).eval()
     tokens = torch.randn(1, 20**3 + 77, 256)
 
-    def act() -> None:
-        for observations in steps:
-            agent.reset()
-            for observation in observations:
-                agent.act(observation)
-
-    theirs, ours = medians(torch.no_grad()(lambda: peer(tokens, queries=tokens)), act, rounds=3)
-    yield Ratio("PerceiverIO / agent.act", theirs, ours / sum(map(len, steps)), at_least=100)
-
-    # The shipped weights, with the perception that a new run gets.
     policy = Policy.from_checkpoint(read_checkpoint(SHIPPED), torch.device("cpu"))
-    agent = Agent(replace(policy, config=replace(policy.config, scene=load_config("cpu").scene)))
+    agents = {
+        "agent.act": agent,
+        "the same with no world model": Agent(policy),
+        "the same with no templates either": Agent(replace(policy, templates=())),
+    }
+
+    def act(actor: Agent, runs: list[list[Observation]]) -> None:
+        for observations in runs:
+            actor.reset()
+            for observation in observations:
+                actor.decide(observation)
+
+    acting = (partial(act, each, steps) for each in agents.values())
+    theirs, *ours = medians(
+        torch.no_grad()(lambda: peer(tokens, queries=tokens)), *acting, rounds=3
+    )
+    for name, own in zip(agents, ours, strict=True):
+        yield Ratio(f"PerceiverIO / {name}", theirs, own / sum(map(len, steps)), at_least=100)
+
     small = [observations[0] for observations in steps]
     large = [
         seen | {"cameras": {"front": enlarged(seen["cameras"]["front"], 720, 1280)}}
         for seen in small
     ]
-    sizes = medians(*(lambda each=each: list(map(agent.decide, each)) for each in (large, small)))
+    sizes = medians(*(partial(act, agent, [[seen] for seen in each]) for each in (large, small)))
     yield Ratio(
         "An action from 1280x720 / from 128x128", *(s / len(small) for s in sizes), at_most=3
     )

@@ -13,12 +13,11 @@ from agents import load_agent
 from agents.config import load_config
 from agents.learning.train import train
 from agents.network.heads.votes import Votes
-from agents.repertoire import read_repertoire
+from agents.repertoire import read_repertoire, write_beside
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.training.checkpoint import read_checkpoint
-
-SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
+from tests.support.shipped import SHIPPED
 
 
 @pytest.fixture(scope="module")
@@ -47,11 +46,13 @@ def test_a_run_knows_its_sentences_and_those_of_the_run_that_it_began_from(
 
 
 def test_the_file_beside_an_older_checkpoint_must_be_its_own(tmp_path):
-    assert "open the top drawer" in sentences(SHIPPED)
     shutil.copy(Path(__file__).parents[1] / "formats/checkpoint-v4/votes.safetensors", tmp_path)
     other = read_checkpoint(tmp_path / "votes.safetensors")
     assert read_repertoire(other) is None
-    shutil.copy(SHIPPED / "step-003000.repertoire.json", tmp_path / "votes.repertoire.json")
+    repertoire = read_repertoire(read_checkpoint(SHIPPED))
+    write_beside(other, repertoire)
+    assert read_repertoire(other) == repertoire
+    shutil.copy(SHIPPED / "step-004000.safetensors", other.path)
     with pytest.raises(InputError, match="belongs to another checkpoint"):
         read_repertoire(other)
     (tmp_path / "votes.repertoire.json").write_text("{")

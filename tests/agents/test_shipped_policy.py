@@ -1,7 +1,6 @@
 """The shipped policies. One acts here in recorded scenes that it has not trained on."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,17 +8,11 @@ import torch
 
 from agents import load_agent
 from agents.config import load_config
-from agents.migration import (
-    config_to_resume,
-    config_to_start_from,
-    stored_config,
-    with_current_names,
-)
+from agents.migration import stored_config
 from agents.policy import Policy
 from maniegs.data.dataset import read_dataset
 from maniegs.training.checkpoint import read_checkpoint
-
-SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
+from tests.support.shipped import SHIPPED
 
 
 @pytest.fixture(scope="module")
@@ -32,25 +25,27 @@ def first_target(agent, episode, instruction):
     return agent.act(episode.observation(0, ["front"]) | {"instruction": instruction})[:3]
 
 
-def test_it_is_small_and_todays_cpu_preset_would_resume_it():
-    checkpoint, preset = read_checkpoint(SHIPPED), load_config("cpu")
+@pytest.mark.parametrize(
+    ("name", "asked", "request_taught"),
+    [
+        ("rlbench-cpu", [], "open the top drawer"),
+        (
+            "rlbench-15",
+            ["scene.cameras=[front,left_shoulder,right_shoulder,wrist]", "train.steps=8000"],
+            "put the moon in the shape sorter",
+        ),
+    ],
+)
+def test_it_is_small_and_made_by_the_cpu_preset(name, asked, request_taught):
+    checkpoint = read_checkpoint(folder := SHIPPED.with_name(name))
     stored = stored_config(checkpoint)
-    unpinned = replace(stored, text=replace(stored.text, revision=None))
-    assert unpinned == config_to_resume(checkpoint, preset)
-    assert checkpoint.step == stored.train.steps
-    assert checkpoint.path.stat().st_size < 8e6
-
-
-def test_the_policy_for_15_tasks_is_small_and_made_by_the_cpu_preset():
-    checkpoint = read_checkpoint(SHIPPED.with_name("rlbench-15"))
-    stored = stored_config(checkpoint)
-    asked = ["scene.cameras=[front,left_shoulder,right_shoulder,wrist]", "train.steps=8000"]
     decided = ["scene.rlbench_depth=true", "augment.mess_copies=1"]
     preset = load_config("cpu", [*asked, *decided, "dynamics.steps=0"])
     assert replace(stored, text=replace(stored.text, revision=None)) == preset
-    assert checkpoint.path.stat().st_size < 8e6
+    assert checkpoint.step == stored.train.steps
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 8e6
     templates = Policy.from_checkpoint(checkpoint, torch.device("cpu")).templates
-    assert any("put the moon in the shape sorter" in each.requests for each in templates)
+    assert any(request_taught in each.requests for each in templates)
 
 
 def test_it_heads_for_whichever_button_is_named(agent, recordings):
@@ -72,13 +67,7 @@ def test_it_heads_for_whichever_drawer_is_named(agent, recordings):
 
 
 def test_its_weights_fit_the_finetune_preset():
-    shipped = with_current_names(read_checkpoint(SHIPPED))
-    config = config_to_start_from(shipped, load_config("finetune"))
-    network = Policy.untrained(config, torch.device("cpu")).network
+    shipped = read_checkpoint(SHIPPED)
+    network = Policy.untrained(load_config("finetune"), torch.device("cpu")).network
     shipped.load_into(network)
     torch.testing.assert_close(network.state_dict(), shipped.weights, rtol=0, atol=0)
-
-
-def test_settings_that_were_asked_for_are_not_taken_for_changed_defaults():
-    asked = load_config("cpu", ["train.steps=5000", "train.batch_size=8"])
-    assert config_to_resume(read_checkpoint(SHIPPED), asked).train == asked.train

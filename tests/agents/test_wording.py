@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import replace
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -18,6 +17,7 @@ from agents.wording.english import bare_request, negations
 from agents.wording.palette import Palette
 from agents.wording.reader import Reader
 from maniegs.data.dataset import read_dataset
+from tests.support.shipped import SHIPPED
 
 CONFIG = load_config("tiny").text
 RED, MAROON, CYAN, PINK = (0.85, 0.1, 0.1), (0.45, 0.02, 0.05), (0.1, 0.85, 0.85), (1, 0.5, 0.7)
@@ -132,7 +132,7 @@ def test_act_warns_once_an_episode_even_with_no_repertoire(tiny_run):
 
 
 def test_the_shipped_policy_finds_a_colour_under_a_dim_warm_lamp(recordings):
-    agent = load_agent(Path(__file__).parents[2] / "checkpoints/rlbench-cpu", "cpu")
+    agent = load_agent(SHIPPED, "cpu")
     for number in range(3):
         (episode,) = read_dataset(
             recordings / f"val/push_buttons/all_variations/episodes/episode{number}"

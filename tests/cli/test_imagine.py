@@ -9,8 +9,7 @@ from scipy.spatial import KDTree
 
 from maniegs import read_ply
 from maniegs.data.dataset import read_dataset
-
-SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
+from tests.support.shipped import SHIPPED
 
 
 def test_it_draws_each_step_and_writes_its_splats(cli, demos, tiny_run):

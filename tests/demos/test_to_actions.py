@@ -17,8 +17,7 @@ from maniegs.geometry.poses import pose_to_matrix
 from maniegs.serving import server
 from maniegs.serving.messages import pack, unpack
 from tests.support.foreign_layouts import rig_for, write_rig
-
-SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
+from tests.support.shipped import SHIPPED
 
 
 def test_four_commands_lead_from_a_lerobot_folder_to_actions_over_the_wire(

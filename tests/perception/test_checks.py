@@ -5,7 +5,6 @@ import re
 import shutil
 import warnings
 from dataclasses import replace
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -28,6 +27,7 @@ from tests.support.mistakes import (
     at_flange,
     state,
 )
+from tests.support.shipped import SHIPPED
 
 SCENE = load_config("cpu").scene
 PIXELWISE = replace(SCENE, cell=0, patch_radius=0)
@@ -47,7 +47,7 @@ def with_arm(recordings):
 
 @pytest.fixture(scope="module")
 def shipped():
-    return load_agent(Path(__file__).parents[2] / "checkpoints/rlbench-cpu", "cpu")
+    return load_agent(SHIPPED, "cpu")
 
 
 @pytest.mark.parametrize("name", REFUSED)

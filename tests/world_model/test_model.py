@@ -127,12 +127,12 @@ def test_a_wrong_action_is_refused(untrained, begun, action, message):
 
 
 def test_a_run_without_one_says_how_to_add_it(tmp_path):
-    shutil.copy(SHIPPED / "step-003000.safetensors", tmp_path)
+    shutil.copy(SHIPPED / "step-004000.safetensors", tmp_path)
     with pytest.raises(InputError, match="--only-world"):
         load_world_model(tmp_path)
     with pytest.raises(InputError, match="is a world model, and no policy"):
         load_agent(SHIPPED / "world")
-    for path in (SHIPPED / "world", SHIPPED / "step-003000.safetensors"):
+    for path in (SHIPPED / "world", SHIPPED / "step-004000.safetensors"):
         assert load_world_model(path).cameras == ["front"]
 
 
