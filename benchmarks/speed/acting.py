@@ -1,4 +1,4 @@
-"""`agent.act` from a raw frame, beside PerceiverIO at ManiGaussian's sizes."""
+"""An action from a raw frame, beside PerceiverIO at ManiGaussian's sizes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ def measure(episodes: Sequence[Episode]) -> Iterator[Ratio]:
 
     policy = Policy.from_checkpoint(read_checkpoint(SHIPPED), torch.device("cpu"))
     agents = {
-        "agent.act": agent,
+        "agent.decide": agent,
         "the same with no world model": Agent(policy),
         "the same with no templates either": Agent(replace(policy, templates=())),
     }

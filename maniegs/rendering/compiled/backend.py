@@ -54,7 +54,7 @@ class _Project(torch.autograd.Function):
     def backward(
         context: Any, by_shapes: Tensor, by_depths: Tensor, _: None
     ) -> tuple[Tensor | None, ...]:
-        arrays = _arrays(*context.saved_tensors, by_shapes, by_depths)
+        arrays = [*_arrays(*context.saved_tensors), by_shapes.numpy(), by_depths.numpy()]
         gradients = projecting.project_backward(*(arrays + context.view))
         return *map(torch.from_numpy, gradients), by_shapes[:, 5], None, None
 
@@ -74,7 +74,7 @@ class _Blend(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(context: Any, upstream: Tensor) -> tuple[Tensor | None, ...]:
-        arrays = _arrays(*context.saved_tensors, upstream.movedim(-1, 1))
+        arrays = [*_arrays(*context.saved_tensors), upstream.movedim(-1, 1).numpy()]
         gradients = compositing.blend_backward(*(arrays + context.bands))
         return *torch.from_numpy(gradients).tensor_split([6], 1), None, None, None
 

@@ -116,14 +116,10 @@ def _band_backward(
 ) -> None:
     """Replays the forward pass. A splat's alpha dims all behind it: the total less what is done."""
     real, (width, channels, _) = values.dtype, upstream.shape
-    products, behind = blended * upstream, np.zeros((width, ROWS), real)
-    for column, channel in np.ndindex(width, channels):
-        store(behind, column, load(behind, column) + load(products, column * channels + channel))
+    behind, used = _totals(blended, upstream)
     light, by_values = np.ones((width, ROWS), real), np.zeros((channels, ROWS), real)
     rows = load(np.arange(top, top + ROWS).astype(real), 0)
-    zero, used = rows * 0, channels
-    while used and not upstream[:, used - 1].any():  # most losses ignore the alpha and the depth
-        used -= 1
+    zero = rows * 0
     for member, splat in enumerate(members):
         shape, left, right = _shape_of(shapes, splat, rows), boxes[splat, 1], boxes[splat, 2]
         centre, dy, xx, xy, yy, _ = shape
@@ -150,6 +146,21 @@ def _band_backward(
         for channel in range(used):
             gradients[member, 6 + channel] = total(load(by_values, channel))
             store(by_values, channel, zero)
+
+
+@numba.njit
+def _totals(blended: Array, upstream: Array) -> tuple[Array, int]:
+    """Each pixel's dot product, and the channels in use: most losses ignore alpha and depth."""
+    (width, channels, _), used = upstream.shape, 0
+    totals = np.zeros((width, ROWS), blended.dtype)
+    for channel in range(channels):
+        for column in range(width):
+            at = column * channels + channel
+            pull = load(upstream, at)
+            store(totals, column, load(totals, column) + load(blended, at) * pull)
+            if used <= channel and total(where(pull < 0, -pull, pull)) != 0:
+                used = channel + 1
+    return totals, used
 
 
 @numba.njit(inline="always")
