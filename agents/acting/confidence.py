@@ -8,7 +8,7 @@ from agents.policy import Choice
 
 HIT = 0.03  # metres
 
-# Log odds, by logistic regression on clean and disturbed validation steps of the shipped policy.
+# Log odds, by logistic regression on clean and disturbed validation steps of an RLBench policy.
 _OVERCONFIDENCE, _PER_STRANGENESS = 0.95, 0.3
 _IN_DOUBT = 0.25  # not fitted: no demo says what is right where the request is unclear
 
