@@ -66,7 +66,7 @@ class Policy:
         choice = self.choose(frame, instruction, step)
         return choice.action, choice.tokens
 
-    @torch.no_grad()  # in inference mode, roma would cache constants that no gradient can pass
+    @torch.no_grad()  # not all in inference mode: roma would cache constants that block gradients
     def choose(self, frame: Frame, instruction: str, step: int) -> Choice:
         scene, samplings = self.config.scene, self.config.policy.samplings
         rng = np.random.default_rng(step)  # a policy stuck on one frame looks at it afresh
@@ -75,7 +75,8 @@ class Policy:
             words=self.text([instruction] * samplings),
             steps=torch.full((samplings,), step),
         ).to(self.device)
-        prediction, tokens = self.network(inputs)
+        with torch.inference_mode():
+            prediction, tokens = self.network(inputs)
         action = self._best(prediction.pooled(samplings), inputs, tokens)[0].to("cpu")
         return Choice(limited(action, frame, self.config), prediction, tokens.first(1))
 

@@ -8,10 +8,10 @@ from maniegs.geometry.poses import transform_points
 
 def pixel_rays(intrinsics: Array, height: int, width: int) -> Array:
     """Each pixel's ray [H, W, 3] in the camera's frame, scaled to z = 1."""
-    pixels = np.ones((height, width, 3))
-    pixels[..., 0], pixels[..., 1] = np.arange(width), np.arange(height)[:, None]
+    pixels = np.ones((3, height, width))
+    pixels[0], pixels[1] = np.arange(width), np.arange(height)[:, None]
     inverse = np.linalg.inv(np.asarray(intrinsics, dtype=np.float64))
-    return (pixels.reshape(-1, 3) @ inverse.T).reshape(pixels.shape)
+    return (inverse @ pixels.reshape(3, -1)).T.reshape(height, width, 3)
 
 
 def has_reading(depth: Array) -> Array:

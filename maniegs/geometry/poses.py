@@ -29,4 +29,6 @@ def matrix_to_pose(matrix: Array) -> Array:
 
 
 def transform_points(matrix: Array, points: Array) -> Array:
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
+    """Each coordinate's values end up side by side, which speeds up this and most later work."""
+    rows = matrix[:3, :3] @ np.reshape(points, (-1, 3)).T + matrix[:3, 3:]
+    return rows.T.reshape(np.shape(points))

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-import roma
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from maniegs.base.records import TensorRecord
 
@@ -45,7 +45,14 @@ def wxyz_to_matrix(quats: Tensor) -> Tensor:
 
 
 def matrix_to_wxyz(rotations: Tensor) -> Tensor:
-    return roma.quat_xyzw_to_wxyz(roma.rotmat_to_unitquat(rotations))
+    """Unit quaternions whose largest component is positive, as roma's are. This is quicker."""
+    xx, xy, xz, yx, yy, yz, zx, zy, zz = rotations.flatten(-2).unbind(-1)
+    x, y, z, u, v, w = zy - yz, xz - zx, yx - xy, yz + zy, xz + zx, xy + yx
+    a, b, c, d = squares = 1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz
+    # Each row of 4 q qᵀ is a multiple of q, and the longest gives it best.
+    outer = torch.stack([a, x, y, z, x, b, w, v, y, w, c, u, z, v, u, d], -1).unflatten(-1, (4, 4))
+    longest = torch.stack(squares, -1).argmax(-1)[..., None, None]
+    return normalize(outer.take_along_dim(longest, -2)[..., 0, :], dim=-1)
 
 
 def wxyz_product(left: Tensor, right: Tensor) -> Tensor:

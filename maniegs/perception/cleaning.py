@@ -1,5 +1,7 @@
 """Bringing any camera's image to one sampling density, with less noise and no stray readings."""
 
+from functools import reduce
+
 import numba
 import numpy as np
 
@@ -107,4 +109,5 @@ def _has_neighbour(depth: Array, slope: float) -> Array:
     """A speck or a flying pixel has none at about its depth. Even a thin stick has one."""
     padded, (height, width) = np.pad(depth, 1, constant_values=np.nan), depth.shape
     around = [padded[v : v + height, u : u + width] for v, u in np.ndindex(3, 3) if v * u != 1]
-    return (np.abs(np.stack(around) - depth) < slope * depth).any(0)
+    nearest: Array = reduce(np.fmin, (np.abs(each - depth) for each in around))
+    return nearest < slope * depth

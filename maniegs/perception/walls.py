@@ -20,8 +20,9 @@ def on_walls(points: Array, raised: Array, eye: Array) -> Array:
         return found
     few = slice(None, None, len(points) // _POINTS + 1)
     reaches = _OUTWARDS @ points[few, :2].T
-    bounds = np.quantile(reaches, 0.99, axis=1, method="lower")
-    at_bound = (np.abs(reaches - bounds[:, None]) < _THICKNESS) & raised[few]
+    rank = int(0.99 * (reaches.shape[1] - 1))  # `np.quantile` takes many times as long
+    bounds = np.partition(reaches, rank)[:, rank]
+    at_bound = np.abs(reaches.compress(raised[few], 1) - bounds[:, None]) < _THICKNESS
     # A cabinet may be the nearest thing that a camera sees. A wall is the farthest.
     at_bound &= (_OUTWARDS @ eye[:2] < bounds)[:, None]
     for _ in range(_MOST_WALLS):

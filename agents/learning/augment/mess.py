@@ -20,7 +20,7 @@ from maniegs.perception.frame import Scene
 from maniegs.perception.parts import LabelledView, Part
 from maniegs.perception.perception import Perception
 
-_MOST_SOLIDS = 6
+_MOST_SOLIDS, _SPOTS = 6, 400  # each spot that they may stand on costs a search
 _ON_TABLE = 0.01  # metres
 
 
@@ -38,8 +38,8 @@ def messy(
 
     points = [transform_points(view.pose, view.points) for view in views]
     tables = [bare_table(view, perception) for view in views]
-    spots = points[0][tables[0]]
-    spots = spots[perception.config.workspace.holds(spots)]
+    spots, workspace = points[0][tables[0]], perception.config.workspace
+    spots = spots[rng.permutation(np.flatnonzero(workspace.holds(spots)))[:_SPOTS]]
     taken = np.concatenate([path, points[0][views[0].parts >= Part.ARM]])
     named = np.reshape(named_colours(observation["instruction"]), (-1, 3))
     room = Mess(
