@@ -81,13 +81,15 @@ def train(
             if resume.step == config.train.steps:
                 say(f"{run} is already trained")
                 return resume.path
-        check_for_training([*episodes, *held_out], config.scene)
+        if processes.is_first():  # the others, which started later, catch up meanwhile
+            check_for_training([*episodes, *held_out], config.scene)
         warn_if_trained_on(description["trained_on"], [e.fingerprint() for e in held_out])
 
         policy = Policy.untrained(with_text_model_found(config, run), device)
         if start is not None:
             start.load_into(policy.network)
         validate = validator(policy, held_out) if held_out and processes.is_first() else None
+        processes.wait_for_all()  # nobody prepares data that may yet be refused
         transitions = training_transitions(episodes, config, device, store)
         templates = (
             templates_of(episodes, policy.perception, store) if config.policy.templates else []

@@ -72,7 +72,9 @@ def training_transitions(
 
     for index in track(processes.share_of(range(len(episodes))), "Preparing frames"):
         prepared(index)
-    processes.wait_for_all()  # the other shares are then in the store
+    # Whoever is done first takes on the others' shares from the far end. The rest is in the store.
+    for index in reversed(range(len(episodes))):
+        prepared(index)
     for index, episode in enumerate(episodes):
         starts, keyframes, frames = prepared(index)
         transitions += _cut(episode, starts, keyframes, frames)
