@@ -1,7 +1,10 @@
 """The world model at work in an agent: predict, act, look and compare."""
 
+from dataclasses import replace
+
 from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation
+from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Frame
 from maniegs.perception.parts import LabelledView
 from maniegs.perception.perception import Perception
@@ -17,13 +20,15 @@ class Foresight:
     def __init__(self, world: WorldModel, perception: Perception, memory: bool) -> None:
         self._world, self._perception, self._memory = world, perception, memory
         self._expected: State | None = None
+        # Whether depth needs correcting depends on the camera, which is the policy's.
+        scene = replace(world.config.scene, rlbench_depth=perception.config.rlbench_depth)
+        self._shared = perception_for(scene).cache_key() == perception.cache_key()
 
     def look(
         self, observation: Observation, views: list[LabelledView], frame: Frame
     ) -> tuple[Frame, list[str]]:
         """The policy's frame, joined with what is remembered, and a warning if it is a surprise."""
-        world, doubts = self._world, []
-        shared = world.perception.cache_key() == self._perception.cache_key()
+        world, shared, doubts = self._world, self._shared, []
         sight = world.sight_of(frame, views, observation) if shared else world.look(observation)
         if self._expected is not None:
             if (surprise := surprise_at(self._expected, sight)).size > SURPRISING:

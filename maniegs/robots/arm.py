@@ -18,8 +18,8 @@ class Arm(Protocol):
     def frames(self, joints: Array) -> Array:
         """The base's frame and each link's [L + 1, 4, 4]. The tool is fixed to the last."""
 
-    def covers(self, points: Array, joints: Array) -> Array:
-        """Which of the points [N, 3] are the arm's."""
+    def covers(self, points: Array, joints: Array, margin: float = 0) -> Array:
+        """Which of the points [N, 3] are the arm's, if it reached `margin` metres farther."""
 
     def within_reach(self, joints: Array, gripper: Array, target: Array) -> Array:
         """`target`, or the nearest pose that the tool can take. It is now at `gripper`."""

@@ -10,7 +10,6 @@ from scipy.spatial.transform import Rotation
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.base.settings import check_choice
-from maniegs.geometry.box import Box
 from maniegs.geometry.poses import pose_to_matrix, rigid_matrix, transform_points
 from maniegs.robots.reach import REACHED, Joints, nearest_joints
 
@@ -51,14 +50,14 @@ class ChainArm:
                 )
         return np.array(frames)
 
-    def covers(self, points: Array, joints: Array) -> Array:
+    def covers(self, points: Array, joints: Array, margin: float = 0) -> Array:
         covered = np.zeros(len(points), bool)
         for link, frame in zip(self.links, self.frames(joints)[1:], strict=True):
             for box in link.boxes:
                 own = transform_points(
                     np.linalg.inv(frame @ pose_to_matrix(np.array(box[:7]))), points
                 )
-                covered |= Box([-half for half in box[7:]], box[7:]).holds(own)
+                covered |= (np.abs(own) <= np.add(box[7:], margin)).all(1)
         return covered
 
     def within_reach(self, joints: Array, gripper: Array, target: Array) -> Array:

@@ -21,8 +21,8 @@ class DHArm:
     def frames(self, joints: Array) -> Array:
         return link_frames(self.links, joints)
 
-    def covers(self, points: Array, joints: Array) -> Array:
-        radii = np.array([link.radius for link in self.links], dtype=np.float64)
+    def covers(self, points: Array, joints: Array, margin: float = 0) -> Array:
+        radii = np.array([link.radius + margin for link in self.links], dtype=np.float64)
         return _in_capsules(points, np.ascontiguousarray(self.frames(joints)[:, :3, 3]), radii)
 
     def within_reach(self, joints: Array, gripper: Array, target: Array) -> Array:

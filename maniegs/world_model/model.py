@@ -93,7 +93,7 @@ class WorldModel:
 
     def sight_of(self, frame: Frame, views: list[LabelledView], observation: Observation) -> Sight:
         scene = self.config.scene
-        state = State.of(frame, observation["base_pose"], scene)
+        state = State.of(frame, observation, scene)
         return Sight(state, views, scene.workspace)
 
     def with_grasp(self, state: State) -> State:

@@ -7,7 +7,12 @@ import numpy as np
 import torch
 
 from maniegs.base.arrays import Array
-from maniegs.data.observation import ACTION_IGNORE_COLLISIONS, ACTION_OPEN, ACTION_POSE
+from maniegs.data.observation import (
+    ACTION_IGNORE_COLLISIONS,
+    ACTION_OPEN,
+    ACTION_POSE,
+    Observation,
+)
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.poses import pose_to_matrix, rigid_matrix
@@ -15,7 +20,8 @@ from maniegs.perception.config import SceneConfig
 from maniegs.perception.frame import Frame
 from maniegs.world_model.segments import Segments, segment, tints_of
 
-_STRAY_TIPS = 0.004  # metres: a few pixels of the fingertips pass for objects
+# Metres by which the robot may stick out of its description, and so pass for an object.
+_STRAY_TIPS, _STRAY_ARM = 0.004, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +61,16 @@ class State:
     was_carrying: bool = False  # in the step that led here
 
     @classmethod
-    def of(cls, frame: Frame, base_pose: Array, scene: SceneConfig) -> "State":
+    def of(cls, frame: Frame, observation: Observation, scene: SceneConfig) -> "State":
         """With nothing held."""
         pose = rigid_matrix(frame.gripper.rotation.numpy(), frame.gripper.position.numpy())
         hand = Hand(pose, bool(frame.grip[0] > 0.5), float(frame.grip[1]))
         ahead = pose @ rigid_matrix(np.eye(3), np.array([0, 0, _STRAY_TIPS]))
-        tips = scene.gripper.covers(frame.objects.means.numpy(), ahead, hand.opening)
-        objects = frame.objects[(frame.objects.opacities > 0) & ~torch.from_numpy(tips)]
+        seen, joints = frame.objects.means.numpy(), observation.get("joint_positions")
+        stray = scene.gripper.covers(seen, ahead, hand.opening)
+        if joints is not None:
+            stray |= scene.robot_arm.covers(seen, joints, _STRAY_ARM)
+        objects = frame.objects[(frame.objects.opacities > 0) & ~torch.from_numpy(stray)]
         points, table_height = objects.means.double().numpy(), scene.table_height
         if table_height is None:
             table_height = float(np.quantile(points[:, 2], 0.01)) if len(points) else 0.0
@@ -72,7 +81,7 @@ class State:
             travelled=np.zeros(len(points)),
             hand=hand,
             floor=table_height,
-            base=pose_to_matrix(base_pose),
+            base=pose_to_matrix(observation["base_pose"]),
         )
 
     @cached_property

@@ -68,6 +68,7 @@ def test_what_a_camera_sees_of_the_arm_is_covered_and_little_else(arm_from):
     assert len(points) > 200
     assert arm.covers(points, HOME).all()
     assert not arm.covers(points + np.array([0, 0.35, 0]), HOME).any()
+    assert arm.covers(points + np.array([0, 0.35, 0]), HOME, margin=0.35).all()
 
 
 @pytest.mark.parametrize("text", [TEXT, SLIDING], ids=["turning", "sliding"])

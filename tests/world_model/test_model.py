@@ -1,6 +1,8 @@
 import re
 import shutil
 from copy import deepcopy
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -9,11 +11,15 @@ from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 
 from agents import load_agent, load_world_model
-from benchmarks.world_model import obedience, surprises
+from agents.migration import stored_config
+from benchmarks.world_model import false_alarms, obedience, surprises
 from examples import push_to_goal
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix, rigid_matrix
+from maniegs.perception.choice import perception_for
+from maniegs.perception.metric import MetricPerception
+from maniegs.training.checkpoint import read_checkpoint
 from tests.support.shipped import SHIPPED
 
 
@@ -139,3 +145,34 @@ def test_a_run_without_one_says_how_to_add_it(tmp_path):
 def test_the_planning_example_solves_a_scene(capsys):
     push_to_goal.main(str(SHIPPED), "1")
     assert "in 1 of 1 scenes" in capsys.readouterr().out
+
+
+def test_what_sticks_out_of_the_arms_description_is_no_object(untrained, begun):
+    """The arm is a ball around the base, whose surface cuts through the nearest things."""
+    _, seen, _ = begun("stack_blocks", 0)
+    radius = float(untrained.observe(seen).objects.means.norm(dim=-1).min()) + 0.01
+    scene = replace(
+        untrained.config.scene, arm=[{"a": 0, "d": 0, "alpha_deg": 0, "radius": radius}]
+    )
+    world = replace(untrained, config=replace(untrained.config, scene=scene))
+    seen = seen | {"joint_positions": np.zeros(1)}
+    beyond = world.perception.frame(seen).objects.means.norm(dim=-1) - radius
+    kept = world.look(seen).state.objects.means.norm(dim=-1) - radius
+    assert (beyond < 0.02).any()
+    torch.testing.assert_close(kept, beyond[beyond > 0.02])
+
+
+def test_the_moving_forearm_of_a_recorded_panda_is_no_surprise(shipped, recordings):
+    perception = perception_for(stored_config(read_checkpoint(SHIPPED)).scene)
+    for episode in read_dataset(recordings / "val/reach_and_drag")[:5]:
+        assert not any(islice(false_alarms.surprises(shipped, perception, episode), 2))
+
+
+def test_the_shipped_agent_perceives_a_frame_once(begun, monkeypatch):
+    agent, (_, seen, _), labelled = load_agent(SHIPPED, "cpu"), begun("close_jar", 0), []
+    label = MetricPerception.label
+    monkeypatch.setattr(
+        MetricPerception, "label", lambda *given: labelled.append(1) or label(*given)
+    )
+    agent.decide(seen)
+    assert len(labelled) == 1
