@@ -13,6 +13,8 @@ import sys
 import time
 from pathlib import Path
 
+from numba.np.ufunc import parallel
+
 import run_agent
 from maniegs.data.episode_file import read_episode
 from maniegs.evaluation.results import read_results
@@ -51,6 +53,8 @@ def attempt(command, out, seconds):
     if not (child := os.fork()):
         code = 1
         try:
+            # Forks share numba's lock: one killed while it held that would block all later ones.
+            parallel._set_init_process_lock()
             run(command, out)
             code = 0
         finally:
