@@ -75,8 +75,7 @@ class Policy:
             words=self.text([instruction] * samplings),
             steps=torch.full((samplings,), step),
         ).to(self.device)
-        with torch.inference_mode():
-            prediction, tokens = self.network(inputs)
+        prediction, tokens = self.network(inputs)
         action = self._best(prediction.pooled(samplings), inputs, tokens)[0].to("cpu")
         return Choice(limited(action, frame, self.config), prediction, tokens.first(1))
 

@@ -86,8 +86,7 @@ def take_step(
     terms["total"].backward()
     if processes.count() > 1:
         _average_gradients(model)
-    limit = config.max_gradient_norm or torch.inf
-    norm = nn.utils.clip_grad_norm_(model.parameters(), limit, foreach=True)
+    norm = nn.utils.clip_grad_norm_(model.parameters(), config.max_gradient_norm or torch.inf)
     optimizers.step(step)
     return terms, norm
 
