@@ -66,7 +66,7 @@ class Policy:
         choice = self.choose(frame, instruction, step)
         return choice.action, choice.tokens
 
-    @torch.no_grad()  # not all in inference mode: roma would cache constants that block gradients
+    @torch.no_grad()  # in inference mode, roma would cache constants that block gradients
     def choose(self, frame: Frame, instruction: str, step: int) -> Choice:
         scene, samplings = self.config.scene, self.config.policy.samplings
         rng = np.random.default_rng(step)  # a policy stuck on one frame looks at it afresh
