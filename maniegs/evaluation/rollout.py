@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, Protocol, cast
+from typing import Any, Literal, Protocol, cast
 
 import gymnasium
 
 from maniegs.base.arrays import Array
 
 Env = gymnasium.Env[Any, Array]
+Status = Literal["move", "done", "hold"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,7 @@ class Decision:
     # 0 to 1: the chance that the position is within 3 cm of a demonstrator's. An agent gives one.
     confidence: float | None
     warnings: list[str]  # sentences
+    status: Status = "move"  # otherwise the action is the present pose and grip
 
 
 class Actor(Protocol):
