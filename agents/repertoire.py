@@ -24,7 +24,7 @@ class Skill:
     spread: float  # how far a demo's outlines lie from the other demos'
     looseness: dict[str, float]  # how far each colour that they name is from any in their scenes
 
-    def strangeness(self, outline: Array) -> float:
+    def novelty(self, outline: Array) -> float:
         """The distance to the nearest of its scenes, in units of `spread`."""
         return float(cdist([outline], self.outlines).min() / self.spread)
 
@@ -34,9 +34,9 @@ class Repertoire:
     skills: list[Skill]
     colours: dict[str, list[list[int]]]  # those usual in each camera's images
 
-    def strangeness(self, outline: Array, skill: Skill | None) -> float:
+    def novelty(self, outline: Array, skill: Skill | None) -> float:
         """Beside the scenes of the skill that is asked for, or of any if that is unknown."""
-        return min(each.strangeness(outline) for each in ([skill] if skill else self.skills))
+        return min(each.novelty(outline) for each in ([skill] if skill else self.skills))
 
     def after(self, earlier: "Repertoire | None") -> "Repertoire":
         """That of a run which began from the weights of another. Its images are its own."""

@@ -88,11 +88,11 @@ class Agent:
         joints = observation.get("joint_positions")
         in_base = reachable(action, frame.gripper, joints, self._policy.config)
         pose = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ in_base)
-        doubts, strangeness = [*doubts, *reading.doubts], 0.0
+        doubts, strangeness = [*doubts, *reading.warnings, *filter(None, [reading.refusal])], 0.0
         if repertoire := self._policy.repertoire:
-            strangeness = repertoire.strangeness(shapes, reading.skill)
+            strangeness = repertoire.novelty(shapes, reading.skill)
             doubts += scene_doubts(observation, repertoire, strangeness)
-        sure = confidence(replace(choice, action=action), strangeness, bool(reading.doubts))
+        sure = confidence(replace(choice, action=action), strangeness, bool(reading.refusal))
         decision = Decision(np.concatenate([pose, action.flags.numpy()]), sure, doubts)
         if self._foresight:
             self._foresight.expect(decision.action)

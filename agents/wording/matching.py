@@ -81,10 +81,10 @@ def shortlist(
     sentence: str, requests: Sequence[Request], outline: Array, text: TextEncoder
 ) -> list[Match]:
     """The requests that are most like the sentence, and whose demos had such a scene."""
-    strangeness = np.array([request.skill.strangeness(outline) for request in requests])
-    handicaps = _SCENE_WEIGHT * (strangeness - strangeness.min()).clip(max=_STRANGEST)
+    novelty = np.array([request.skill.novelty(outline) for request in requests])
+    prior_costs = _SCENE_WEIGHT * (novelty - novelty.min()).clip(max=_STRANGEST)
     named, matches = mentions(sentence), []
-    for request, handicap in zip(requests, handicaps, strict=True):
+    for request, prior_cost in zip(requests, prior_costs, strict=True):
         most = max(other.slots for other in requests if other.skill is request.skill)
         if request.slots < min(most, sum(mention.certain for mention in named)):
             continue  # a request for one button would pass for the first part of one for two
@@ -93,7 +93,7 @@ def shortlist(
             similarities = text.similarities(wording, phrasings)
             nearest = [phrasings[i] for i in similarities.argsort(descending=True)]
             meant = [mention for mention in named if mention.certain or mention in colours]
-            fit = float(similarities.max() - handicap)
+            fit = float(similarities.max() - prior_cost)
             matches.append(Match(request, meant, colours, wording, nearest[:_PHRASINGS], fit))
     matches.sort(key=lambda match: -match.fit - _COLOUR_WEIGHT * len(match.colours))
     return matches[:_SHORTLIST]

@@ -33,7 +33,8 @@ _UNKNOWN_LOOSENESS = 0.04  # the demos may have called an amber thing yellow
 @dataclass(frozen=True, eq=False)
 class Reading:
     sentence: str  # for the network
-    doubts: list[str]
+    refusal: str | None = None  # why the robot must hold still; None to move
+    warnings: Sequence[str] = ()  # that are no reason to hold
     skill: Skill | None = None  # that the sentence asks for
 
 
@@ -47,7 +48,7 @@ class Reader:
 
     def read(self, said: str, palette: Palette, outline: Array) -> Reading:
         # Of two tasks that share a sentence, the scene tells which is meant.
-        requests = sorted(self._requests, key=lambda each: each.skill.strangeness(outline))
+        requests = sorted(self._requests, key=lambda each: each.skill.novelty(outline))
         bare = english.bare_request(said)
         for wording in (english.tidied(said), bare):
             colours = colours_of(wording)
@@ -73,11 +74,11 @@ class Reader:
         names = [colour.name for colour in colours]
         doubts = _absent(names, palette, request.skill)
         if any(said in phrasings for phrasings in request.instructions):
-            return Reading(said, doubts, request.skill)
+            return _reading(said, doubts, request.skill)
         if not all(name in self._vocabulary(request) for name in names):
             names, unknown = self._grounded(names, request, palette)
             doubts = doubts or unknown
-        return Reading(_filled(phrasing, names), doubts, request.skill)
+        return _reading(_filled(phrasing, names), doubts, request.skill)
 
     def _reworded(self, said: str, matches: Sequence[Match], palette: Palette) -> Reading:
         best, request = matches[0], matches[0].request
@@ -92,11 +93,11 @@ class Reader:
         # A short sentence says little, so it follows from many others, and must fit better.
         brevity = log(_FULL_LENGTH / min(_FULL_LENGTH, len(english.words(best.wording)) or 1))
         if best.fit - _BREVITY_WEIGHT * brevity < _SAME:
-            doubts.append(f"{_unlike(said, nearest)} It acts on that.")
+            doubts.append(_unlike(said, nearest))
         elif rivals and best.fit - rivals[0].fit < _CLEAR_LEAD:
             other = _filled(rivals[0].request.usual, [each.name for each in rivals[0].colours])
-            doubts.append(f'"{said}" may also mean "{other}". The policy acts on "{nearest}".')
-        return Reading(nearest, doubts, request.skill)
+            doubts.append(f'"{said}" may mean "{nearest}" or "{other}".')
+        return _reading(nearest, doubts, request.skill)
 
     def _vocabulary(self, request: Request) -> Vocabulary:
         return Vocabulary(request.colours, self._config.colour_words > 0)
@@ -114,9 +115,13 @@ class Reader:
         return [known or name for name, known in zip(said, names, strict=True)], doubts
 
 
+def _reading(sentence: str, reasons: Sequence[str], skill: Skill | None = None) -> Reading:
+    return Reading(sentence, " ".join(reasons) or None, skill=skill)
+
+
 def _as_said(said: str, palette: Palette, *doubts: str) -> Reading:
     names = [colour.name for colour in colours_of(english.tidied(said))]
-    return Reading(said, [*_negated(said), *_absent(names, palette), *doubts])
+    return _reading(said, [*_negated(said), *_absent(names, palette), *doubts])
 
 
 def _filled(phrasing: str, names: Sequence[str]) -> str:
@@ -131,7 +136,7 @@ def _negated(said: str, taught: Sequence[str] = ()) -> list[str]:
     known = {word for phrasing in taught for word in english.negations(phrasing)}
     return [
         f'The instruction has a negation ("{word}"), which the policy does not understand: '
-        "it may do the very thing that is ruled out."
+        "it might do the very thing that is ruled out."
         for word in english.negations(said)
         if word not in known
     ][:1]

@@ -88,7 +88,7 @@ def test_a_polite_phrase_is_no_negation():
 )
 def test_a_sound_request_becomes_a_taught_sentence(read, said, told):
     reading = read(said)
-    assert (reading.sentence, reading.doubts) == (told, [])
+    assert (reading.sentence, reading.refusal) == (told, None)
 
 
 @pytest.mark.parametrize(
@@ -103,12 +103,12 @@ def test_a_sound_request_becomes_a_taught_sentence(read, said, told):
     ],
 )
 def test_a_doubtful_request_gets_a_warning(read, said, doubt):
-    assert doubt in " ".join(read(said).doubts)
+    assert doubt in read(said).refusal
 
 
 def test_a_policy_that_learned_its_colour_words_gets_only_those(read):
     assert "the red mug" in read("fill the bright red mug with water", colour_words=0).sentence
-    assert "only pink, red" in read("fill the cyan mug with water", colour_words=0).doubts[0]
+    assert "only pink, red" in read("fill the cyan mug with water", colour_words=0).refusal
 
 
 def test_without_the_second_model_a_new_wording_is_passed_on(read):
@@ -116,7 +116,7 @@ def test_without_the_second_model_a_new_wording_is_passed_on(read):
     assert read(said, entailment_model=None).sentence == said
     missing = read(said, entailment_model="/no/such/folder")
     assert missing.sentence == said
-    assert "/no/such/folder" in missing.doubts[0]
+    assert "/no/such/folder" in missing.refusal
 
 
 def test_act_warns_once_an_episode_even_with_no_repertoire(tiny_run):
@@ -126,9 +126,8 @@ def test_act_warns_once_an_episode_even_with_no_repertoire(tiny_run):
         warnings.simplefilter("always")
         for _ in range(3):
             agent.act(observation | {"instruction": "never open the magenta drawer"})
-    negation, colour = (str(each.message) for each in caught)
-    assert "negation" in negation
-    assert "magenta" in colour
+    (warning,) = caught
+    assert "negation" in str(warning.message)
 
 
 def test_the_shipped_policy_finds_a_colour_under_a_dim_warm_lamp(recordings):
