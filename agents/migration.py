@@ -42,6 +42,7 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
         "augment": {"fixed_start": True, "mess": 0, "mess_copies": 0, "relight": 0},
     },
 }
+_FUSED = {"cell": 0.008, "table_sigmas": 6}
 # The defaults that each version changed, from and to.
 _RETUNED_IN: dict[int, dict[tuple[str, str], tuple[int, int]]] = {
     5: {
@@ -90,4 +91,6 @@ def _config_as_of(checkpoint: Checkpoint, values: Mapping[str, Any]) -> AgentCon
         raise InputError(f"{checkpoint.path}: is a model of `mae`, and no policy")
     newer = [keys for version, keys in _ADDED_IN.items() if version > checkpoint.version]
     merged: Any = OmegaConf.to_container(OmegaConf.merge(dict(values), *newer))
+    if not merged["scene"]["cell"]:  # it saw every pixel as a Gaussian of its own
+        merged["scene"] |= _FUSED
     return settings_from(AgentConfig, merged, checkpoint.path)

@@ -17,7 +17,6 @@ from agents.templates.storage import read_templates
 from agents.templates.template import Template
 from agents.text_model import with_text_model_found
 from maniegs.equivariant.block import Tokens
-from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Cloud, Frame, Scene
 from maniegs.perception.perception import Perception
 from maniegs.training.checkpoint import Checkpoint
@@ -59,7 +58,7 @@ class Policy:
 
     @property
     def perception(self) -> Perception:
-        return perception_for(self.config.scene)
+        return Perception(self.config.scene)
 
     def decide(self, frame: Frame, instruction: str, step: int) -> tuple[Action, Tokens]:
         """The action, on the CPU and with no batch axis, and the tokens of one sampling."""

@@ -5,7 +5,7 @@ seed: 0
 
 scene:
   cameras: [front]                      # the policy's input
-  cell: 0.008                           # the grid on which cameras are fused; 0 keeps every pixel
+  cell: 0.008                           # the grid on which cameras are fused
   patch_radius: 0.025                   # 0 takes the nearest Gaussians, however far they are
   white: 0.85                           # dim or tinted light is raised to this; 0 leaves it
   rlbench_depth: null                   # correct its simulator's depth; null does if it made the demos

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation
-from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Frame
 from maniegs.perception.parts import LabelledView
 from maniegs.perception.perception import Perception
@@ -22,7 +21,7 @@ class Foresight:
         self._expected: State | None = None
         # Whether depth needs correcting depends on the camera, which is the policy's.
         scene = replace(world.config.scene, rlbench_depth=perception.config.rlbench_depth)
-        self._shared = perception_for(scene).cache_key() == perception.cache_key()
+        self._shared = Perception(scene).cache_key() == perception.cache_key()
 
     def look(
         self, observation: Observation, views: list[LabelledView], frame: Frame

@@ -17,8 +17,8 @@ from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.camera import Camera
 from maniegs.geometry.poses import pose_to_matrix, transform_points
 from maniegs.geometry.rigid import Pose
-from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Cloud, Frame
+from maniegs.perception.perception import Perception
 from maniegs.training.cache import Cache, RecentEntries, code_digest, file_stamps, read_entry
 from maniegs.world_model.auxiliary.semantics import semantic_maps
 from maniegs.world_model.auxiliary.targets import TargetView, other_views, target_view
@@ -76,7 +76,7 @@ def frames_on_disk(
         code_digest(Path(__file__)),
         *stamp_of(episode),
         list(frames),
-        perception_for(config.scene).cache_key(),
+        Perception(config.scene).cache_key(),
         most_views,
         most_others,
         (copies, episode.instructions[0]),
@@ -124,9 +124,9 @@ def _prepare(
     copies: int,
 ) -> dict[str, Tensor]:
     cameras, groups, counts = config.scene.cameras, {}, []
-    perception = perception_for(config.scene)
+    perception = Perception(config.scene)
     # The messy copies are made from views whose depth has been corrected already.
-    of_copies = perception_for(replace(config.scene, rlbench_depth=False))
+    of_copies = Perception(replace(config.scene, rlbench_depth=False))
     path = transform_points(
         np.linalg.inv(pose_to_matrix(episode.base_pose)), episode.gripper_pose[:, :3]
     )

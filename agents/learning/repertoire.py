@@ -23,8 +23,8 @@ from maniegs.base.console import errors_as_messages, say
 from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
-from maniegs.perception.choice import perception_for
 from maniegs.perception.config import SceneConfig
+from maniegs.perception.perception import Perception
 from maniegs.training.checkpoint import read_checkpoint
 
 _DEMOS, _STEPS = 20, 8  # of a task and of a demo, whose scenes are noted
@@ -49,7 +49,7 @@ def repertoire_of(
 
 
 def _skill(demos: Sequence[tuple[Episode, Sequence[Transition]]], config: SceneConfig) -> Skill:
-    perception, outlines, owners = perception_for(config), [], []
+    perception, outlines, owners = Perception(config), [], []
     misses = defaultdict(list)
     for index, (demo, steps) in enumerate(_spread_out(demos, _DEMOS)):
         if named := colours_of(demo.instructions[0]):

@@ -16,8 +16,8 @@ from maniegs.base.console import track
 from maniegs.data.episode import Episode
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
 from maniegs.perception.base_frame import pose_in_base
-from maniegs.perception.choice import perception_for
 from maniegs.perception.frame import Frame
+from maniegs.perception.perception import Perception
 from maniegs.training import processes
 from maniegs.training.cache import Cache
 
@@ -93,7 +93,7 @@ def by_episode(transitions: Sequence[Transition]) -> list[Sequence[Transition]]:
 def keyframe_transitions(episode: Episode, config: AgentConfig) -> list[Transition]:
     """The steps that an agent would take, without views."""
     starts, keyframes = _steps(episode, config, start_every=0)
-    perception = perception_for(config.scene)
+    perception = Perception(config.scene)
     frames = {
         frame: FrameInMemory(perception.frame(episode.observation(frame, config.scene.cameras)))
         for frame in (0, *keyframes)

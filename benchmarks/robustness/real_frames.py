@@ -18,8 +18,8 @@ from maniegs.base.tables import format_table
 from maniegs.disturbances.sensor import miscalibrated
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
-from maniegs.perception.choice import perception_for
 from maniegs.perception.parts import Part
+from maniegs.perception.perception import Perception
 
 SCENE = replace(load_config("cpu").scene, table_height=0.0)
 POSES = 20
@@ -44,7 +44,7 @@ def observation_of(file, rng):
 
 def shares(file, observation, scene, rng):
     """Of the labelled object pixels in the workspace, those kept; of the tokens, those on one."""
-    perception, labels = perception_for(scene), file["labels"]
+    perception, labels = Perception(scene), file["labels"]
     seen = perception.first_view(observation)
     in_camera = unproject(observation["cameras"]["front"]["depth"], file["intrinsics"])
     read = (labels > 0) & np.isfinite(in_camera[..., 2])
@@ -59,19 +59,15 @@ def shares(file, observation, scene, rng):
 
 
 def main(folder: Path) -> None:
-    scenes = {"now": SCENE, "scene.cell=0": replace(SCENE, cell=0, patch_radius=0)}
     rows = []
     for path in sorted(folder.glob("*.npz")):
         if "labels" in (file := dict(np.load(path))):
-            for name, scene in scenes.items():
-                rng = np.random.default_rng(0)
-                found = [shares(file, observation_of(file, rng), scene, rng) for _ in range(POSES)]
-                columns = (
-                    f"{each.mean():.1f} ({each.min():.1f})" for each in 100 * np.array(found).T
-                )
-                rows.append([path.stem, name, *columns])
+            rng = np.random.default_rng(0)
+            found = [shares(file, observation_of(file, rng), SCENE, rng) for _ in range(POSES)]
+            columns = (f"{each.mean():.1f} ({each.min():.1f})" for each in 100 * np.array(found).T)
+            rows.append([path.stem, *columns])
     print(f"The mean of {POSES} wrong poses, and the worst")
-    print(format_table(["", "perception", "object pixels kept %", "tokens on objects %"], rows))
+    print(format_table(["", "object pixels kept %", "tokens on objects %"], rows))
 
 
 if __name__ == "__main__":

@@ -21,13 +21,12 @@ from maniegs.disturbances.colours import checked_cloth
 from maniegs.disturbances.mess import Mess
 from maniegs.geometry.poses import transform_points
 from maniegs.perception.checks.doubts import doubts_about
-from maniegs.perception.choice import perception_for
 from maniegs.perception.parts import Part
+from maniegs.perception.perception import Perception
 from maniegs.training.checkpoint import read_checkpoint
 
 NEAR = 0.03  # metres
-# The table is told from the objects by the plain rule, which is exact in clean recordings.
-TRUTH = perception_for(load_config("cpu", ["scene.cell=0", "scene.patch_radius=0"]).scene)
+TRUTH = Perception(load_config("cpu").scene)  # of the clean images, to lay the mess on their table
 
 
 def messes(episode, rng):

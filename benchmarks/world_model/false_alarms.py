@@ -15,7 +15,6 @@ from agents.migration import stored_config
 from maniegs.base.tables import format_table
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
-from maniegs.perception.choice import perception_for
 from maniegs.perception.perception import Perception
 from maniegs.training.checkpoint import read_checkpoint
 from maniegs.world_model.model import WorldModel
@@ -36,7 +35,7 @@ def surprises(world: WorldModel, perception: Perception, episode: Episode) -> It
 
 def main(run: Path, data: Path) -> None:
     world, flags = load_world_model(run), defaultdict(list)
-    perception = perception_for(stored_config(read_checkpoint(run)).scene)
+    perception = Perception(stored_config(read_checkpoint(run)).scene)
     for episode in read_dataset(data):
         flags[episode.task] += surprises(world, perception, episode)
     flags["all"] = [flag for own in flags.values() for flag in own]

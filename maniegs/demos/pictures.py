@@ -14,8 +14,8 @@ from maniegs.data.episode import Episode
 from maniegs.demos.perceived import draw_perceived
 from maniegs.geometry.depth import has_reading, project, unproject
 from maniegs.geometry.poses import pose_to_matrix, transform_points
-from maniegs.perception.choice import perception_for
 from maniegs.perception.config import SceneConfig
+from maniegs.perception.perception import Perception
 
 _COLUMNS = 6
 _MARGIN = 0.45  # metres of scene drawn around the gripper's path
@@ -47,7 +47,7 @@ def _figure(episode: Episode, config: SceneConfig | None) -> Figure:
     if config:
         chosen = dict.fromkeys([0, episode.stops[len(episode.stops) // 2]])
         seen = {frame: episode.observation(frame, config.cameras) for frame in chosen}
-        draw_perceived(more[0], seen, perception_for(config))
+        draw_perceived(more[0], seen, Perception(config))
 
     depth_axes, above, side = top.subplots(1, 3)
     depth = shots[frames[0]]()["depth"]

@@ -50,11 +50,8 @@ class SceneConfig:
                 f"scene.table_height is {self.table_height:g}, above the whole workspace; "
                 "give it in metres, from the robot's base"
             )
-        if self.cell:
-            check_range(self, "scene.", "cell", 0.001, 0.05)
-            check_range(self, "scene.", "patch_radius", 0, 20 * self.cell)
-        elif self.table_height is None or self.patch_radius:
-            raise InputError("scene.cell=0 needs a scene.table_height, and scene.patch_radius=0")
+        check_range(self, "scene.", "cell", 0.001, 0.05)
+        check_range(self, "scene.", "patch_radius", 0, 20 * self.cell)
 
     @property
     def workspace(self) -> Box:

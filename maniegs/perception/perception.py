@@ -1,6 +1,5 @@
 """From an observation to a frame: the one path of training and acting."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -12,19 +11,37 @@ from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation, View, finger_opening
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
+from maniegs.gaussians.rgbd import pixel_gaussians
+from maniegs.geometry.box import Box
+from maniegs.geometry.camera import Camera
+from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
-from maniegs.perception.base_frame import gripper_in_base, pose_in_base
+from maniegs.geometry.sampling import one_per_cell
+from maniegs.perception.base_frame import (
+    camera_in_base,
+    gripper_in_base,
+    pose_in_base,
+    world_to_base,
+)
+from maniegs.perception.cleaning import cleaned
 from maniegs.perception.config import SceneConfig
+from maniegs.perception.coppeliasim import corrected
 from maniegs.perception.frame import Cloud, Frame
+from maniegs.perception.light import white_balanced
+from maniegs.perception.objects import flat_marks, standing_objects, unlike_table
 from maniegs.perception.parts import LabelledView, Part
+from maniegs.perception.table import LARGE, WRIST, Table, find_table, level_pixel_areas
+from maniegs.perception.walls import on_walls
 
-COLOUR_METRES = 0.06  # the distance that a full colour channel counts as, when spreading tokens
-
+_COLOUR_METRES = 0.06  # the distance that a full colour channel counts as, when spreading tokens
 _FOCUS_REACH = 0.15  # metres around the gripper
+_NEAREST = 0.9  # metres: a nearer camera is pooled as if it stood this far off
+_AROUND_WORKSPACE = 0.2  # metres in which a wall or the table's pattern is looked for too
+_DISC = (0.35, 0.35, 0.06)  # a Gaussian's scales, in cells
 
 
 @dataclass(frozen=True)
-class Perception(ABC):
+class Perception:
     config: SceneConfig
 
     def frame(self, observation: Observation) -> Frame:
@@ -51,7 +68,7 @@ class Perception(ABC):
     def joined(self, frame: Frame, objects: Gaussians, first: LabelledView) -> Frame:
         """With more Gaussians of objects, which no view shows."""
         points, count = objects.means.numpy(), len(frame.keys)
-        colours = harmonics.to_rgb(objects.sh).numpy() * COLOUR_METRES
+        colours = harmonics.to_rgb(objects.sh).numpy() * _COLOUR_METRES
         keys = np.hstack([transform_points(np.linalg.inv(first.pose), points), colours])
         added = Cloud(objects, torch.full((len(objects),), Part.OBJECT, dtype=torch.uint8))
         densities = self._densities(points - frame.gripper.position.numpy())
@@ -66,18 +83,79 @@ class Perception(ABC):
         nearness = np.exp(-np.square(from_gripper / _FOCUS_REACH).sum(-1))
         return (1 + self.config.focus * nearness).astype(np.float32)
 
-    @abstractmethod
     def label(self, view: View, observation: Observation) -> LabelledView:
         """Unproject one camera's depth, and sort its pixels into parts."""
+        config, (low, high) = self.config, np.array(self.config.workspace)
+        eye = (world_to_base(observation) @ view["camera_to_world"])[:3, 3]
+        distance = np.linalg.norm(eye - [*(low + high)[:2] / 2, config.table_height or 0])
+        view = corrected(view) if config.rlbench_depth else view
+        view = cleaned(view, max(_NEAREST, float(distance)) / config.cell)
+        in_camera, shape = unproject(view["depth"], view["intrinsics"]), view["depth"].shape
+        to_base = camera_in_base(view, observation).camera_to_world.numpy()
+        points = transform_points(to_base, in_camera.reshape(-1, 3))
 
-    @abstractmethod
+        areas = level_pixel_areas(view["depth"].ravel(), eye[2] - points[:, 2], view["intrinsics"])
+        table = find_table(points, areas, eye, config.workspace, config.table_height)
+        if table and config.table_height is not None:
+            on_wrist = np.linalg.norm(gripper_in_base(observation)[:3, 3] - eye) < WRIST
+            if not table.is_near(eye, config.table_height):
+                table = None if on_wrist else table  # from close by, it is the top of something
+            elif table.area >= LARGE:
+                to_base = table.levelling(eye, config.table_height) @ to_base
+        heights = self._heights(points, table)
+        points = transform_points(to_base, in_camera.reshape(-1, 3))
+
+        parts = self._robot_parts(points, heights > 1, observation)
+        around = Box((low - _AROUND_WORKSPACE).tolist(), (high + _AROUND_WORKSPACE).tolist())
+        near = around.holds(points) & (parts == Part.SURROUNDINGS) & (heights > -2)
+        near[near] = ~on_walls(points[near], heights[near] > 1, eye)
+        rgb = white_balanced(view["rgb"], ~near.reshape(shape), config.white)
+
+        flat, free = near & (heights <= 1), near & config.workspace.holds(points)
+        flat, free, heights, areas = (each.reshape(shape) for each in (flat, free, heights, areas))
+        unlike = unlike_table(rgb, points[:, :2].reshape(*shape, 2), flat, config.table_contrast)
+        marks = flat_marks(rgb, unlike, flat, areas, config.table_contrast)
+        parts = parts.reshape(shape)
+        parts[standing_objects(heights, unlike, free) | (marks & free)] = Part.OBJECT
+        return LabelledView(rgb, in_camera, Camera(view["intrinsics"], to_base, *shape), parts)
+
+    def _heights(self, points: Array, table: Table | None) -> Array:
+        """Above the table, in units of its margin."""
+        config, margin = self.config, max(self.config.table_margin, 1e-6)
+        if table is not None:
+            return table.heights(points) / max(margin, config.table_sigmas * table.noise)
+        floor = config.workspace_low[2] if config.table_height is None else config.table_height
+        return (points[:, 2] - floor) / margin
+
+    def _robot_parts(self, points: Array, raised: Array, observation: Observation) -> Array:
+        parts = np.where(np.isnan(points[:, 0]), Part.NO_READING, Part.SURROUNDINGS).astype("u1")
+        arm, hand = self.robot_points(points[raised], observation)
+        parts[raised] = np.select([hand, arm], [Part.HAND, Part.ARM], Part.SURROUNDINGS)
+        return parts
+
     def _gaussians(
         self, views: list[LabelledView], observation: Observation
     ) -> tuple[Cloud, Array]:
-        """The modelled pixels' Gaussians in shuffled order, and the objects' `Frame.keys`.
+        """One Gaussian for each cell of a grid, however many pixels and cameras see into it.
 
-        Keys are in the first camera's frame, where no rounding of a pose can change a pick.
+        They come in shuffled order, with the objects' `Frame.keys`. Keys are in the first camera's
+        frame, where no rounding of a pose can change a pick.
         """
+        base_to_first = np.linalg.inv(views[0].pose)
+        clouds, keys = [], []
+        for view in views:
+            parts, pixels = view.parts.ravel(), _shuffled(view.parts.size)
+            pixels = pixels[self.modelled(parts[pixels])]
+            gaussians = pixel_gaussians(view.rgb, view.points, view.camera, pixels)
+            discs = (self.config.cell * torch.tensor(_DISC)).expand_as(gaussians.scales)
+            clouds.append(Cloud(replace(gaussians, scales=discs), torch.from_numpy(parts[pixels])))
+            to_first = base_to_first @ view.pose
+            points = transform_points(to_first, view.points.reshape(-1, 3)[pixels])
+            keys.append(np.hstack([points, view.rgb.reshape(-1, 3)[pixels] / 255 * _COLOUR_METRES]))
+        cloud, spread = Cloud.concatenate(clouds), np.concatenate(keys)
+        kept = one_per_cell(spread[:, :3], self.config.cell)
+        cloud = cloud.rows(kept)
+        return cloud, spread[kept][cloud.parts.numpy() == Part.OBJECT]
 
     def robot_points(self, points: Array, observation: Observation) -> tuple[Array, Array]:
         """Which of the points [N, 3] are the arm's, and which the hand's."""
@@ -103,7 +181,7 @@ class Perception(ABC):
 
 
 @cache
-def shuffled(pixels: int) -> Array:
+def _shuffled(pixels: int) -> Array:
     """A fixed order of the pixels: one more or less in the foreground leaves the rest in place."""
     return np.random.default_rng(0).permutation(pixels)
 

@@ -14,7 +14,6 @@ from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, check_numbers, check_observation, check_poses
 from maniegs.geometry.poses import rigid_matrix, transform_points
 from maniegs.perception.checks.doubts import doubts_about
-from maniegs.perception.choice import perception_for
 from maniegs.perception.config import SceneConfig
 from maniegs.perception.frame import Frame
 from maniegs.perception.parts import LabelledView
@@ -85,7 +84,7 @@ class WorldModel:
 
     @property
     def perception(self) -> Perception:
-        return perception_for(self.config.scene)
+        return Perception(self.config.scene)
 
     def look(self, observation: Observation) -> Sight:
         views = self.perception.views(observation)

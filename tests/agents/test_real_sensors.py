@@ -18,7 +18,6 @@ from maniegs.demos.writing import episode_of
 from tests.support.perceiving import prepare_frame
 
 SCENE = load_config("tiny").scene
-PIXELWISE = replace(SCENE, cell=0, patch_radius=0)
 
 
 @pytest.fixture(scope="module")
@@ -72,20 +71,19 @@ def test_a_wider_image_of_the_same_scene_gives_the_same_points(clean):
         depth=np.pad(view["depth"], margins),
         intrinsics=view["intrinsics"] + [[0, 0, 30], [0, 0, 0], [0, 0, 0]],
     )
-    ours, theirs = (
-        prepare_frame(seen, PIXELWISE).objects.means.sort(0)[0] for seen in (wide, clean)
-    )
-    np.testing.assert_allclose(ours, theirs, atol=1e-6)
+    ours, theirs = (prepare_frame(seen, SCENE).objects.means for seen in (wide, clean))
+    assert len(ours) == len(theirs)
+    assert KDTree(theirs).query(ours)[0].max() < 2 * SCENE.cell
 
 
 def test_the_table_margin_follows_the_noise(clean):
-    noisy = gymnasium.make("maniegs/Tabletop-v0", task="close_jar", depth_noise=2).reset(seed=0)[0]
+    noisy = gymnasium.make("maniegs/Tabletop-v0", task="close_jar", depth_noise=4).reset(seed=0)[0]
 
     def objects(observation, sigmas):
-        return prepare_frame(observation, replace(PIXELWISE, table_sigmas=sigmas)).objects.means
+        scene = replace(SCENE, table_margin=0.001, table_sigmas=sigmas)
+        return prepare_frame(observation, scene).objects.means
 
-    true = objects(clean, 0)
-    np.testing.assert_array_equal(objects(clean, SCENE.table_sigmas), true)
+    true = objects(clean, SCENE.table_sigmas)
     fixed, following = (KDTree(true).query(objects(noisy, n))[0] for n in (0, SCENE.table_sigmas))
     assert (fixed > 0.05).sum() > 20
     assert following.max() < 0.05

@@ -30,7 +30,6 @@ from tests.support.mistakes import (
 from tests.support.shipped import SHIPPED
 
 SCENE = load_config("cpu").scene
-PIXELWISE = replace(SCENE, cell=0, patch_radius=0)
 
 
 @pytest.fixture(scope="module")
@@ -99,10 +98,9 @@ def test_the_pose_of_the_flange_is_doubted(with_arm):
     assert "flange" in doubts_about(state("gripper_pose", at_flange)(with_arm), SCENE)[0]
 
 
-def test_a_small_error_of_height_is_doubted_only_where_it_is_not_corrected(steps):
+def test_a_small_error_of_height_is_not_doubted(steps):
     seen = state("base_pose", lambda pose: pose - [0, 0, 0.012, 0, 0, 0, 0])(steps[1])
     assert not doubts_about(seen, SCENE)
-    assert "at a height of 0.010 m" in doubts_about(seen, PIXELWISE)[0]
 
 
 def test_fingers_of_opposite_signs_mean_the_same(shipped, steps):
@@ -129,7 +127,7 @@ def test_one_blind_camera_of_two_is_only_doubted(steps):
     assert "'wrist' has almost no depth" in doubt
 
 
-@pytest.mark.parametrize("scene", [SCENE, PIXELWISE, None], ids=["metric", "pixelwise", "none"])
+@pytest.mark.parametrize("scene", [SCENE, None], ids=["settings", "none"])
 @pytest.mark.parametrize(
     "folder", [None, "official", "train/put_item_in_drawer/all_variations/episodes/episode0"]
 )

@@ -47,9 +47,10 @@ def test_a_flat_patch_of_another_colour_is_an_object(hovering):
     assert (label_pixels(view, hovering, SCENE)[-8:, 60:68] == Part.OBJECT).all()
 
 
-def test_the_background_setting_keeps_every_reading(hovering):
-    frame = prepare_frame(hovering, replace(SCENE, background=True, cell=0, patch_radius=0))
-    assert len(frame.cloud.parts) == (hovering["cameras"]["front"]["depth"] > 0).sum()
+def test_the_background_setting_keeps_nearly_every_reading(hovering):
+    frame = prepare_frame(hovering, replace(SCENE, background=True, cell=0.001, patch_radius=0))
+    readings = (hovering["cameras"]["front"]["depth"] > 0).sum()
+    assert 0.98 * readings < len(frame.cloud.parts) <= readings
 
 
 def test_the_presets_arm_ends_at_the_recorded_gripper(recordings):

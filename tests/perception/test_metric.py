@@ -12,11 +12,11 @@ from agents.config import load_config
 from maniegs.data.dataset import read_dataset
 from maniegs.disturbances.sensor import enlarged, miscalibrated
 from maniegs.geometry.depth import pixel_rays
-from maniegs.perception.choice import perception_for
 from maniegs.perception.cleaning import cleaned
 from maniegs.perception.parts import Part
+from maniegs.perception.perception import Perception
 from maniegs.perception.walls import on_walls
-from tests.support.perceiving import label_pixels, prepare_frame
+from tests.support.perceiving import label_pixels, plain_objects, prepare_frame
 
 SCENE = load_config("cpu").scene
 
@@ -43,8 +43,8 @@ def clean():
 
 @pytest.fixture(scope="module")
 def truth(clean):
-    """A block and four flat marks, by the rule that is exact in a clean simulator."""
-    return objects(clean, replace(SCENE, cell=0, patch_radius=0))
+    """A block and four flat marks."""
+    return plain_objects(clean, SCENE)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_pooling_keeps_edges_sharp_and_rays_true():
 
 def test_dim_light_is_brightened_and_good_light_is_left(recordings):
     (episode,) = read_dataset(recordings / "val/close_jar/all_variations/episodes/episode0")
-    seen, perception = episode.observation(0, ["front"]), perception_for(SCENE)
+    seen, perception = episode.observation(0, ["front"]), Perception(SCENE)
     rgb = seen["cameras"]["front"]["rgb"]
     np.testing.assert_allclose(perception.first_view(seen).rgb, rgb, atol=6)
     seen["cameras"]["front"]["rgb"] = (rgb * [0.7, 0.55, 0.4]).astype(np.uint8)

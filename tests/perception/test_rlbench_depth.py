@@ -6,8 +6,8 @@ from agents.config import load_config
 from agents.learning.episodes import read_demos, suited_to
 from maniegs.geometry.poses import transform_points
 from maniegs.perception.base_frame import world_to_base
-from maniegs.perception.choice import perception_for
 from maniegs.perception.parts import Part
+from maniegs.perception.perception import Perception
 
 
 def offset_of_the_lid(demos, camera, corrects):
@@ -16,7 +16,7 @@ def offset_of_the_lid(demos, camera, corrects):
     offsets = []
     for demo in demos:
         observation = demo.observation(0, [camera])
-        view = perception_for(scene).first_view(observation)
+        view = Perception(scene).first_view(observation)
         points = transform_points(view.pose, view.points[view.parts == Part.OBJECT])
         grasp = transform_points(world_to_base(observation), demo.action(demo.keyframes[1])[:3])
         lid = points[np.linalg.norm(points - grasp, axis=1) < 0.05]

@@ -4,10 +4,10 @@ import pytest
 
 from agents.config import load_config
 from maniegs.data.dataset import read_dataset
-from maniegs.perception.choice import perception_for
+from maniegs.perception.perception import Perception
 from maniegs.world_model.metrics import FOREGROUND, OBJECTS, NextFrame, an_object_moves
 
-SEEING = perception_for(load_config("cpu").scene)
+SEEING = Perception(load_config("cpu").scene)
 
 
 def steps_of(episode):

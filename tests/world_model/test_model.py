@@ -17,8 +17,7 @@ from examples import push_to_goal
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix, rigid_matrix
-from maniegs.perception.choice import perception_for
-from maniegs.perception.metric import MetricPerception
+from maniegs.perception.perception import Perception
 from maniegs.training.checkpoint import read_checkpoint
 from tests.support.shipped import SHIPPED
 
@@ -163,16 +162,14 @@ def test_what_sticks_out_of_the_arms_description_is_no_object(untrained, begun):
 
 
 def test_the_moving_forearm_of_a_recorded_panda_is_no_surprise(shipped, recordings):
-    perception = perception_for(stored_config(read_checkpoint(SHIPPED)).scene)
+    perception = Perception(stored_config(read_checkpoint(SHIPPED)).scene)
     for episode in read_dataset(recordings / "val/reach_and_drag")[:5]:
         assert not any(islice(false_alarms.surprises(shipped, perception, episode), 2))
 
 
 def test_the_shipped_agent_perceives_a_frame_once(begun, monkeypatch):
     agent, (_, seen, _), labelled = load_agent(SHIPPED, "cpu"), begun("close_jar", 0), []
-    label = MetricPerception.label
-    monkeypatch.setattr(
-        MetricPerception, "label", lambda *given: labelled.append(1) or label(*given)
-    )
+    label = Perception.label
+    monkeypatch.setattr(Perception, "label", lambda *given: labelled.append(1) or label(*given))
     agent.decide(seen)
     assert len(labelled) == 1

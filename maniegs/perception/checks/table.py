@@ -6,11 +6,10 @@ from maniegs.base.arrays import Array
 from maniegs.perception.checks.conflict import Conflict, Verdicts
 from maniegs.perception.checks.sight import Sight, expected_height
 from maniegs.perception.config import SceneConfig
-from maniegs.perception.table import LARGE, WRIST, Table
+from maniegs.perception.table import LARGE, WRIST
 
 _CALIBRATION = "check its camera_to_world, its intrinsics and the unit of its depth"
 _UNDER = 0.06  # metres
-_TILT_DEG_A_METRE = 100  # of margin: 0.6 degrees raise a table's far side by 6 mm
 
 
 def table_verdicts(sight: Sight, hand: Array, config: SceneConfig | None) -> Verdicts:
@@ -22,7 +21,7 @@ def table_verdicts(sight: Sight, hand: Array, config: SceneConfig | None) -> Ver
     if np.nanquantile(sight.depths, 0.95) < np.linalg.norm(to_tip) / 2.5:
         text = "sees only things much nearer than the gripper"
         return {"table": Conflict(text, _CALIBRATION, slight=on_wrist)}
-    if table and (height is None or _is_at(table, sight.eye, height, config)):
+    if table and (height is None or table.is_near(sight.eye, height)):
         known = height is not None or table.area >= 3 * LARGE  # or it may be a cabinet's top
         if known and (sunk := -table.heights(hand).min()) > _UNDER:
             text = f"sees the table {sunk:.2f} m above where gripper_pose puts the hand"
@@ -44,14 +43,6 @@ def table_verdicts(sight: Sight, hand: Array, config: SceneConfig | None) -> Ver
         text = f"sees no table near scene.table_height, which is {height:g}"
         return {"table": Conflict(text, f"measure the table in metres, or {_CALIBRATION}")}
     return {} if config else {"table": Conflict("sees no level surface", _CALIBRATION)}
-
-
-def _is_at(table: Table, eye: Array, height: float, config: SceneConfig | None) -> bool:
-    if config is None or config.cell or table.area < LARGE:
-        return table.is_near(eye, height)
-    # Pixelwise perception corrects nothing, and a table above its margin becomes an object.
-    margin = max(config.table_margin, config.table_sigmas * table.noise)
-    return table.is_near(eye, height, margin, _TILT_DEG_A_METRE * margin)
 
 
 def _sees_through(sight: Sight, height: float) -> bool:
