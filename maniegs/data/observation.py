@@ -53,6 +53,16 @@ def finger_opening(observation: Observation) -> float:
     return float(np.mean(np.abs(observation["finger_positions"])))
 
 
+def is_open(observation: Observation) -> bool:
+    """A gripper may report any value from 0 to 1, and counts as the nearer of the two."""
+    return bool(observation["gripper_open"] > 0.5)
+
+
+def holding_action(observation: Observation) -> Array:
+    """The action that leaves the robot as it is."""
+    return np.array([*observation["gripper_pose"], is_open(observation), 0], dtype=float)
+
+
 def check_numbers(source: Path | str, name: str, values: object, shape: tuple[int, ...]) -> None:
     with reading(source, name, ValueError, TypeError, RuntimeError):  # ragged, or on a GPU
         array = np.asarray(values)
