@@ -24,7 +24,7 @@ from maniegs.data.observation import Observation, check_observation
 from maniegs.evaluation.policies import PolicyUnderTest
 from maniegs.evaluation.rollout import Decision
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
-from maniegs.perception.checks.doubts import doubts_about
+from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.perception.frame import Frame
 from maniegs.training.checkpoint import Checkpoint, read_checkpoint
 from maniegs.world_model.model import WorldModel
@@ -71,7 +71,7 @@ class Agent:
         own = observation | {
             "cameras": {name: observation["cameras"][name] for name in self.cameras}
         }
-        doubts = doubts_about(own, self._policy.config.scene)
+        doubts = diagnose(own, self._policy.config.scene).findings
         views = self._policy.perception.views(observation)
         frame = self._policy.perception.fused(views, observation)
         shapes = outline(frame, self._policy.config.scene.table_height)

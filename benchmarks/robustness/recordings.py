@@ -20,7 +20,7 @@ from maniegs.disturbances.clutter import scattered_solids
 from maniegs.disturbances.colours import checked_cloth
 from maniegs.disturbances.mess import Mess
 from maniegs.geometry.poses import transform_points
-from maniegs.perception.checks.doubts import doubts_about
+from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.perception.parts import Part
 from maniegs.perception.perception import Perception
 from maniegs.training.checkpoint import read_checkpoint
@@ -77,7 +77,7 @@ def main(
                 front = mess.applied(front, bare_table(view, TRUTH), view.pose, rng)
                 disturbed = observation | {"cameras": {"front": front}}
                 action = agent.decide(disturbed).action
-                alarms[name] += bool(doubts_about(disturbed, scene))
+                alarms[name] += bool(diagnose(disturbed, scene).findings)
                 hits[name][-1] += np.linalg.norm((action - episode.action(keyframe))[:3]) < NEAR
 
     steps, clean = sum(len(episode.keyframes) for episode in chosen), np.array(hits["clean"])

@@ -9,7 +9,7 @@ from maniegs.base.console import track, warn
 from maniegs.base.errors import InputError
 from maniegs.data.episode import Episode
 from maniegs.geometry.poses import pose_to_matrix, transform_points
-from maniegs.perception.checks.doubts import doubts_about
+from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.perception.config import SceneConfig
 
 _JUST_OUTSIDE = 0.15  # metres. A retreat that is cut short by so much still does its work
@@ -32,7 +32,7 @@ def doubts_about_episode(
         source = f"{episode.source}, frame {frame}"
         shown = frames is None or frame in frames
         seen = episode.observation(frame, (cameras or episode.cameras_at(frame)) if shown else [])
-        for doubt in doubts_about(seen, config, source):
+        for doubt in diagnose(seen, config, source).findings:
             doubts.setdefault(_kind_of(doubt), f"{source}: {doubt}")
     return [*doubts.values(), *_about_actions(episode, config)]
 

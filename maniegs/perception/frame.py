@@ -56,14 +56,24 @@ class Frame:
     keys: Array  # [objects, 6], the position and colour by which tokens are spread
     densities: Array  # [objects], how closely
     gripper: Pose
-    grip: Tensor
+    grip: Tensor  # [2]: `is_open` as 0 or 1, and `opening`
     eyes: Tensor  # [cameras, 3], their positions
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the gripper was last told to open."""
+        return bool(self.grip[0])
+
+    @property
+    def opening(self) -> float:
+        """How far a finger is from the middle, in metres."""
+        return float(self.grip[1])
 
     @property
     def objects(self) -> Gaussians:
         return self.cloud.gaussians[: len(self.keys)]
 
-    def has_object_near(self, point: Tensor, radius: Tensor) -> bool:
+    def has_object_near(self, point: Tensor, radius: Tensor | float) -> bool:
         return bool(((self.objects.means - point).norm(dim=-1) < radius).any())
 
     def scene(self, config: SceneConfig, rng: np.random.Generator) -> Scene:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from maniegs.base.arrays import Array
-from maniegs.data.observation import Observation, View, finger_opening
+from maniegs.data.observation import Observation, View, finger_opening, is_open
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.gaussians.rgbd import pixel_gaussians
@@ -55,7 +55,7 @@ class Perception:
             cloud = Cloud.concatenate([cloud, _invisible_object(gripper.position)])
             keys = np.zeros((1, 6))
         tip = (np.linalg.inv(views[0].pose) @ gripper_in_base(observation))[:3, 3]
-        grip = [float(observation["gripper_open"]), finger_opening(observation)]
+        grip = [float(is_open(observation)), finger_opening(observation)]
         return Frame(
             cloud=cloud[(cloud.parts != Part.OBJECT).argsort(stable=True)],
             keys=keys.astype(np.float32),

@@ -13,7 +13,7 @@ from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, check_numbers, check_observation, check_poses
 from maniegs.geometry.poses import rigid_matrix, transform_points
-from maniegs.perception.checks.doubts import doubts_about
+from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.perception.config import SceneConfig
 from maniegs.perception.frame import Frame
 from maniegs.perception.parts import LabelledView
@@ -136,7 +136,7 @@ class WorldModel:
         own = observation | {
             "cameras": {name: observation["cameras"][name] for name in self.cameras}
         }
-        for doubt in doubts_about(own, self.config.scene):
+        for doubt in diagnose(own, self.config.scene).findings:
             warnings.warn(doubt, stacklevel=3)
         return observation
 

@@ -17,7 +17,7 @@ from maniegs import InputError, write_demo
 from maniegs.data.dataset import read_dataset
 from maniegs.demos.checks import doubts_about_episode
 from maniegs.geometry.poses import pose_to_matrix
-from maniegs.perception.checks.doubts import doubts_about
+from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.robots.kinematics import Link
 from tests.support.mistakes import (
     DOUBTFUL,
@@ -53,23 +53,23 @@ def shipped():
 def test_a_mistake_is_refused_with_its_cause(steps, name):
     change, words = REFUSED[name]
     with pytest.raises(InputError, match=words):
-        doubts_about(change(steps[1]), SCENE)
+        diagnose(change(steps[1]), SCENE)
 
 
 @pytest.mark.parametrize("name", UNPROVEN_ON_THE_TABLETOP)
 def test_a_mistake_that_nothing_proves_is_doubted_with_its_cause(steps, name):
     change, words = UNPROVEN_ON_THE_TABLETOP[name]
-    assert words in doubts_about(change(steps[1]), SCENE)[0]
+    assert words in diagnose(change(steps[1]), SCENE).findings[0]
 
 
 def test_a_hand_that_the_depth_never_shows_is_no_reason_to_refuse(steps):
     unseen = steps[2] | {"cameras": steps[0]["cameras"]}
-    assert "sees empty space" in doubts_about(unseen, SCENE)[0]
+    assert "sees empty space" in diagnose(unseen, SCENE).findings[0]
 
 
 def test_an_arm_may_end_at_the_fingertips_with_axes_of_its_own(with_arm):
     scene = replace(SCENE, arm=[*SCENE.arm[:7], Link(0, 0.219, 0, 0.01), Link(0, 0, 90, 0.01)])
-    assert not doubts_about(with_arm, scene)
+    assert not diagnose(with_arm, scene).findings
 
 
 def test_a_flipped_image_whose_table_is_nearly_level_is_only_doubted(shipped, with_arm):
@@ -95,12 +95,12 @@ def test_what_is_only_doubtful_gives_a_warning_and_an_action(shipped, steps, nam
 
 
 def test_the_pose_of_the_flange_is_doubted(with_arm):
-    assert "flange" in doubts_about(state("gripper_pose", at_flange)(with_arm), SCENE)[0]
+    assert "flange" in diagnose(state("gripper_pose", at_flange)(with_arm), SCENE).findings[0]
 
 
 def test_a_small_error_of_height_is_not_doubted(steps):
     seen = state("base_pose", lambda pose: pose - [0, 0, 0.012, 0, 0, 0, 0])(steps[1])
-    assert not doubts_about(seen, SCENE)
+    assert not diagnose(seen, SCENE).findings
 
 
 def test_fingers_of_opposite_signs_mean_the_same(shipped, steps):
@@ -116,14 +116,14 @@ def test_a_wrist_camera_up_against_a_wall_is_only_doubted(steps, distance):
     view, pose = steps[1]["cameras"]["front"], pose_to_matrix(steps[1]["gripper_pose"])
     pose[:3, 3] -= 0.15 * pose[:3, 2]
     wrist = view | {"depth": np.full_like(view["depth"], distance), "camera_to_world": pose}
-    (doubt,) = doubts_about(steps[1] | {"cameras": {"front": view, "wrist": wrist}}, SCENE)
+    (doubt,) = diagnose(steps[1] | {"cameras": {"front": view, "wrist": wrist}}, SCENE).findings
     assert "'wrist' sees only things much nearer" in doubt
 
 
 def test_one_blind_camera_of_two_is_only_doubted(steps):
     view = steps[1]["cameras"]["front"]
     cameras = {"front": view, "wrist": view | {"depth": 0 * view["depth"]}}
-    (doubt,) = doubts_about(steps[1] | {"cameras": cameras}, SCENE)
+    (doubt,) = diagnose(steps[1] | {"cameras": cameras}, SCENE).findings
     assert "'wrist' has almost no depth" in doubt
 
 

@@ -47,6 +47,12 @@ def test_a_flat_patch_of_another_colour_is_an_object(hovering):
     assert (label_pixels(view, hovering, SCENE)[-8:, 60:68] == Part.OBJECT).all()
 
 
+@pytest.mark.parametrize(("given", "is_open"), [(0.02, False), (-1, False), (0.97, True)])
+def test_the_grip_is_either_open_or_closed(hovering, given, is_open):
+    frame = prepare_frame(hovering | {"gripper_open": given}, SCENE)
+    assert (frame.is_open, float(frame.grip[0])) == (is_open, is_open)
+
+
 def test_the_background_setting_keeps_nearly_every_reading(hovering):
     frame = prepare_frame(hovering, replace(SCENE, background=True, cell=0.001, patch_radius=0))
     readings = (hovering["cameras"]["front"]["depth"] > 0).sum()

@@ -4,6 +4,8 @@ If its parts conflict, each common mistake is undone in turn. One that removes t
 their likely cause. If the parts then positively agree, the mistake is taken as proven.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from maniegs.base.errors import InputError
@@ -20,10 +22,20 @@ _SHORTEST_SIDE = 32
 _FEWEST_READINGS = 0.01
 
 
-def doubts_about(
+@dataclass(frozen=True)
+class Diagnosis:
+    faults: list[str]  # an action would be wrong, so the robot must hold still
+    warnings: list[str]  # it may move all the same
+
+    @property
+    def findings(self) -> list[str]:
+        return [*self.faults, *self.warnings]
+
+
+def diagnose(
     observation: Observation, config: SceneConfig | None, source: str = "observation"
-) -> list[str]:
-    """Sentences on what is doubtful. Raises `InputError` for what cannot be right.
+) -> Diagnosis:
+    """What is wrong or odd, in sentences. Raises `InputError` for what cannot be right.
 
     It looks at every camera in the observation, which must have passed `check_observation`.
     """
@@ -45,7 +57,7 @@ def doubts_about(
     small = observation | {"cameras": cameras}
     evidence = gather_evidence(small, config)
     if not (conflicts := {subject: found for subject, found in evidence.items() if found}):
-        return doubts
+        return Diagnosis([], doubts)
     (_, camera), first = next(iter(conflicts.items()))
     text = f"camera '{camera}' {first.text}" if camera else first.text
     cause, proven = _likeliest_cause(small, evidence, config)
@@ -54,7 +66,7 @@ def doubts_about(
     message = f"{text}; {first.cure}" + (f". It may be that {cause}" if cause else "")
     if cameras and all(Subject("workspace", name) in conflicts for name in cameras):
         raise InputError(f"{source}: {message}")
-    return [*doubts, message]
+    return Diagnosis([message], doubts)
 
 
 def _likeliest_cause(
