@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from envs.expert import Expert
@@ -119,15 +118,15 @@ def outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
         "seed": trial.scene.seed,
         "layout": info.get("layout"),
         "scene_differs": differs,
-        **_doubts(rollout.decisions),
+        **_self_assessment(rollout.decisions),
         "moves": moves_of(rollout, None if differs else trial.demo),
     }
 
 
-def _doubts(decisions: Sequence[Decision]) -> dict[str, Any]:
+def _self_assessment(decisions: Sequence[Decision]) -> dict[str, Any]:
+    """One wrong step fails an episode, so its confidence is that of the least sure."""
     confidences = [round(each.confidence, 4) for each in decisions if each.confidence is not None]
     warnings = list(dict.fromkeys(text for each in decisions for text in each.warnings))
     if not confidences:
         return {"warnings": warnings} if warnings else {}
-    mean = round(fmean(confidences), 4)
-    return {"confidence": mean, "step_confidences": confidences, "warnings": warnings}
+    return {"confidence": min(confidences), "step_confidences": confidences, "warnings": warnings}

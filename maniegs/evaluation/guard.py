@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from copy import deepcopy
 from pathlib import Path
 from traceback import extract_tb
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
-from maniegs.data.observation import ACTION_POSE, check_numbers, check_poses
-from maniegs.evaluation.rollout import Actor, Decision, PolicyError
+from maniegs.data.observation import ACTION_OPEN, ACTION_POSE, check_numbers, check_poses
+from maniegs.evaluation.rollout import Actor, Decision, PolicyError, Status, decision_of
 
 _NOT_THE_POLICY = (sys.prefix, sys.base_prefix, str(Path(__file__).parent), "<")
 
@@ -37,11 +37,13 @@ class Guarded:
         return self.decide(observation).action
 
     def decide(self, observation: Any) -> Decision:
-        observation = deepcopy(observation)  # results and videos are made from the original
         with policy_faults():
-            if hasattr(self._actor, "decide"):
-                return _checked(self._actor.decide(observation))
-            return _checked(Decision(self._actor.act(observation), None, []))
+            # Results and videos are made from the original.
+            decision = _checked(decision_of(self._actor, deepcopy(observation)))
+            if decision.status != "move":  # a robot's driver may read nothing but the action
+                decision.action[ACTION_POSE] = observation["gripper_pose"]
+                decision.action[ACTION_OPEN] = observation["gripper_open"] > 0.5
+            return decision
 
 
 @contextmanager
@@ -69,4 +71,6 @@ def _checked(decision: Decision) -> Decision:
         raise PolicyError(f"the policy: its confidence must be from 0 to 1, not {confidence}")
     if isinstance(decision.warnings, str):
         raise PolicyError("the policy: its warnings must be a list of sentences")
-    return Decision(action, confidence, [str(warning) for warning in decision.warnings])
+    if (status := getattr(decision, "status", "move")) not in get_args(Status):
+        raise PolicyError(f"the policy: its status must be move, done or hold, not {status!r:.40}")
+    return Decision(action, confidence, [str(warning) for warning in decision.warnings], status)

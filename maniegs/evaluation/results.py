@@ -12,11 +12,17 @@ from maniegs.base.errors import InputError, reading, writing
 from maniegs.base.files import check_format, check_unchanged, write_json
 from maniegs.evaluation.moves import check_moves
 
-FORMAT, FORMAT_VERSION = "maniegs-results", 1
+FORMAT, FORMAT_VERSION = "maniegs-results", 2
 FILES = _RUN, _EPISODES = "run.json", "episodes.jsonl"
 _REQUIRED = {"task": str, "episode": int, "success": bool}
 # What a report computes with, where it is given.
-_IN_A_LINE = {"retries": int, "confidence": Real, "warnings": list[str], "moves": list}
+_IN_A_LINE = {
+    "retries": int,
+    "confidence": Real,
+    "step_confidences": list[Real],
+    "warnings": list[str],
+    "moves": list,
+}
 _IN_A_RUN = {
     "simulator": {"name": str, "versions": dict},
     "protocol": dict,
@@ -66,7 +72,7 @@ def plan_of(run: Mapping[str, Any]) -> dict[str, Any]:
     """What the parts of one evaluation share. A policy with a hash may go by any name."""
     hashes = {key: run.get(key) for key in ("checkpoint_sha256", "source_sha256")}
     name = None if any(hashes.values()) else run.get("policy")
-    return {**run, **hashes, "policy": name, "method": None}
+    return {**run, **hashes, "policy": name, "method": None, "format_version": None}
 
 
 def append_episode(folder: Path, episode: dict[str, Any]) -> None:
@@ -98,6 +104,8 @@ def _read_episodes(path: Path) -> list[dict[str, Any]]:
                 raise InputError(f"{path}, line {number}: needs '{key}', as {kind.__name__}")
         _check_kinds(f"{path}, line {number}", episode, _IN_A_LINE)
         check_moves(f"{path}, line {number}", episode.get("moves", []))
+        if steps := episode.get("step_confidences"):  # version 1 stored their mean
+            episode["confidence"] = min(steps)
         if not 0 <= episode.get("confidence", 0) <= 1:
             raise InputError(f"{path}, line {number}: 'confidence' must be from 0 to 1")
         if episodes.setdefault((episode["task"], episode["episode"]), episode) is not episode:

@@ -12,12 +12,14 @@ from maniegs.base.arrays import Array
 Env = gymnasium.Env[Any, Array]
 Status = Literal["move", "done", "hold"]
 
+# A simulator ends an episode as soon as it is solved, so a policy that stops has failed.
+_ENDINGS = {"hold": "held", "done": "premature_done"}
+
 
 @dataclass(frozen=True, eq=False)
 class Decision:
     action: Array
-    # 0 to 1: the chance that the position is within 3 cm of a demonstrator's. An agent gives one.
-    confidence: float | None
+    confidence: float | None  # the probability that the action is right. An agent gives one
     warnings: list[str]  # sentences
     status: Status = "move"  # otherwise the action is the present pose and grip
 
@@ -43,11 +45,17 @@ class Rollout:
     actions: list[Array]
     clips: list[list[Array]]  # each action's video frames, if the environment renders
     info: dict[str, Any]  # of the reset, joined with that of the last step
-    decisions: list[Decision] = field(default_factory=list)  # none from an actor that only acts
+    decisions: list[Decision] = field(default_factory=list)  # with the last, if it was to stop
 
     @property
     def success(self) -> bool:
         return bool(self.info["end"] == "success")
+
+
+def decision_of(actor: Actor, observation: Any) -> Decision:
+    if hasattr(actor, "decide"):
+        return cast(Decision, actor.decide(observation))
+    return Decision(actor.act(observation), None, [])
 
 
 def roll_out(
@@ -58,14 +66,15 @@ def roll_out(
     others = start["instructions"][1:] if rephrase else []
     wording = {"instruction": Random(seed).choice(others)} if others else {}
     observations, actions, clips, decisions = [observation | wording], [], [], []
-    decide = getattr(actor, "decide", None)
     try:
         actor.reset()
         while True:
-            if decide:
-                decisions.append(decide(observations[-1]))
-            actions.append(decisions[-1].action if decide else actor.act(observations[-1]))
-            observation, _, terminated, truncated, info = env.step(actions[-1])
+            decisions.append(decision := decision_of(actor, observations[-1]))
+            if ending := _ENDINGS.get(decision.status):
+                info = {"end": ending, "detail": " ".join(decision.warnings) or None}
+                break
+            actions.append(decision.action)
+            observation, _, terminated, truncated, info = env.step(decision.action)
             observations.append(observation | wording)
             clips.append(cast(list[Array], env.render()) if env.render_mode else [])
             if terminated or truncated:

@@ -1,4 +1,4 @@
-"""Why an episode failed: the arm did not get there, or it was sent to the wrong place."""
+"""Why an episode failed: the policy stopped or aimed wrongly, or the arm did not get there."""
 
 import math
 from collections import Counter
@@ -11,12 +11,15 @@ TITLES = {
     "not_reached": "the arm did not get there",
     "refused": "the action was refused",
     "wrong_place": "it went to the wrong place",
+    "held": "the policy held still",
+    "premature_done": "it reported done too soon",
 }
 
 _MISS_METRES, _MISS_DEGREES = 0.01, 10
-_STRAY_METRES = 0.03  # the radius that a confidence speaks of
+_STRAY_METRES = 0.03
 
 _FAULTS = ("simulator_fault", "policy_error")  # these endings are their own explanation
+_STOPS = ("held", "premature_done")  # the policy's own choice, and each a kind of cause
 _CUT_SHORT = ("success", "task_failed", "invalid_action")  # these stop the arm on its way
 
 Line = dict[str, Any]
@@ -29,7 +32,11 @@ class Cause(NamedTuple):
 
 
 def cause_of(line: Line) -> Cause | None:
-    """The first thing that went wrong, since a policy flails after it. None if nothing tells."""
+    """The policy's stop, or else the first mishap, since it flails after that. None if unknown."""
+    if not line["success"] and line.get("end") in _STOPS:
+        step = len(line.get("moves", [])) + 1
+        reason = f": {line['detail']}" if line.get("detail") else ""
+        return Cause(line["end"], step, f"step {step}{reason}")
     if line["success"] or not line.get("moves") or line.get("end") in _FAULTS:
         return None
     by_elimination = Cause("wrong_place", None, "the arm missed no pose")
@@ -37,8 +44,8 @@ def cause_of(line: Line) -> Cause | None:
 
 
 def tally(lines: Sequence[Line]) -> dict[str, Any] | None:
-    """None if no line has moves."""
-    if not (recorded := [line for line in lines if line.get("moves")]):
+    """None if no line has moves or a stop."""
+    if not (recorded := [line for line in lines if line.get("moves") or line.get("end") in _STOPS]):
         return None
     failures = [
         {"task": line["task"], "episode": line["episode"], **cause._asdict()}

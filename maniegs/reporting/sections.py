@@ -108,7 +108,7 @@ def _causes(runs: list[Figures]) -> Section:
                 rows.append([run["name"], task, title, example, str(len(alike))])
         whose = f"{run['name']}: " if len(runs) > 1 else ""
         remarks += [whose + remark for remark in _caveats(found)]
-    header = ["run", "task", "what went wrong first", "for example", "episodes"]
+    header = ["run", "task", "cause", "for example", "episodes"]
     if len(runs) == 1:
         header, *rows = (row[1:] for row in (header, *rows))
     return Section("Why episodes failed", header, rows, remarks, left=len(header) - 1)
@@ -137,7 +137,7 @@ def _confidence(runs: list[Figures]) -> Section:
         for name, confidence in rated
         if confidence["auroc"] is not None
     ]
-    header = ["run", "mean confidence", "episodes", "success, %"]
+    header = ["run", "lowest confidence", "episodes", "success, %"]
     return Section("Did low confidence go with failure?", header, rows, remarks)
 
 

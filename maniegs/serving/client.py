@@ -65,7 +65,8 @@ class ServedActor:
         reply = unpack("the reply", message)
         if (actions := np.asarray(reply.get("actions"))).shape[1:] != (9,):
             raise PolicyError(f"the reply: actions has shape {list(actions.shape)}, not [T, 9]")
-        return Decision(actions[0], reply.get("confidence"), reply.get("warnings", []))
+        warnings, status = reply.get("warnings", []), reply.get("status", "move")
+        return Decision(actions[0], reply.get("confidence"), warnings, status)
 
 
 @contextmanager

@@ -96,6 +96,7 @@ class _Session:
             warnings.append('The instruction changed within an episode. Was "reset": true sent?')
         return {
             "actions": decision.action[None],
+            "status": decision.status,
             "confidence": decision.confidence,
             "warnings": warnings,
             "step": len(self._instructions) - 1,

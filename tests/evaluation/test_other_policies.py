@@ -11,9 +11,11 @@ from agents.acting.agent import load_for_evaluation
 from maniegs.evaluation.policies import imported_policy
 from maniegs.evaluation.results import read_results
 from maniegs.serving.client import ServedActor
+from tests.support.results import report_of
 from tests.support.serving import served
 
 DOUBTER, FRAGILE = "tests.support.baselines:Doubter", "tests.support.baselines:Fragile"
+STOPPER = "tests.support.baselines:Stopper"
 ONE = ("--tasks", "open_drawer", "--episodes", 1, "--out")
 MINE = """
 class Mine:
@@ -56,6 +58,29 @@ def test_an_exception_fails_its_episode_alone_whether_imported_or_served(cli):
         ("policy_error", [0.1]),
     ]
     assert lines[0]["warnings"] == ["It is dark."]
+
+
+def test_a_stop_ends_its_episode_as_a_failure_of_its_own_kind(cli):
+    options = ("--tasks", "open_drawer,close_jar", "--episodes", 1, "--video", "--out")
+    table = cli("eval", STOPPER, *options, "imported").out
+    with served(imported_policy(STOPPER)) as address:
+        cli("eval", address, *options, "served")
+    assert (lines := lines_of("imported")) == lines_of("served")
+    assert [
+        [e[key] for key in ("success", "end", "steps", "detail", "confidence")] for e in lines
+    ] == [
+        [False, "premature_done", 1, None, 0.8],
+        [False, "held", 0, "I see no drawer.", 0.2],
+    ]
+    causes = report_of(cli, "imported")["runs"][0]["causes"]
+    assert {(f["kind"], f["step"]) for f in causes["failures"]} == {
+        ("held", 1),
+        ("premature_done", 2),
+    }
+    assert causes["unexplained"] == 0
+    assert "episode 0: step 1: I see no drawer." in table
+    page = cli("report", "imported", "--format", "html").out
+    assert "<b>The policy held still:</b> step 1: I see no drawer." in page
 
 
 def test_a_served_checkpoint_gives_the_results_of_the_file(cli, tiny_run, demos):

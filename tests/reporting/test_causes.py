@@ -76,6 +76,8 @@ TURNED = [*Rotation.from_euler("z", 15, degrees=True).as_quat()]
         ([move(quaternion=TURNED)], "step_limit", [("not_reached", 1)]),
         ([move(quaternion=[0, 0, 0, -1], missed=0.005)], "step_limit", [("wrong_place", None)]),
         ([move(reached=None)], "step_limit", []),
+        ([move(missed=0.05)], "held", [("held", 2)]),
+        ([], "premature_done", [("premature_done", 1)]),
         ([move()], "simulator_fault", []),
         ([move()], "policy_error", []),
     ],
@@ -90,7 +92,7 @@ def test_misses_in_successes_are_told_but_are_no_failures(cli, tmp_path):
     assert "the arm also missed a pose in 2 of 2 successes" in cli("report", "out").out
     rows = csv.DictReader(StringIO(cli("report", "out", "--format", "csv").out))
     counts = {row["name"]: row["episodes"] for row in rows if row["kind"] == "cause"}
-    assert counts == {"not_reached": "1", "refused": "0", "wrong_place": "0"}
+    assert counts.pop("not_reached") == "1" and set(counts.values()) == {"0"}
 
 
 def test_results_without_moves_resume_and_get_no_made_up_cause(cli, tmp_path):

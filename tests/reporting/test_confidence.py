@@ -47,9 +47,14 @@ def test_a_confidence_that_is_no_probability_is_refused(cli, tmp_path, confidenc
     assert "line 1: 'confidence'" in outcome.err
 
 
-def test_eval_records_the_confidence_of_each_step(cli, tiny_run, tmp_path):
-    outcome = cli("eval", tiny_run, "--tasks", "open_drawer", "--episodes", 1, "--out", "out")
+def test_an_episodes_confidence_is_that_of_its_least_sure_step(cli, tmp_path):
+    doubter = "tests.support.baselines:Doubter"
+    outcome = cli("eval", doubter, "--tasks", "open_drawer", "--episodes", 1, "--out", "out")
     line = json.loads((tmp_path / "out/episodes.jsonl").read_text())
-    assert len(line["step_confidences"]) == line["steps"]
-    assert line["confidence"] == pytest.approx(np.mean(line["step_confidences"]), abs=1e-4)
+    assert (line["step_confidences"], line["confidence"]) == ([0.1, 0.2, 0.3], 0.1)
     assert "Did low confidence go with failure?" in outcome.out
+
+
+def test_the_mean_that_version_1_stored_gives_way_to_the_lowest(cli, tmp_path):
+    write_results(tmp_path / "old", {"a": [0]}, run={}, confidence=0.75, step_confidences=[1, 0.5])
+    assert list(report_of(cli, "old")["runs"][0]["confidence"]["bands"]) == ["0.5 to 0.7"]

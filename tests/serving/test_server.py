@@ -16,7 +16,7 @@ from maniegs.serving import server
 from maniegs.serving.messages import pack, unpack
 from tests.support.serving import served
 
-HOVER = "tests.support.baselines:Hover"
+HOVER, STOPPER = "tests.support.baselines:Hover", "tests.support.baselines:Stopper"
 STILL = {"gripper_pose": np.array([0, 0, 0, 0, 0, 0, 1.0]), "prompt": "wait"}
 
 
@@ -68,6 +68,17 @@ def test_a_reset_restarts_one_connections_episode_and_no_other():
         replies = [ask(STILL | {"reset": reset}) for ask, reset in turns]
     assert [reply["actions"][0, 2] for reply in replies] == [0.001, 0.002, 0.001, 0.001, 0.002]
     assert [reply["step"] for reply in replies] == [0, 1, 0, 0, 1]
+
+
+@pytest.mark.parametrize("grip", [0.02, 1])
+@pytest.mark.parametrize(("prompt", "status"), [("open the drawer", "hold"), ("wait", "done")])
+def test_a_client_that_reads_only_actions_stays_still_at_a_stop(prompt, status, grip):
+    request = STILL | {"prompt": prompt, "gripper_open": grip}
+    with served(imported_policy(STOPPER)) as address, client(address) as ask:
+        ask(request)
+        reply = ask(request)
+    assert reply["status"] == status
+    assert reply["actions"].tolist() == [[*STILL["gripper_pose"], round(grip), 0]]
 
 
 def test_a_new_instruction_without_a_reset_gets_a_warning():

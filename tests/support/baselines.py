@@ -38,3 +38,13 @@ class Fragile(Doubter):
         if self.step and "drawer" in observation["instruction"]:
             raise KeyError("handle")
         return super().act(observation)
+
+
+class Stopper(Hover):
+    """Holds at once at a drawer, and elsewhere is done after one step. Its actions go on rising."""
+
+    def decide(self, observation):
+        action = self.act(observation)
+        if "drawer" in observation["instruction"]:
+            return Decision(action, 0.2, ["I see no drawer."], "hold")
+        return Decision(action, 1 - self.step / 10, [], "done" if self.step > 1 else "move")
