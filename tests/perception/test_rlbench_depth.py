@@ -1,11 +1,15 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
 
 from agents.config import load_config
 from agents.learning.episodes import read_demos, suited_to
-from maniegs.geometry.poses import transform_points
+from maniegs.geometry.depth import pixel_rays
+from maniegs.geometry.poses import rigid_matrix, transform_points
 from maniegs.perception.base_frame import world_to_base
+from maniegs.perception.coppeliasim import corrected
 from maniegs.perception.parts import Part
 from maniegs.perception.perception import Perception
 
@@ -41,3 +45,20 @@ def test_the_demos_decide_unless_the_setting_does(demos):
 
     assert [corrects(each) for each in (rlbench, tabletop, real)] == [True, False, False]
     assert corrects(rlbench, "scene.rlbench_depth=false") is False
+
+
+@pytest.mark.parametrize("renderer", ["opengl", "opengl3"])
+def test_either_renderers_table_and_wall_end_up_where_they_are(renderer):
+    pose = rigid_matrix(Rotation.from_euler("x", -120, degrees=True).as_matrix(), [0, 0, 0.8])
+    true = np.array([[175, 0, 63.5], [0, 175, 63.5], [0, 0, 1]])
+    rays = pixel_rays(true, 128, 128) @ pose[:3, :3].T
+    table, wall = -rays[..., 2] / 0.8, rays[..., 1] / 1.6  # inverse depths
+    pushed = [
+        plane - (renderer == "opengl") * 0.5 * abs(plane[1, 0] - plane[0, 0])
+        for plane in (table, wall)
+    ]
+    stated = true + np.array([[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]])
+    drawn = {"depth": 1 / np.maximum(*pushed), "intrinsics": stated, "camera_to_world": pose}
+    view = corrected(drawn)
+    np.testing.assert_array_equal(view["intrinsics"], true)
+    assert np.quantile(abs(view["depth"] - 1 / np.maximum(table, wall)), 0.97) < 1e-5
