@@ -14,6 +14,7 @@ from maniegs.geometry.poses import pose_to_matrix, rigid_matrix, transform_point
 from maniegs.robots.reach import REACHED, Joints, nearest_joints
 
 _RESTARTS = 12
+_PLAY = 0.02  # radians between a mimic joint and what its leader asks for
 _BETTER = 0.8  # the share of the error at which another way to bend the arm is preferred
 
 
@@ -27,6 +28,8 @@ class ChainLink:
     axis: list[float]  # a unit vector in the link's own frame
     limits: list[float] | None  # the lowest and highest position of the joint
     boxes: list[list[float]]  # each one's pose in the link's frame, then its three half sizes
+    # For a joint that follows another: that one's place among the moving links, a factor, an offset
+    mimic: list[float] | None = None
 
     def __post_init__(self) -> None:
         check_choice(self, "scene.arm ", "joint", ("fixed", "revolute", "prismatic"))
@@ -37,7 +40,8 @@ class ChainArm:
     links: Sequence[ChainLink]
 
     def frames(self, joints: Array) -> Array:
-        frames, positions = [np.eye(4)], iter(self._own(joints))
+        coupling, offsets = self._coupling
+        frames, positions = [np.eye(4)], iter(coupling @ self._own(joints) + offsets)
         for link, origin in zip(self.links, self._origins, strict=True):
             frames.append(frames[-1] @ origin)
             if link.joint != "fixed":
@@ -79,20 +83,40 @@ class ChainArm:
         return [pose_to_matrix(np.array(link.origin)) for link in self.links]
 
     @cached_property
+    def driven(self) -> list[ChainLink]:
+        """The links whose joints have positions of their own."""
+        return [link for link in self._moving.values() if not link.mimic]
+
+    @cached_property
+    def _moving(self) -> dict[int, ChainLink]:
+        return {n: link for n, link in enumerate(self.links, 1) if link.joint != "fixed"}
+
+    @cached_property
+    def _coupling(self) -> tuple[Array, Array]:
+        """The matrix [M, J] and the offsets [M] that give every moving joint's position."""
+        rules = [link.mimic or (n, 1, 0) for n, link in enumerate(self._moving.values())]
+        leaders, factors, offsets = np.transpose(rules)
+        return factors[:, None] * (leaders[:, None] == np.unique(leaders)), offsets
+
+    @cached_property
     def _joints(self) -> Joints:
-        moving = {n: link for n, link in enumerate(self.links, 1) if link.joint != "fixed"}
-        low, high = np.transpose([link.limits or (-np.inf, np.inf) for link in moving.values()])
-        axes = np.array([link.axis for link in moving.values()])
-        slides = np.array([link.joint == "prismatic" for link in moving.values()])
-        return Joints(np.array(list(moving)), axes, slides, low, high)
+        low, high = np.transpose([link.limits or (-np.inf, np.inf) for link in self.driven])
+        axes = np.array([link.axis for link in self._moving.values()])
+        slides = np.array([link.joint == "prismatic" for link in self._moving.values()])
+        return Joints(np.array(list(self._moving)), axes, slides, self._coupling[0], low, high)
 
     def _own(self, joints: Array) -> Array:
-        """The arm's joint positions. Those that follow them are the gripper's."""
-        moving = [link.name for link in self.links if link.joint != "fixed"]
-        if len(joints) < len(moving):
+        """The driven joints' positions. Those that follow them are the gripper's."""
+        joints, (coupling, offsets) = np.asarray(joints, dtype=np.float64), self._coupling
+        if len(joints) < len(self.driven):
             raise InputError(
                 f"joint_positions has {len(joints)} values, but the arm's URDF moves "
-                f"{len(moving)} links: {', '.join(moving)}. If the last are the gripper's, name "
-                "the link that the arm ends in, as in arm.urdf#flange"
+                f"{len(self.driven)} links: {', '.join(link.name for link in self.driven)}. If "
+                "the last are the gripper's, name the link that the arm ends in, as FILE#LINK"
             )
-        return np.asarray(joints, dtype=np.float64)[: len(moving)]
+        if len(joints) >= len(offsets) > len(self.driven):  # some drivers report mimic joints too
+            reported = joints[: len(offsets)]
+            driven = reported[[not link.mimic for link in self._moving.values()]]
+            if np.allclose(coupling @ driven + offsets, reported, atol=_PLAY):
+                return driven
+        return joints[: len(self.driven)]

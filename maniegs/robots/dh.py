@@ -34,9 +34,8 @@ class DHArm:
         frames_at = partial(link_frames, [self.links[0], *shorter])
         start = np.asarray(joints[: len(self.links)], dtype=np.float64)
         count, free = len(start), np.full(len(start), np.inf)
-        about_z = Joints(
-            1 + np.arange(count), np.eye(3)[[2] * count], np.zeros(count, bool), -free, free
-        )
+        axes, slides = np.eye(3)[[2] * count], np.zeros(count, bool)
+        about_z = Joints(1 + np.arange(count), axes, slides, np.eye(count), -free, free)
         angles, error = nearest_joints(frames_at, about_z, tool, target, start)
         return target if error < REACHED else frames_at(angles)[-1] @ tool
 

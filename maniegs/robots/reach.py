@@ -17,9 +17,12 @@ _CROSS = np.cross(np.eye(3)[:, None], np.eye(3))
 
 
 class Joints(NamedTuple):
-    frames: Array  # [J], the frame of the arm that each one moves first
-    axes: Array  # [J, 3], in that frame
-    slides: Array  # [J], whether it slides along its axis; else it turns about it
+    """M joints move, driven by J positions."""
+
+    frames: Array  # [M], the frame of the arm that each one moves first
+    axes: Array  # [M, 3], in that frame
+    slides: Array  # [M], whether it slides along its axis; else it turns about it
+    coupling: Array  # [M, J], how far each one moves with each position
     low: Array  # [J], limits
     high: Array
 
@@ -46,7 +49,7 @@ def nearest_joints(
         levers[..., 3] -= moved[..., 3]
         turned = np.einsum("kij,ni,njc->kcn", _CROSS, axes, levers * _WEIGHTS)
         shifted = axes.T[:, None] * np.eye(4)[3, :, None]
-        return np.where(joints.slides, shifted, turned).reshape(-1, len(moved))
+        return np.where(joints.slides, shifted, turned).reshape(-1, len(moved)) @ joints.coupling
 
     def stop_once_reached(positions: Array) -> None:
         if np.linalg.norm(errors(positions)) < REACHED:

@@ -1,6 +1,8 @@
-"""A URDF file as a chain of links. MuJoCo reads it, and its meshes."""
+"""A URDF file as a chain of links. MuJoCo reads it."""
 
+from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
@@ -10,6 +12,7 @@ from maniegs.base.arrays import Array
 from maniegs.base.console import warn
 from maniegs.base.errors import InputError, reading, unknown_name
 from maniegs.robots.chain import ChainLink
+from maniegs.robots.shapes import box_around, points_on
 
 _MARGIN = 0.02  # metres around each shape, for cables, depth noise and errors of calibration
 _ANY_LINK = 0.06  # metres: the radius of a link whose shape is not known
@@ -19,20 +22,14 @@ _Z = np.array([0.0, 0, 1])
 
 def read_urdf(name: str, beside: Path = Path()) -> list[ChainLink]:
     """The links of `FILE#LINK`, from the root to that link. Plain `FILE` ends at the last joint."""
-    file, tip = (name, "") if (beside / name).is_file() or "#" not in name else name.rsplit("#", 1)
-    path = beside / Path(file).expanduser()
-    with reading(path.absolute(), "the URDF", ValueError):
-        text = path.read_text(encoding="utf-8-sig")
-        if "<xacro:" in text and path.suffix == ".xacro":
-            raise ValueError("it is a xacro file; expand it first, with `xacro FILE > arm.urdf`")
-        spec = mujoco.MjSpec.from_string(text)
+    path, tip, spec, text = _read(name, beside)
     bodies = _chain(path, spec, tip)
 
     shapes = [[_box(path, spec, geom) for geom in body.geoms] for body in bodies]
     unknown = [body.name for body, own in zip(bodies, shapes, strict=True) if None in own]
     if unknown := unknown if any(shapes) else [body.name for body in bodies]:
         warn(
-            f"{path}: found no collision shape, or no mesh in binary STL or OBJ, for "
+            f"{path}: found no collision shape, or no mesh that can be read, for "
             f"{', '.join(unknown)}. Each is taken to be {200 * _ANY_LINK:.0f} cm thick"
         )
     links = []
@@ -40,11 +37,50 @@ def read_urdf(name: str, beside: Path = Path()) -> list[ChainLink]:
         if body.name in unknown:
             own.append(_box_along(following.pos if following else np.zeros(3)))
         links.append(_link(path, body, [box for box in own if box]))
-    if not tip and abs(links[-1].axis[2]) < 0.999:  # a tool points along the last frame's z
+    if not tip and abs(links[-1].axis[2]) < 0.999:  # a tool points along an axis of the last frame
         onto_axis = Rotation.align_vectors(links[-1].axis, _Z)[0].as_quat()
         links.append(
             ChainLink("flange", _stored([0, 0, 0], onto_axis), "fixed", [0, 0, 1], None, [])
         )
+    with reading(path, "the URDF", ValueError, ElementTree.ParseError):
+        return _with_mimics(links, bodies, text)
+
+
+def link_surfaces(name: str, beside: Path, spacing: float) -> list[tuple[Array, Array]]:
+    """Points [N, 3] on each link's collision shapes and their normals, in the link's frame."""
+    path, tip, spec, _ = _read(name, beside)
+    return [points_on(path, spec, body.geoms, spacing) for body in _chain(path, spec, tip)]
+
+
+def _read(name: str, beside: Path) -> tuple[Path, str, mujoco.MjSpec, str]:
+    """The file, the link that is named after it, its model and its text."""
+    file, tip = (name, "") if (beside / name).is_file() or "#" not in name else name.rsplit("#", 1)
+    path = beside / Path(file).expanduser()
+    with reading(path.absolute(), "the URDF", ValueError):
+        text = path.read_text(encoding="utf-8-sig")
+        if "<xacro:" in text and path.suffix == ".xacro":
+            raise ValueError("it is a xacro file; expand it first, with `xacro FILE > arm.urdf`")
+        return path, tip, mujoco.MjSpec.from_string(text), text
+
+
+def _with_mimics(
+    links: list[ChainLink], bodies: list[mujoco.MjsBody], text: str
+) -> list[ChainLink]:
+    """A joint that mimics one outside the chain keeps a position of its own."""
+    rules = {
+        joint.get("name"): rule
+        for joint in ElementTree.fromstring(text.lstrip()).findall("joint")
+        if (rule := joint.find("mimic")) is not None
+    }
+    places = {body.joints[0].name: place for place, body in enumerate(bodies) if body.joints}
+    for name, place in places.items():
+        leader, factor, offset = name, 1.0, 0.0
+        for _ in places:  # a leader may have a leader
+            if (rule := rules.get(leader)) is not None and rule.get("joint") in places:
+                offset += factor * float(rule.get("offset", 0))
+                leader, factor = rule.get("joint"), factor * float(rule.get("multiplier", 1))
+        if leader != name:
+            links[place] = replace(links[place], mimic=[list(places).index(leader), factor, offset])
     return links
 
 
@@ -83,29 +119,9 @@ def _link(path: Path, body: mujoco.MjsBody, boxes: list[list[float]]) -> ChainLi
 
 
 def _box(path: Path, spec: mujoco.MjSpec, geom: mujoco.MjsGeom) -> list[float] | None:
-    """A box around one collision shape, or None if its mesh cannot be read."""
-    alone = mujoco.MjSpec()
-    alone.worldbody.add_geom(
-        type=geom.type, size=geom.size, pos=geom.pos, quat=geom.quat, meshname=geom.meshname
-    )
-    if geom.meshname:
-        mesh = spec.mesh(geom.meshname)
-        alone.add_mesh(name=mesh.name, file=str(_find_mesh(path, mesh.file)), scale=mesh.scale)
-    try:
-        model = alone.compile()
-    except ValueError:
+    if (box := box_around(path, spec, geom)) is None:
         return None
-    rotation = Rotation.from_quat(model.geom_quat[0], scalar_first=True)
-    middle, halves = model.geom_aabb[0].reshape(2, 3)
-    return _stored(model.geom_pos[0] + rotation.apply(middle), rotation.as_quat(), halves + _MARGIN)
-
-
-def _find_mesh(urdf: Path, name: str) -> Path:
-    """A name such as package://robot/meshes/base.stl leads to a folder around the URDF's own."""
-    parts = Path(name.split("://")[-1]).parts
-    folders = urdf.resolve().parents[:3]
-    places = (Path(folder, *parts[cut:]) for cut in range(len(parts)) for folder in folders)
-    return next(filter(Path.is_file, places), urdf.parent / name)
+    return _stored(box[:7], box[7:] + _MARGIN)
 
 
 def _box_along(end: Array) -> list[float]:

@@ -5,12 +5,15 @@ from pathlib import Path
 import mujoco
 import numpy as np
 import pytest
+import trimesh
 from scipy.spatial.transform import Rotation
 
 from agents.config import load_config
+from examples import six_joints
 from maniegs import InputError
 from maniegs.base.presets import write_settings
 from maniegs.geometry.poses import rigid_matrix
+from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.robots.chain import ChainArm
 from maniegs.robots.urdf import read_urdf
 
@@ -138,3 +141,37 @@ def test_settings_keep_the_arm_when_its_file_is_gone(tmp_path):
     (tmp_path / URDF.name).unlink()
     assert load_config(str(tmp_path / "config.yaml")) == config
     assert len(config.scene.robot_arm.frames(HOME)) == 9
+
+
+def test_a_collada_mesh_is_measured_in_its_own_unit(arm_from, tmp_path, capsys):
+    bar = trimesh.creation.box([60, 4, 4]).export(file_type="dae").decode()
+    (tmp_path / "base.dae").write_text(bar.replace("<up_axis", '<unit meter="0.01"/><up_axis'))
+    mesh = '<mesh filename="package://arm/base.dae"/>'
+    arm = arm_from(TEXT.replace('<cylinder radius="0.075" length="0.1"/>', mesh))
+    np.testing.assert_allclose(sorted(arm.links[0].boxes[0][7:]), [0.04, 0.04, 0.32], atol=1e-6)
+    assert not capsys.readouterr().err
+
+
+def test_a_mimic_joint_follows_its_leader_whether_it_is_reported_or_not(arm_from):
+    last = '<origin xyz="0 0 0.3922"/>'
+    arm = arm_from(TEXT.replace(last, f'{last}<mimic joint="elbow" multiplier="-1" offset="0.2"/>'))
+    joints = np.array([0.1, 0.3, 1.5, -1.3, -1.57, 0.4])
+    expected = posed(TEXT, joints).body("flange").xpos
+    for reported in (np.delete(joints, 3), joints, [*np.delete(joints, 3), 0.04]):
+        np.testing.assert_allclose(arm.frames(reported)[-1, :3, 3], expected, atol=1e-5)
+
+    now = arm.frames(joints)[-1]
+    bent = [np.add(joints, [0, 0, 0.3, turn, 0, 0]) for turn in (-0.3, 0.5)]
+    coupled, free = (arm_from(TEXT).frames(each)[-1] for each in bent)
+    assert arm.within_reach(joints, now, coupled) is coupled
+    assert np.abs(arm.within_reach(joints, now, free) - free).max() > 0.01
+
+
+@pytest.mark.parametrize("rpy", ["-1.5707963 0 0", "1.5707963 0 0", "0 0 1.5707963", "0 0 0"])
+def test_the_tool_may_point_along_any_axis_of_the_last_link(tmp_path, rpy):
+    (tmp_path / "arm.urdf").write_text(TEXT.replace('rpy="-1.5707963 0 0"', f'rpy="{rpy}"'))
+    scene = load_config(str(six_joints.CONFIG), [f"scene.arm={tmp_path}/arm.urdf#flange"]).scene
+    seen = six_joints.Cell(np.random.default_rng(0)).observe()
+    assert not diagnose(seen, scene).findings
+    seen["joint_positions"][4] += np.pi / 2
+    assert "the joints do not put the gripper" in diagnose(seen, scene).findings[0]

@@ -8,7 +8,7 @@ from maniegs.geometry.poses import transform_points
 from maniegs.perception.checks.conflict import Conflict, Verdicts
 from maniegs.perception.checks.sight import Sight
 
-_OFF_AXIS, _OFF_AXIS_DEG = 0.05, 12  # of the fingertips, from the last link's z
+_OFF_AXIS, _OFF_AXIS_DEG = 0.05, 12  # of the fingertips, from the last link's axis
 _SAME = 0.01  # metres
 _BEHIND = 0.06  # metres by which depth may miss a point of the robot
 # Points that any hand fills, as shares of the sides of its box.
@@ -19,9 +19,14 @@ _PROBES = {
 
 
 def joints_conflict(tool: Array, hand: Box) -> Conflict | None:
-    """`tool` is the gripper's pose in the last link's frame. It should lie on that link's z."""
-    aside, along = np.hypot(*tool[:2, 3]), tool[2, 3]
-    degrees = np.degrees(np.arccos(tool[2, 2].clip(-1, 1)))
+    """`tool` is the gripper's pose in the last link's frame. It should lie on an axis of that link.
+
+    Makers differ in which: a UR's flange points along x, and a Kinova's last link along -z.
+    """
+    nearest = np.abs(tool[:3, 2]).argmax()
+    axis = np.sign(tool[nearest, 2]) * np.eye(3)[nearest]
+    aside, along = np.linalg.norm(np.cross(axis, tool[:3, 3])), axis @ tool[:3, 3]
+    degrees = np.degrees(np.arccos(min(axis @ tool[:3, 2], 1)))
     if np.linalg.norm(tool[:3, 3]) < _SAME and np.abs(tool[:3, 2]).max() > 0.98:
         return None  # the arm ends at the fingertips, and only names its axes otherwise
     if aside > _OFF_AXIS or degrees > _OFF_AXIS_DEG or not -_SAME < along < 0.2 - hand.low[2]:
