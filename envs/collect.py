@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from envs.faults import scene_faults
 from envs.simulator import Simulator
 from envs.variations import InVariation, in_turn
 from envs.workers import run_jobs
@@ -53,12 +54,14 @@ def collect(
 
     def record(env: Env, task: str, index: int) -> None:
         path = path_of(task, index)
+        staged = env
         if cycle_variations:
             count = simulator.variation_count(env, task)
-            env = InVariation(env, in_turn(index, count, f"{split}/{seed}/{task}"))
+            staged = InVariation(env, in_turn(index, count, f"{split}/{seed}/{task}"))
         for scene in scenes_of(task, index):
             try:
-                episode = record_in(env, scene)
+                with scene_faults(env):
+                    episode = record_in(staged, scene)
             except SimulatorError as fault:
                 warn(f"{path}: {fault}")
                 continue

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from envs.expert import Expert
+from envs.faults import scene_faults
 from envs.simulator import Simulator
 from envs.workers import run_jobs
 from maniegs.base.console import warn
@@ -61,9 +62,9 @@ def evaluate_in(
     def play(env: Env, task: str, index: int) -> dict[str, Any]:
         trial = by_task[task][index]
         try:
-            with _actor(policy, env, trial) as actor:
+            with _actor(policy, env, trial) as actor, scene_faults(env):
                 rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rephrase)
-        except SimulatorError as fault:  # before the first action, and in spite of its retries
+        except SimulatorError as fault:
             info = {"end": "simulator_fault", "detail": str(fault), "retries": fault.retries}
             rollout = Rollout([{"instruction": None, "cameras": {}}], [], [], info)
         if frames := marked_frames(rollout, filming):

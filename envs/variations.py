@@ -8,6 +8,7 @@ from typing import Any
 
 import gymnasium
 
+from envs.faults import scene_faults
 from envs.simulator import Simulator
 from maniegs.base.arrays import Array
 from maniegs.base.errors import SimulatorError
@@ -48,7 +49,7 @@ def left_out(simulator: Simulator, tasks: Sequence[str], data: Path) -> Iterator
 
 
 def _named(env: Env, variation: int) -> str:
-    with suppress(SimulatorError):  # the number will do
+    with suppress(SimulatorError), scene_faults(env):  # the number will do
         _, start = InVariation(env, variation).reset(seed=0)
         return f"{variation} ('{start['instructions'][0]}')"
     return str(variation)

@@ -143,10 +143,10 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
                 launched = True
                 info = self._observe("reset", attempt=self._retries, **self._scene)
             except SimulatorError as fault:
-                # These two would fail every episode alike, which is no result.
                 broken = not launched or isinstance(fault, _BlankImageError)
                 if broken and self._retries == RETRIES:
-                    raise _cannot_run(fault) from None
+                    fault.retries = RETRIES
+                    raise _cannot_run(fault) from fault
                 self._spend_retry(fault)
             else:
                 self._under_way = True
@@ -167,11 +167,14 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
         return dict(info)
 
     def _check_images(self, views: dict[str, Any]) -> None:
-        for camera, view in views.items():
-            # The wrist's camera can fairly see nothing, when it is inside an object.
-            if (faults := image_faults(view)) and not (camera == "wrist" and self._steps):
-                self._stop()
-                raise _BlankImageError(f"camera '{camera}' {' and '.join(faults)}")
+        """An object can fill a camera's view. Only a broken renderer blanks those beside it too."""
+        if not all(map(image_faults, views.values())):
+            return
+        views = views | self._call("side_views")
+        if all(map(image_faults, views.values())):
+            self._stop()
+            camera, view = next(iter(views.items()))
+            raise _BlankImageError(f"camera '{camera}' {' and '.join(image_faults(view))}")
 
     def _call(self, method: str, **arguments: Any) -> Any:
         """Any interruption ends the process, whose next answer could belong to this call."""

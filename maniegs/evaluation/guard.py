@@ -15,7 +15,7 @@ from maniegs.base.errors import InputError
 from maniegs.data.observation import ACTION_OPEN, ACTION_POSE, check_numbers, check_poses
 from maniegs.evaluation.rollout import Actor, Decision, PolicyError, Status, decision_of
 
-_NOT_THE_POLICY = (sys.prefix, sys.base_prefix, str(Path(__file__).parent), "<")
+_LIBRARIES = (sys.prefix, sys.base_prefix, str(Path(__file__).parent), "<")
 
 
 class UnreachableError(InputError):
@@ -53,14 +53,19 @@ def policy_faults() -> Iterator[None]:
         yield
     except (PolicyError, UnreachableError):
         raise
-    except InputError as fault:
-        raise PolicyError(str(fault)) from fault
     except (Exception, SystemExit) as fault:
-        cause = ": ".join([type(fault).__name__, *str(fault).strip().splitlines()[:1]])
-        frames = extract_tb(fault.__traceback__)
-        if own := [frame for frame in frames if not frame.filename.startswith(_NOT_THE_POLICY)]:
-            cause += f" ({Path(own[-1].filename).name}, line {own[-1].lineno})"
-        raise PolicyError(cause) from fault
+        raise PolicyError(one_line(fault)) from fault
+
+
+def one_line(fault: BaseException) -> str:
+    """Its message, and for one that is not meant for users, its type and where it arose."""
+    if isinstance(fault, InputError):
+        return str(fault)
+    cause = ": ".join([type(fault).__name__, *str(fault).strip().splitlines()[:1]])
+    frames = extract_tb(fault.__traceback__)
+    if own := [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]:
+        cause += f" ({Path(own[-1].filename).name}, line {own[-1].lineno})"
+    return cause
 
 
 def _checked(decision: Decision) -> Decision:

@@ -199,7 +199,7 @@ class VisionSensor:
     """Looks straight down at the table, with the block as a raised red square."""
 
     def __init__(self, name, side=None):
-        self.side = side or self.side
+        self.name, self.side = name, side or self.side
         self.matrix = np.array([[-1, 0, 0, 0.25], [0, 1, 0, 0], [0, 0, -1, 1.75], [0, 0, 0, 1]])
 
     @classmethod
@@ -214,7 +214,10 @@ class VisionSensor:
         self._depth = np.where(self._block, point[2], 1.0)
 
     def capture_rgb(self):
-        return np.where(self._block[..., None], [1, 0, 0], 0.5) * (not _shows("blank"))
+        filled = _shows("filled") and self.name == "cam_front"
+        dark = _shows("dark") and self.scene._variation == 1
+        lit = not (filled or dark or _shows("blank"))
+        return np.where(self._block[..., None], [1, 0, 0], 0.5) * lit
 
     def capture_depth(self):
         return np.full_like(self._depth, 0.5) if _shows("flat") else self._depth / 4

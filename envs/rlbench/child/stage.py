@@ -25,7 +25,7 @@ from envs.rlbench.child.recording import record_demo
 from envs.rlbench.installation import wrong_version
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
-from maniegs.data.observation import ACTION_OPEN
+from maniegs.data.observation import ACTION_OPEN, View
 from maniegs.data.rlbench.state import BASE_POSE
 
 Answer = tuple[dict[str, Any], list[Array], dict[str, Any]]  # observation, video frames, info
@@ -113,6 +113,9 @@ class Stage:
     def demonstrate(self, extra_views: int) -> dict[str, Any] | None:
         demo = record_demo(self._scene, lambda: self._cameras.views(extra_views))
         return demo and demo | {"variation": self._variation, "instructions": self._instructions}
+
+    def side_views(self) -> dict[str, View]:
+        return self._cameras.views(extra=2)
 
     def _answer(self, state: Any, info: dict[str, Any]) -> Answer:
         observation = {

@@ -153,6 +153,31 @@ def test_the_report_shows_retried_faults_and_counted_ones(fault, cli, name):
     assert json.loads(cli("report", "out", "--format", "json").out)["runs"][0]["mean"] == 50
 
 
+def test_an_object_that_fills_the_view_is_no_fault(fault, cli):
+    fault("filled")
+    assert cli("collect", *DRAWER, "--episodes", 1, "--extra-views", 0, "--out", "data").code == 0
+    assert cli("eval", "expert", *DRAWER, "--data", "data", "--out", "out").code == 0
+    assert [(line["end"], line["retries"]) for line in lines_of("out")] == [("success", 0)]
+
+
+def test_a_scene_that_blanks_every_view_fails_its_episode_alone(fault, cli):
+    cli("collect", *DRAWER, "--episodes", 3, "--cycle-variations", "--out", "data")
+    fault("dark")
+    assert cli("eval", "expert", *DRAWER, "--data", "data", "--out", "out").code == 0
+    variations = [demo.variation for demo in read_dataset(Path("data"))]
+    assert [line["detail"] for line in lines_of("out")] == [
+        "camera 'front' has a blank image" if variation == 1 else None for variation in variations
+    ]
+    assert sum(line["success"] for line in lines_of("out")) == 2
+
+
+def test_a_renderer_that_blanks_every_scene_is_refused_and_counts_nothing(fault, cli):
+    fault("blank")
+    outcome = cli("eval", "expert", *DRAWER, "--out", "out")
+    assert (outcome.code, lines_of("out")) == (2, [])
+    assert "RLBench cannot run: camera 'front' has a blank image" in outcome.err
+
+
 def test_a_collection_that_falls_short_says_so_and_resumes(fault, cli):
     collect = ["collect", *DRAWER, "--episodes", 2, "--out", "data"]
     fault("demo", times=12)
