@@ -11,11 +11,33 @@ from maniegs.base.settings import check_choice, check_range
 from maniegs.encoder.config import EncoderConfig
 from maniegs.perception.config import SceneConfig
 from maniegs.training.config import TrainConfig
-from maniegs.world_model.auxiliary.config import WorldConfig
 from maniegs.world_model.config import DynamicsConfig
 
 _HEADS = ("votes", "discrete")
 _FEWEST_RENDERED = 2  # samples of a batch, when there is no action to learn
+
+
+@dataclass(frozen=True)
+class WorldConfig:
+    """Of the auxiliary heads."""
+
+    scalars: int
+    channels: int
+    dynamics_blocks: int
+    sh_degree: int
+    views: int
+    image_size: int
+    semantic_model: str
+    semantic_image_size: int
+    semantic_features: int
+    equivariant_dynamics: bool = True
+    semantic_revision: str | None = None
+
+    def __post_init__(self) -> None:
+        check_range(self, "world.", "scalars channels views semantic_features", 1)
+        check_range(self, "world.", "dynamics_blocks", 0)
+        check_range(self, "world.", "sh_degree", 0, 2)
+        check_range(self, "world.", "image_size semantic_image_size", 16, 4096)
 
 
 @dataclass(frozen=True)
@@ -47,7 +69,6 @@ class PolicyConfig:
     clearance: float
     withdraw_straight: bool
     keep_in_reach: bool
-    memory: bool
     templates: bool = False
 
     def __post_init__(self) -> None:
@@ -142,8 +163,6 @@ class AgentConfig:
 
     def __post_init__(self) -> None:
         check_range(self, "", "seed", 0, 2**63 - 1)
-        if self.policy.memory and not self.dynamics.steps:
-            raise InputError("policy.memory needs a world model, but dynamics.steps is 0")
         views = self.loss.current_view or self.loss.semantic or not self.loss.future_after
         if not (self.loss.action or (self.world_samples and views)):
             raise InputError("loss.action is 0, and no other loss acts from the first step")

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from agents.checkpoint import read_policies
 from agents.learning.transitions import action_in_base
 from agents.policy import Policy
 from maniegs.base.arrays import Array
@@ -14,7 +15,7 @@ from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation
 from maniegs.perception.frame import Cloud
 from maniegs.perception.perception import Perception
-from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
+from maniegs.training.checkpoint import checkpoints_in, read_trained
 from maniegs.world_model.clouds import imagined_clouds
 from maniegs.world_model.model import WorldModel
 from maniegs.world_model.storage import find_checkpoint, world_of
@@ -25,20 +26,25 @@ class Imagination:
     """A run has a world model, a policy, or both. A policy alone asks its auxiliary head."""
 
     world: WorldModel | None
-    policy: Policy | None
+    policies: list[Policy]
     trained_on: list[str]
 
     @classmethod
     def of(cls, run: Path, device: torch.device) -> "Imagination":
         of_world = find_checkpoint(run)
         alone = of_world and run.is_dir() and not checkpoints_in(run)
-        of_policy = None if alone else read_checkpoint(run)
+        of_policy = None if alone else read_trained(run)
         stored = [each for each in (of_policy, of_world) if each]
         return cls(
             world_of(of_world) if of_world else None,
-            Policy.from_checkpoint(of_policy, device) if of_policy else None,
+            read_policies(of_policy, device) if of_policy else [],
             [scene for each in stored for scene in each.description["trained_on"]],
         )
+
+    @property
+    def policy(self) -> Policy | None:
+        """The newest."""
+        return self.policies[0] if self.policies else None
 
     @property
     def perception(self) -> Perception:

@@ -1,12 +1,16 @@
-"""Checkpoints that earlier releases wrote: their settings, and the names of their weights."""
+"""Checkpoints that earlier releases wrote: their settings, weights and repertoires."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from omegaconf import OmegaConf
+from torch import Tensor
 
 from agents.config import AgentConfig
+from agents.paper.auxiliary import AUXILIARY_WEIGHTS
+from agents.repertoire import Repertoire, read_repertoire
+from agents.templates.template import request_in
+from maniegs.base.console import warn
 from maniegs.base.errors import InputError, reading
 from maniegs.base.presets import settings_from
 from maniegs.training.checkpoint import Checkpoint
@@ -38,59 +42,58 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
         },
         "text": {"colour_nouns": False},
         "data": {"coarse_share": 0},
-        "policy": {"memory": False, "templates": False},
+        "policy": {"templates": False},
         "augment": {"fixed_start": True, "mess": 0, "mess_copies": 0, "relight": 0},
     },
 }
 _FUSED = {"cell": 0.008, "table_sigmas": 6}
-# The defaults that each version changed, from and to.
-_RETUNED_IN: dict[int, dict[tuple[str, str], tuple[int, int]]] = {
-    5: {
-        ("policy", "quarter_turns"): (True, False),
-        ("loss", "world_samples"): (2, 0),
-        ("train", "steps"): (3000, 4000),
-        ("train", "batch_size"): (24, 16),
-    }
-}
-
-
-def with_current_names(checkpoint: Checkpoint) -> Checkpoint:
-    named = checkpoint.weights.items()
-    return replace(
-        checkpoint, weights={k.replace(".inheritance.", ".propagation."): v for k, v in named}
-    )
 
 
 def stored_config(checkpoint: Checkpoint) -> AgentConfig:
-    if "world_model" in checkpoint.description:
-        raise InputError(f"{checkpoint.path}: is a world model, and no policy")
-    with reading(checkpoint.path, "its settings", KeyError, TypeError, ValueError):
-        return _config_as_of(checkpoint, checkpoint.description["config"])
-
-
-def config_to_resume(checkpoint: Checkpoint, config: AgentConfig) -> AgentConfig:
-    """The command that began a run must also resume it, though its preset has changed since."""
-    asked, stored = asdict(config), asdict(stored_config(checkpoint))
-    for version, defaults in _RETUNED_IN.items():
-        for (section, key), change in defaults.items():
-            then, now = stored[section][key], asked[section][key]
-            if version > checkpoint.version and (then, now) == change:
-                asked[section][key] = then
-    return _config_as_of(checkpoint, asked)
-
-
-def config_to_start_from(checkpoint: Checkpoint, config: AgentConfig) -> AgentConfig:
-    """Quarter turns shape the weights, and older runs have them without having asked."""
-    turns = stored_config(checkpoint).policy.quarter_turns
-    return replace(config, policy=replace(config.policy, quarter_turns=turns))
-
-
-def _config_as_of(checkpoint: Checkpoint, values: Mapping[str, Any]) -> AgentConfig:
-    """`values`, with everything switched off that is newer than the checkpoint's format."""
-    if "mae" in checkpoint.description:
-        raise InputError(f"{checkpoint.path}: is a model of `mae`, and no policy")
+    """With everything switched off that is newer than the checkpoint's format."""
+    for key, kind in {"world_model": "a world model", "mae": "a model of `mae`"}.items():
+        if key in checkpoint.description:
+            raise InputError(f"{checkpoint.path}: is {kind}, and no policy")
     newer = [keys for version, keys in _ADDED_IN.items() if version > checkpoint.version]
-    merged: Any = OmegaConf.to_container(OmegaConf.merge(dict(values), *newer))
-    if not merged["scene"]["cell"]:  # it saw every pixel as a Gaussian of its own
-        merged["scene"] |= _FUSED
-    return settings_from(AgentConfig, merged, checkpoint.path)
+    with reading(checkpoint.path, "its settings", KeyError, TypeError, ValueError):
+        stored = OmegaConf.merge(dict(checkpoint.description["config"]), *newer)
+        values: Any = OmegaConf.to_container(stored)
+        values["policy"].pop("memory", None)
+        if not values["scene"]["cell"]:  # it saw every pixel as a Gaussian of its own
+            values["scene"] |= _FUSED
+        return settings_from(AgentConfig, values, checkpoint.path)
+
+
+def current_weights(checkpoint: Checkpoint) -> dict[str, Tensor]:
+    """Up to format 5, the auxiliary heads were stored even if they were never trained."""
+    unused = () if stored_config(checkpoint).world_samples else AUXILIARY_WEIGHTS
+    return {
+        name.replace(".inheritance.", ".propagation."): tensor
+        for name, tensor in checkpoint.weights.items()
+        if not name.startswith(unused)
+    }
+
+
+def stored_repertoire(checkpoint: Checkpoint) -> Repertoire | None:
+    """In format 5, `--init` appended the earlier run's skills, which the network then forgot.
+
+    Only the templates, which were never inherited, tell how many of the skills are its own.
+    """
+    stored, repertoire = checkpoint.description, read_repertoire(checkpoint)
+    if not (repertoire and checkpoint.version == 5 and "init" in stored):
+        return repertoire
+    if beside := read_repertoire(replace(checkpoint, description={})):
+        return beside
+    taught = [{request_in(group[0]) for group in skill.instructions} for skill in repertoire.skills]
+    with reading(checkpoint.path, "the templates", KeyError, TypeError):
+        fitted = {request for each in stored.get("templates", []) for request in each["requests"]}
+    firsts = (next((i for i, own in enumerate(taught) if said in own), 0) for said in fitted)
+    count = 1 + max(firsts, default=0)
+    if forgotten := repertoire.skills[count:]:
+        warn(
+            f"{checkpoint.path}: will not act on {len(forgotten)} tasks, such as "
+            f'"{forgotten[0].instructions[0][0]}", that it seems to have from --init and to have '
+            "forgotten. If they were among its own demos, run "
+            f"`python -m agents.learning.repertoire {checkpoint.path} DEMOS`"
+        )
+    return replace(repertoire, skills=repertoire.skills[:count])

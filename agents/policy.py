@@ -1,26 +1,38 @@
 """A network with its text model and settings: from a prepared frame to an action."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 
 from agents.acting.limits import limited
 from agents.config import AgentConfig
-from agents.migration import stored_config, with_current_names
 from agents.network.heads.prediction import Action, Prediction
+from agents.network.heads.votes import VotesHead
 from agents.network.language import TextEncoder
 from agents.network.network import Inputs, Network
-from agents.repertoire import Repertoire, read_repertoire
-from agents.templates.storage import read_templates
+from agents.paper.auxiliary import AuxiliaryNetwork
+from agents.paper.discrete import DiscreteHead
+from agents.repertoire import Repertoire, Skill
 from agents.templates.template import Template
-from agents.text_model import with_text_model_found
 from maniegs.equivariant.block import Tokens
 from maniegs.perception.frame import Cloud, Frame, Scene
 from maniegs.perception.perception import Perception
-from maniegs.training.checkpoint import Checkpoint
 from maniegs.world_model.action import GripperMotion
+from maniegs.world_model.model import WorldModel
+
+
+def new_network(config: AgentConfig, text_width: int) -> Network:
+    """With the heads that the settings ask for, and weights drawn from their seed."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(config.seed)
+        head = (
+            VotesHead(config.encoder, config.policy)
+            if config.policy.head == "votes"
+            else DiscreteHead(config.encoder, config.scene)
+        )
+        return (AuxiliaryNetwork if config.world_samples else Network)(config, text_width, head)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,23 +50,18 @@ class Policy:
     device: torch.device
     repertoire: Repertoire | None = None
     templates: Sequence[Template] = ()
+    world: WorldModel | None = None
 
     @classmethod
-    def untrained(cls, config: AgentConfig, device: torch.device) -> "Policy":
-        text = TextEncoder(config.text)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(config.seed)
-            network = Network(config, text.width)
-        return cls(config, text, network.to(device), device)
+    def untrained(
+        cls, config: AgentConfig, device: torch.device, text: TextEncoder | None = None
+    ) -> "Policy":
+        text = text or TextEncoder(config.text)
+        return cls(config, text, new_network(config, text.width).to(device), device)
 
-    @classmethod
-    def from_checkpoint(cls, checkpoint: Checkpoint, device: torch.device) -> "Policy":
-        config = with_text_model_found(stored_config(checkpoint), checkpoint.path.resolve().parent)
-        policy = cls.untrained(config, device)
-        with_current_names(checkpoint).load_into(policy.network)
-        return replace(
-            policy, repertoire=read_repertoire(checkpoint), templates=read_templates(checkpoint)
-        )
+    @property
+    def skills(self) -> list[Skill]:
+        return self.repertoire.skills if self.repertoire else []
 
     @property
     def perception(self) -> Perception:
@@ -75,17 +82,15 @@ class Policy:
             steps=torch.full((samplings,), step),
         ).to(self.device)
         prediction, tokens = self.network(inputs)
-        action = self._best(prediction.pooled(samplings), inputs, tokens)[0].to("cpu")
+        action = prediction.pooled(samplings).best()[0].to("cpu")
         return Choice(limited(action, frame, self.config), prediction, tokens.first(1))
-
-    def _best(self, pooled: Prediction, samplings: Inputs, tokens: Tokens) -> Action:
-        return pooled.best()
 
     @torch.no_grad()
     def imagine(
         self, frame: Frame, tokens: Tokens, actions: Sequence[Action], rng: np.random.Generator
     ) -> list[Cloud]:
         """The frame's Gaussians as they are, and then as each of the actions would leave them."""
+        assert isinstance(self.network, AuxiliaryNetwork)
         seeds = frame.resampled(min(len(frame.cloud.parts), self.config.scene.gaussians), rng)
         static, _ = self.network.regressor(seeds[None].to(self.device), tokens)
         commands = [

@@ -38,13 +38,6 @@ class Repertoire:
         """Beside the scenes of the skill that is asked for, or of any if that is unknown."""
         return min(each.novelty(outline) for each in ([skill] if skill else self.skills))
 
-    def after(self, earlier: "Repertoire | None") -> "Repertoire":
-        """That of a run which began from the weights of another. Its images are its own."""
-        inherited = (
-            [skill for skill in earlier.skills if skill not in self.skills] if earlier else []
-        )
-        return Repertoire(self.skills + inherited, self.colours)
-
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
 

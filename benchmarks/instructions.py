@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from agents.checkpoint import read_policies
 from agents.learning.augment.marks import aimed_elsewhere
 from agents.learning.transitions import Transition, keyframe_transitions
 from agents.network.colour_words import COLOUR_WORD
@@ -74,7 +75,7 @@ def follows(policy: Policy, task: str, steps: list[Transition]) -> list[bool]:
 
 
 def main(run: Path, data: Path) -> None:
-    policy = Policy.from_checkpoint(read_checkpoint(run), torch.device("cpu"))
+    policy = read_policies(read_checkpoint(run), torch.device("cpu"))[0]
     outcomes = defaultdict(list)
     for episode in read_dataset(data, tasks=[*COLOUR_TASKS, *DRAWER_TASKS, DRAG_TASK]):
         steps = keyframe_transitions(episode, policy.config)

@@ -45,7 +45,6 @@ policy:
   clearance: 0.005                      # the lowest target above the table
   keep_in_reach: true                   # a pose beyond scene.arm's reach becomes the nearest within
   templates: true                       # correct each pose by fitting the demos' geometry to the scene
-  memory: false                         # join what the robot hides, as predicted, with the frame
   quarter_turns: false                  # off
   anchors: false                        # off
   faces: false                          # off

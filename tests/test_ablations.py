@@ -1,7 +1,7 @@
 """The variants differ from the full agent as their names say, and the study runs them."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -13,18 +13,14 @@ from scipy.spatial.transform import Rotation
 import configs
 from agents.config import load_config
 from agents.learning.transitions import keyframe_transitions
-from agents.network.heads.votes import Votes
-from agents.network.network import Network
-from agents.policy import Policy
+from agents.policy import Policy, new_network
 from benchmarks.ablations import dynamics, recorded
 from benchmarks.ablations.__main__ import main
-from benchmarks.ablations.ranking import RankingPolicy, candidates
 from benchmarks.ablations.rows import DISTURBANCES, RLBENCH, TABLETOP
 from benchmarks.ablations.tables import tables
 from envs.tabletop.disturbance import Disturbance
 from maniegs.data.dataset import read_dataset
 from maniegs.equivariant.algebra import to_matrices
-from maniegs.training.checkpoint import read_checkpoint
 from tests.support.symmetry import shaken
 
 CPU = torch.device("cpu")
@@ -46,7 +42,8 @@ def sample(demos):
 
 def test_the_plain_twins_are_as_large_as_what_they_replace():
     full, plain, mlp = (
-        Network(load_config(f"ablations/{name}"), 384) for name in ("full", "plain", "dynamics-mlp")
+        new_network(load_config(f"ablations/{name}"), 384)
+        for name in ("full", "plain", "dynamics-mlp")
     )
     assert parameters(plain) == pytest.approx(parameters(full), rel=0.1)
     assert parameters(mlp.dynamics) == pytest.approx(parameters(full.dynamics), rel=0.01)
@@ -99,39 +96,6 @@ def test_the_camera_moves_by_20_cm_and_20_degrees():
     assert np.linalg.norm((after - before)[:3, 3]) == pytest.approx(0.2, abs=0.002)
     turn = Rotation.from_matrix(before[:3, :3].T @ after[:3, :3])
     assert np.degrees(turn.magnitude()) == pytest.approx(20, abs=0.2)
-
-
-def votes_for(places, shares):
-    positions = torch.tensor([[[place, 0.0, 0.2] for place in places]])
-    count = len(places)
-    return Votes(
-        log_weights=torch.tensor([shares]).log(),
-        flag_logits=torch.ones(1, count, 2),
-        voters=positions,
-        positions=positions,
-        spreads=torch.ones(1, count),
-        rotations=torch.eye(3).expand(1, count, 1, 3, 3),
-        rotation_log_weights=torch.zeros(1, count, 1),
-    )
-
-
-def test_candidates_are_the_clusters_that_have_support():
-    found = candidates(votes_for([0.2, 0.2, 0.5, 0.8], [0.3, 0.3, 0.35, 0.05]))
-    places = [(action.pose.position[0, 0].item(), share) for action, share in found]
-    np.testing.assert_allclose(places, [(0.2, 0.6), (0.5, 0.35)], atol=1e-5)
-
-
-def test_ranking_prefers_the_action_after_which_the_policy_is_sure(tiny_run, sample):
-    policy = RankingPolicy.from_checkpoint(read_checkpoint(tiny_run), CPU)
-
-    def answer(_, inputs, outputs):
-        at_second = abs(inputs[0].scene.gripper.position[0, 0] - 0.5) < 1e-4
-        return votes_for([0.2, 0.5], [0.99, 0.01] if at_second else [0.55, 0.45]), outputs[1]
-
-    policy.network.register_forward_hook(answer)
-    config = replace(policy.config, policy=replace(policy.config.policy, samplings=1))
-    action, _ = replace(policy, config=config).decide(sample.now.frame, "open it", 0)
-    assert action.pose.position[0] == pytest.approx(0.5)
 
 
 def test_the_study_runs_prints_and_resumes(demos, tmp_path, capsys):

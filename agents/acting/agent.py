@@ -3,9 +3,11 @@
 import hashlib
 import json
 import warnings
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from agents.acting.confidence import confidence
 from agents.acting.familiarity import outline, scene_doubts
 from agents.acting.foresight import Foresight
 from agents.acting.limits import reachable
+from agents.checkpoint import read_policies
 from agents.policy import Policy
 from agents.templates.refinement import Refiner
 from agents.wording.palette import Palette
@@ -26,32 +29,51 @@ from maniegs.evaluation.rollout import Decision
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.perception.frame import Frame
-from maniegs.training.checkpoint import Checkpoint, read_checkpoint
-from maniegs.world_model.model import WorldModel
-from maniegs.world_model.storage import FOLDER, find_world
+from maniegs.perception.parts import LabelledView
+from maniegs.training.checkpoint import Checkpoint, read_trained
+
+
+class _Percept(NamedTuple):
+    policy: Policy
+    views: list[LabelledView]
+    frame: Frame
+    outline: Array
+    warnings: list[str]
+
+
+def _perceive(policy: Policy, observation: Observation) -> _Percept:
+    scene = policy.config.scene
+    check_observation(observation, scene.cameras)
+    own = observation | {"cameras": {name: observation["cameras"][name] for name in scene.cameras}}
+    doubts, views = diagnose(own, scene).findings, policy.perception.views(observation)
+    frame = policy.perception.fused(views, observation)
+    return _Percept(policy, views, frame, outline(frame, scene.table_height), doubts)
 
 
 class Agent:
     """Made by `load_agent`. It counts its steps, so call `reset` before each episode."""
 
-    def __init__(self, policy: Policy, world: WorldModel | None = None) -> None:
-        self._policy, self._world = policy, world
-        skills = policy.repertoire.skills if policy.repertoire else []
-        self._reader = Reader(skills, policy.text, policy.config.text)
+    def __init__(self, policies: Sequence[Policy]) -> None:
+        """`policies` are as `read_policies` gives them. Each request goes to the one it is of."""
+        self._policies, newest = policies, policies[0]
+        skills = [skill for policy in policies for skill in policy.skills]
+        self._reader = Reader(skills, newest.text, newest.config.text)
         self.reset()
 
     @property
     def cameras(self) -> list[str]:
-        """The cameras that an observation must hold."""
-        return list(self._policy.config.scene.cameras)
+        """Those of all its tasks. An observation must hold those of the task that it asks for."""
+        return list(dict.fromkeys(n for each in self._policies for n in each.config.scene.cameras))
 
     def reset(self) -> None:
         self._step = 0
-        self._refiner = Refiner(self._policy)
         self._raised: set[str] = set()
         self._readings: dict[str, Reading] = {}
-        perception, memory = self._policy.perception, self._policy.config.policy.memory
-        self._foresight = self._world and Foresight(self._world, perception, memory)
+        self._turn_to(self._policies[0])
+
+    def _turn_to(self, policy: Policy) -> None:
+        self._policy, self._refiner = policy, Refiner(policy)
+        self._foresight = policy.world and Foresight(policy.world, policy.perception)
 
     def act(self, observation: Observation) -> Array:
         """x, y, z, qx, qy, qz, qw in the observation's world frame, open, ignore collisions.
@@ -67,18 +89,11 @@ class Agent:
 
     def decide(self, observation: Observation) -> Decision:
         """Take a step as `act` does, and say how far its action can be trusted."""
-        check_observation(observation, self.cameras)
-        own = observation | {
-            "cameras": {name: observation["cameras"][name] for name in self.cameras}
-        }
-        doubts = diagnose(own, self._policy.config.scene).findings
-        views = self._policy.perception.views(observation)
-        frame = self._policy.perception.fused(views, observation)
-        shapes = outline(frame, self._policy.config.scene.table_height)
-        reading = self._read(observation["instruction"], frame, views[0].rgb, shapes)
+        (policy, views, frame, shapes, doubts), reading = self._route(observation)
+        if policy is not self._policy:
+            self._turn_to(policy)
         if self._foresight:
-            frame, surprises = self._foresight.look(observation, views, frame)
-            doubts = [*doubts, *surprises]
+            doubts = [*doubts, *self._foresight.look(observation, views, frame)]
         choice = self._policy.choose(frame, reading.sentence, self._step)
         action = choice.action
         self._step += 1
@@ -98,46 +113,58 @@ class Agent:
             self._foresight.expect(decision.action)
         return decision
 
-    def _read(self, said: str, frame: Frame, image: Array, shapes: Array) -> Reading:
-        """In the first scene that it is said in: later the arm may hide what it names."""
+    def _route(self, observation: Observation) -> tuple[_Percept, Reading]:
+        """The policy that the request is of, as it perceives the scene, and the request as read.
+
+        Policies may differ in cameras and robot, so only its own percept can confirm one.
+        A request is read in the first scene that it is said in: later the arm may hide things.
+        """
+        check_observation(observation, [])
+        said = observation["instruction"]
         if said in self._readings:
-            return self._readings[said]
-        palette = Palette.of(frame, image)
-        reading = self._reader.read(said, palette, shapes)
-        if len(palette.seen):  # a camera's first frames may be empty
-            self._readings = {said: reading}
-        return reading
+            return _perceive(self._policy, observation), self._readings[said]
+        faults: dict[Policy, InputError] = {}
+        read = []
+        for policy in self._policies:
+            try:
+                percept = _perceive(policy, observation)
+            except InputError as fault:
+                faults[policy] = fault
+                continue
+            palette = Palette.of(percept.frame, percept.views[0].rgb)
+            reading = self._reader.read(said, palette, percept.outline)
+            read.append((percept, reading, palette))
+            if self._owner(reading) is policy:
+                break
+        else:
+            if not read:
+                raise faults[self._policies[0]]
+            percept, reading, palette = read[0]
+            if (owner := self._owner(reading)) in faults:
+                raise faults[owner]
+            if owner:
+                reading = Reading(said, f'"{said}" is not clearly any one of the taught tasks.')
+        # A camera's first frames may be empty.
+        self._readings = {said: reading} if len(palette.seen) else {}
+        return percept, reading
+
+    def _owner(self, reading: Reading) -> Policy | None:
+        return next((p for p in self._policies if any(s is reading.skill for s in p.skills)), None)
 
 
 def load_agent(run: Path | str, device: str | None = None) -> Agent:
-    """The agent of a checkpoint file, or of the newest checkpoint in a training folder."""
-    policy = Policy.from_checkpoint(read_checkpoint(Path(run)), choose_device(device))
-    return Agent(policy, _world_for(policy, Path(run)))
+    """The agent of a checkpoint file, or of a training folder whose run has finished."""
+    return Agent(read_policies(read_trained(Path(run)), choose_device(device)))
 
 
-def _world_for(policy: Policy, run: Path) -> WorldModel | None:
-    world, cameras = find_world(run), policy.config.scene.cameras
-    if world and not set(world.cameras) <= set(cameras):
-        raise InputError(
-            f"{run}: its world model needs the cameras {world.cameras}, but its policy has "
-            f"{cameras}; run `train --only-world` again, with the policy's --config"
-        )
-    if policy.config.policy.memory and not world:
-        raise InputError(f"{run}: policy.memory needs the world model, in the folder {FOLDER}")
-    return world
-
-
-def load_for_evaluation(
-    run: Path, device: str | None, kind: type[Policy] = Policy
-) -> PolicyUnderTest:
-    checkpoint = read_checkpoint(run)
+def load_for_evaluation(run: Path, device: str | None) -> PolicyUnderTest:
+    checkpoint = read_trained(run)
     sha256 = checkpoint.sha256()
-    policy = kind.from_checkpoint(checkpoint, choose_device(device))
-    world = _world_for(policy, run)
+    policies = read_policies(checkpoint, choose_device(device))
     return PolicyUnderTest(
-        lambda: nullcontext(Agent(policy, world)),
+        lambda: nullcontext(Agent(policies)),
         str(checkpoint.path),
-        policy.config.scene.cameras,
+        Agent(policies).cameras,
         checkpoint.description["trained_on"],
         checkpoint_sha256=sha256,
         method=_method(checkpoint),

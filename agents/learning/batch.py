@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from agents.network.heads.prediction import Action
 from agents.network.network import Inputs
+from agents.paper.targets import TargetView
 from maniegs.base.records import TensorRecord
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.frame import Cloud
-from maniegs.world_model.auxiliary.targets import TargetView
 
 
 @dataclass(frozen=True, eq=False)

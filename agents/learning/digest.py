@@ -33,17 +33,6 @@ def data_digest(episodes: Sequence[Episode], store: Cache) -> str:
     return digest.hexdigest()[:16]
 
 
-def actions_digest(episodes: Sequence[Episode]) -> str:
-    """What checkpoints up to format 4 hold instead. It misses images and calibration."""
-    digest = hashlib.sha256()
-    for episode in episodes:
-        actions = [episode.action(keyframe).tolist() for keyframe in episode.keyframes]
-        digest.update(
-            repr((episode.task, episode.instructions, actions, list(episode.views))).encode()
-        )
-    return digest.hexdigest()[:16]
-
-
 def _views_digest(episode: Episode) -> dict[str, Tensor]:
     digest, source = hashlib.sha256(), Path(episode.source)
     if source.is_dir():  # RLBench's thousands of images would take minutes to decode

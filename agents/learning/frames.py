@@ -11,6 +11,8 @@ from torch import Tensor
 
 from agents.config import AgentConfig
 from agents.learning.augment.mess import messy
+from agents.paper.semantics import semantic_maps
+from agents.paper.targets import TargetView, other_views, target_view
 from maniegs.base.hub import pinned_revision
 from maniegs.data.episode import Episode
 from maniegs.gaussians.record import Gaussians
@@ -20,8 +22,6 @@ from maniegs.geometry.rigid import Pose
 from maniegs.perception.frame import Cloud, Frame
 from maniegs.perception.perception import Perception
 from maniegs.training.cache import Cache, RecentEntries, code_digest, file_stamps, read_entry
-from maniegs.world_model.auxiliary.semantics import semantic_maps
-from maniegs.world_model.auxiliary.targets import TargetView, other_views, target_view
 
 _RECENT = RecentEntries(300_000_000)  # in each process: about 2,000 frames of one camera
 

@@ -5,9 +5,10 @@ from torch import Tensor
 from agents.config import LossConfig
 from agents.learning.batch import Batch
 from agents.network.network import Network
+from agents.paper.auxiliary import AuxiliaryNetwork
+from agents.paper.losses import chamfer_loss, semantic_loss, view_loss
 from maniegs.rendering.render import render
 from maniegs.world_model.action import GripperMotion
-from maniegs.world_model.auxiliary.losses import chamfer_loss, semantic_loss, view_loss
 
 
 def losses(network: Network, batch: Batch, weights: LossConfig, step: int) -> dict[str, Tensor]:
@@ -16,6 +17,7 @@ def losses(network: Network, batch: Batch, weights: LossConfig, step: int) -> di
     action = prediction.loss(batch.action)
     terms = {}
     if (world := batch.world) is not None:
+        assert isinstance(network, AuxiliaryNetwork)
         tokens = tokens.first(len(world))
         cloud, features = network.regressor(world.cloud, tokens)
         if weights.current_view or weights.semantic:

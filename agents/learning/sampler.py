@@ -24,11 +24,11 @@ from agents.network.colour_words import named_colours
 from agents.network.heads.prediction import Action
 from agents.network.language import TextEncoder
 from agents.network.network import UNKNOWN_STEP, Inputs
+from agents.paper.targets import TargetView
 from maniegs.gaussians import harmonics
 from maniegs.perception.config import SceneConfig
 from maniegs.perception.frame import Cloud, Scene
 from maniegs.training import processes
-from maniegs.world_model.auxiliary.targets import TargetView
 
 _LONGEST_DELAY = 8  # steps
 

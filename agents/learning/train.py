@@ -8,8 +8,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from agents.checkpoint import load_policies, packed
 from agents.config import AgentConfig
-from agents.learning.digest import actions_digest, data_digest
+from agents.learning.digest import data_digest
+from agents.learning.earlier import (
+    config_to_start_from,
+    policies_to_keep,
+    still_needed,
+    take_weights,
+)
 from agents.learning.episodes import read_demos, suited_to
 from agents.learning.objective import losses
 from agents.learning.repertoire import repertoire_of
@@ -18,17 +25,12 @@ from agents.learning.shares import check_shares
 from agents.learning.templates import templates_of
 from agents.learning.transitions import training_transitions
 from agents.learning.validation import Validator, action_validator
-from agents.migration import (
-    config_to_resume,
-    config_to_start_from,
-    stored_config,
-    with_current_names,
-)
+from agents.migration import stored_config
 from agents.policy import Policy
-from agents.repertoire import read_repertoire
 from agents.templates.storage import stored_templates
 from agents.text_model import keep_text_model, with_text_model_found
 from maniegs.base.console import say
+from maniegs.base.errors import InputError
 from maniegs.base.files import check_unchanged, claimed
 from maniegs.base.hub import folder_digest, pinned_revision
 from maniegs.base.presets import write_settings
@@ -36,7 +38,14 @@ from maniegs.demos.checks import check_for_training
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.training import processes
 from maniegs.training.cache import Cache
-from maniegs.training.checkpoint import Checkpoint, check_same_data, checkpoints_in, read_checkpoint
+from maniegs.training.checkpoint import (
+    FORMAT_VERSION,
+    Checkpoint,
+    check_same_data,
+    checkpoints_in,
+    read_checkpoint,
+    read_trained,
+)
 from maniegs.training.loop import fit
 from maniegs.training.prefetch import prefetched
 
@@ -53,18 +62,21 @@ def train(
 ) -> Path:
     """Train into the folder `run`, from its newest checkpoint if any. Returns the last one.
 
-    A new run starts from the weights of the run `init`, if given.
+    A new run starts from the weights of the run `init`, if given, and keeps its policies.
     """
     episodes = read_demos(data, config.data.demos)
-    start = with_current_names(read_checkpoint(init)) if init else None
+    start = read_trained(init) if init else None
     config = config_to_start_from(start, config) if start else config
     held_out = read_demos(validation) if validation else []
     check_shares(config, processes.count())
     with claimed(run) if processes.is_first() else nullcontext():
-        resume = with_current_names(read_checkpoint(run)) if checkpoints_in(run) else None
+        resume = read_checkpoint(run) if checkpoints_in(run) else None
+        if resume and not resume.finished and resume.version < FORMAT_VERSION:
+            raise InputError(
+                f"{run}: an earlier release began this run, so it cannot be resumed. To go on from "
+                f"its weights, train with --init {resume.path} and another --out"
+            )
         config = _with_pinned_models(suited_to(config, episodes), resume)
-        if resume is not None:
-            config = config_to_resume(resume, config)
         store = Cache(fallback=run)
         description: dict[str, Any] = {
             "config": asdict(config),
@@ -76,19 +88,19 @@ def train(
             description["trained_on"] += start.description.get("trained_on", [])
         if resume is not None:
             check_unchanged(run, asdict(stored_config(resume)), asdict(config))
-            check_same_data(resume, description["data"], actions_digest(episodes))
+            check_same_data(resume, description["data"])
             check_unchanged(run, resume.description, {"init": description.get("init")})
-            if resume.step == config.train.steps:
+            if resume.finished:
                 say(f"{run} is already trained")
                 return resume.path
+        earlier = policies_to_keep(start) if start else []
         if processes.is_first():  # the others, which started later, catch up meanwhile
             check_for_training([*episodes, *held_out], config.scene)
         warn_if_trained_on(description["trained_on"], [e.fingerprint() for e in held_out])
 
         policy = Policy.untrained(with_text_model_found(config, run), device)
         if start is not None:
-            start.load_into(policy.network)
-        validate = validator(policy, held_out) if held_out and processes.is_first() else None
+            take_weights(policy.network, start)
         processes.wait_for_all()  # nobody prepares data that may yet be refused
         transitions = training_transitions(episodes, config, device, store)
         templates = (
@@ -101,15 +113,22 @@ def train(
             f"Training {parameters:,} parameters on {device}: "
             f"{len(transitions):,} samples from {len(episodes):,} episodes"
         )
-        arrays = None
+        arrays: dict[str, Tensor] = {}
+        validate = None
         if processes.is_first():
-            inherited = read_repertoire(start) if start else None
-            repertoire = repertoire_of(episodes, transitions, config.scene).after(inherited)
+            repertoire = repertoire_of(episodes, transitions, config.scene)
+            policy = replace(policy, repertoire=repertoire, templates=templates)
             description["repertoire"] = repertoire.as_json()
             if templates:
                 description["templates"], arrays = stored_templates(templates)
+            if earlier := still_needed(earlier, repertoire.skills):
+                description["earlier"], more = packed(earlier)
+                arrays |= more
+            policies = load_policies(earlier, device, newer=policy)
             write_settings(run, description["config"])
-            keep_text_model(config, run)
+            for each in policies:
+                keep_text_model(each.config.text, run)
+            validate = validator(policies, held_out) if held_out else None
 
         def step_losses(step: int) -> dict[str, Tensor]:
             return losses(policy.network, draw(step).to(device), config.loss, step)
@@ -134,8 +153,7 @@ def _with_pinned_models(config: AgentConfig, resume: Checkpoint | None) -> Agent
     stored = stored_config(resume) if resume else config
 
     def revision(name: str, asked: str | None, earlier: str | None) -> str | None:
-        # Earlier releases stored no revision for a folder, and then both are None.
-        if Path(name).is_dir() and not (resume and asked == earlier):
+        if Path(name).is_dir() and not (resume and earlier and asked == earlier):
             return folder_digest(Path(name))
         return earlier if resume and asked in (None, earlier) else pinned_revision(name, asked)
 

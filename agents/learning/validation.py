@@ -11,12 +11,16 @@ from agents.policy import Policy
 from maniegs.base.console import track
 from maniegs.data.episode import Episode
 
-Validator = Callable[[Policy, Sequence[Episode]], Callable[[], dict[str, float]]]
+# It is given the policy in training, and then those that were kept for earlier tasks.
+Validator = Callable[[Sequence[Policy], Sequence[Episode]], Callable[[], dict[str, float]]]
 
 _SAMPLES = 400
 
 
-def action_validator(policy: Policy, episodes: Sequence[Episode]) -> Callable[[], dict[str, float]]:
+def action_validator(
+    policies: Sequence[Policy], episodes: Sequence[Episode]
+) -> Callable[[], dict[str, float]]:
+    policy = policies[0]
     samples = spread_samples(episodes, policy.config, _SAMPLES)
 
     def validate() -> dict[str, float]:

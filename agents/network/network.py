@@ -1,4 +1,4 @@
-"""The whole network: a shared encoder, with the policy and the auxiliary heads behind it."""
+"""The whole network: an encoder of the scene and the sentence, a decoder, and an action head."""
 
 from dataclasses import dataclass
 
@@ -9,9 +9,7 @@ from torch.nn.functional import pad
 from agents.config import AgentConfig
 from agents.network.colour_words import ColourMatch
 from agents.network.decoder import Decoder
-from agents.network.heads.discrete import DiscreteHead
 from agents.network.heads.prediction import Prediction
-from agents.network.heads.votes import VotesHead
 from agents.network.language import Words
 from maniegs.base.records import TensorRecord
 from maniegs.encoder.embedding import HEIGHT_FEATURES, height_features
@@ -19,9 +17,6 @@ from maniegs.encoder.encoder import Context, Encoder
 from maniegs.equivariant.block import Tokens
 from maniegs.equivariant.layers import mlp
 from maniegs.perception.frame import Scene
-from maniegs.world_model.auxiliary.future import EquivariantFutureHead
-from maniegs.world_model.auxiliary.plain import PlainFutureHead
-from maniegs.world_model.auxiliary.regressor import GaussianRegressor
 
 _TOUCHING = 0.004  # metres of a finger's position
 UNKNOWN_STEP = -1
@@ -35,7 +30,7 @@ class Inputs(TensorRecord):
 
 
 class Network(nn.Module):
-    def __init__(self, config: AgentConfig, text_width: int) -> None:
+    def __init__(self, config: AgentConfig, text_width: int, head: nn.Module) -> None:
         super().__init__()
         width = config.encoder.scalars
         self.word = nn.Linear(text_width, width)
@@ -45,20 +40,13 @@ class Network(nn.Module):
         nn.init.zeros_(self.step.weight)
         self.encoder = Encoder(config.encoder)
         self.decoder = Decoder(config.encoder, config.policy)
-        self.head = (
-            VotesHead(config.encoder, config.policy)
-            if config.policy.head == "votes"
-            else DiscreteHead(config.encoder, config.scene)
-        )
-        self.regressor = GaussianRegressor(config.encoder, config.world)
-        dynamics = EquivariantFutureHead if config.world.equivariant_dynamics else PlainFutureHead
-        self.dynamics = dynamics(config.encoder, config.world)
+        self.head = head
         slots = config.text.colour_words
         self.colour_match = ColourMatch(slots, width) if slots else None
         self.proprioception = Proprioception(width) if config.policy.proprioception else None
 
     def forward(self, inputs: Inputs) -> tuple[Prediction, Tokens]:
-        """The policy's prediction, and the tokens that the auxiliary heads go on from."""
+        """The policy's prediction, and the encoder's tokens."""
         words, present = inputs.words.features, inputs.words.present
         mean_word = (words * present[..., None]).sum(1) / present.sum(1, keepdim=True)
         step = self.step(torch.clamp(inputs.steps + 1, max=self.step.num_embeddings - 1))

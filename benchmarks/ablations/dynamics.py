@@ -21,7 +21,10 @@ _SAMPLES = 100
 _GAUSSIANS = 512
 
 
-def validator(policy: Policy, episodes: Sequence[Episode]) -> Callable[[], dict[str, float]]:
+def validator(
+    policies: Sequence[Policy], episodes: Sequence[Episode]
+) -> Callable[[], dict[str, float]]:
+    policy = policies[0]
     samples = spread_samples(episodes, policy.config, _SAMPLES)
 
     def validate() -> dict[str, float]:

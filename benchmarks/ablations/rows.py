@@ -10,7 +10,6 @@ class Row:
     preset: str | None  # in configs/ablations; None for the shipped weights
     beside: str | None = "full"
     pretrained: bool = False  # it starts from the weights of the `dynamics` run
-    ranked: bool = False  # it acts through `RankingPolicy`
 
 
 RLBENCH = {
@@ -30,9 +29,7 @@ RLBENCH = {
     "few-plain": Row("5 demos, without equivariance", "few-plain", beside="few"),
     "strong-world": Row("World losses five times as heavy", "strong-world"),
     "pretrained": Row("Encoder pretrained on the auxiliary losses", "full", pretrained=True),
-    "ranked": Row("Candidates ranked by their predicted result", "full", ranked=True),
     "shipped": Row("The shipped policy", None, beside=None),
-    "shipped-ranked": Row("The shipped policy, ranked", None, beside="shipped", ranked=True),
 }
 
 DYNAMICS = {"dynamics": "Equivariant", "dynamics-mlp": "MLP"}

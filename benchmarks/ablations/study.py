@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from agents.acting.agent import load_for_evaluation
+from agents.checkpoint import read_policies
 from agents.config import load_config
 from agents.learning.episodes import read_demos
 from agents.learning.train import train
-from agents.policy import Policy
 from benchmarks.ablations import dynamics
-from benchmarks.ablations.ranking import RankingPolicy
 from benchmarks.ablations.recorded import ERRORS, step_errors
 from benchmarks.ablations.rows import DISTURBANCES, RLBENCH
 from envs.collect import collect
@@ -48,12 +47,12 @@ class Study:
         run = _SHIPPED
         if row.preset:
             init = self.dynamics("dynamics") if row.pretrained else None
-            run = self.out / "rlbench" / (row.preset if row.ranked else name)
+            run = self.out / "rlbench" / name
             self._train(row.preset, self.data, run, init=init)
-        if row.preset and not row.ranked and not (run / ERRORS).exists():
-            network = Policy.from_checkpoint(read_checkpoint(run), choose_device(self.device))
+        if row.preset and not (run / ERRORS).exists():
+            network = read_policies(read_checkpoint(run), choose_device(self.device))[0]
             np.save(run / ERRORS, step_errors(network, read_demos(self.val)))
-        policy = load_for_evaluation(run, self.device, RankingPolicy if row.ranked else Policy)
+        policy = load_for_evaluation(run, self.device)
         simulator = find_simulator("rlbench", release_fix=True)
         tasks = ",".join(dict.fromkeys(episode.task for episode in episodes))
         # These figures choose between designs, so they must not see the test scenes.

@@ -9,7 +9,7 @@ import torch
 from perceiver_pytorch import PerceiverIO
 
 from agents import Agent, load_agent
-from agents.policy import Policy
+from agents.checkpoint import read_policies
 from benchmarks.speed.timing import Ratio, medians, spread
 from maniegs.data.episode import Episode
 from maniegs.data.observation import Observation
@@ -30,11 +30,11 @@ def measure(episodes: Sequence[Episode]) -> Iterator[Ratio]:
     ).eval()
     tokens = torch.randn(1, 20**3 + 77, 256)
 
-    policy = Policy.from_checkpoint(read_checkpoint(SHIPPED), torch.device("cpu"))
+    policy = read_policies(read_checkpoint(SHIPPED), torch.device("cpu"))[0]
     agents = {
         "agent.decide": agent,
-        "the same with no world model": Agent(policy),
-        "the same with no templates either": Agent(replace(policy, templates=())),
+        "the same with no world model": Agent([replace(policy, world=None)]),
+        "the same with no templates either": Agent([replace(policy, world=None, templates=())]),
     }
 
     def act(actor: Agent, runs: list[list[Observation]]) -> None:

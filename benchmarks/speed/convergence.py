@@ -14,10 +14,10 @@ from pathlib import Path
 
 import torch
 
+from agents.checkpoint import read_policies
 from agents.learning.action_errors import ActionError, summarise
 from agents.learning.episodes import read_demos
 from agents.learning.transitions import keyframe_transitions
-from agents.policy import Policy
 from benchmarks.speed.timing import Ratio, seconds
 from maniegs.training.checkpoint import read_checkpoint
 
@@ -48,7 +48,7 @@ def _training_seconds(checkout: Path, data: Path, run: Path, *settings: str) -> 
 
 def _share_within_2cm(run: Path, val: Path) -> float:
     torch.set_num_threads(1)
-    policy = Policy.from_checkpoint(read_checkpoint(run), torch.device("cpu"))
+    policy = read_policies(read_checkpoint(run), torch.device("cpu"))[0]
     errors = [
         ActionError.between(
             policy.decide(sample.now.frame, sample.instructions[0], sample.step)[0], sample.action

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from agents.acting.agent import Agent
+from agents.checkpoint import read_policies
 from agents.policy import Choice, Policy
 from benchmarks.wording.wordings import Wordings
 from envs.evaluate import outcome
@@ -47,8 +48,8 @@ def closed_loop(run: Path, wordings: Wordings, out: Path, seed: int) -> None:
     """Where the network is told the plain sentence itself, one episode counts for both."""
     simulator = find_simulator("rlbench", release_fix=True)
     checkpoint = read_checkpoint(run)
-    policy = Overheard.from_checkpoint(checkpoint, torch.device("cpu"))
-    agent = Agent(policy)
+    policy = Overheard(**vars(read_policies(checkpoint, torch.device("cpu"))[0]))
+    agent = Agent([policy])
     counts = {task: len(of_task) for task, of_task in wordings.wordings.items()}
     trials = {
         task: drawn_trials(simulator.scene_source, [task], count, seed, "test")

@@ -1,1 +1,1 @@
-"""Whether the world model obeys actions, notices failures, and serves as a memory."""
+"""Whether the world model obeys actions, and notices failures."""

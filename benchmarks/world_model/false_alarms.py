@@ -22,11 +22,11 @@ from maniegs.world_model.model import WorldModel
 
 def surprises(world: WorldModel, perception: Perception, episode: Episode) -> Iterator[bool]:
     """After each step, as an agent with this `perception` would see it."""
-    foresight = Foresight(world, perception, memory=False)
+    foresight = Foresight(world, perception)
     for step, stop in enumerate(episode.stops):
         seen = episode.observation(stop, perception.config.cameras)
         views = perception.views(seen)
-        _, warnings = foresight.look(seen, views, perception.fused(views, seen))
+        warnings = foresight.look(seen, views, perception.fused(views, seen))
         if step:
             yield bool(warnings)
         if step < len(episode.keyframes):

@@ -15,7 +15,7 @@ from maniegs.mae.data.prepared import Prepared
 from maniegs.mae.data.shape import Shape
 from maniegs.mae.groups import Groups, grouped
 from maniegs.mae.networks.models import MODELS, Model
-from maniegs.training.checkpoint import read_checkpoint
+from maniegs.training.checkpoint import read_trained
 
 _QUERIES_AT_ONCE = 8192
 
@@ -38,7 +38,7 @@ class Recogniser:
 
     @classmethod
     def load(cls, run: Path, device: torch.device) -> "Recogniser":
-        checkpoint = read_checkpoint(run)
+        checkpoint = read_trained(run)
         stored = checkpoint.description
         if stored.get("mae") not in MODELS:
             raise InputError(f"{checkpoint.path}: is a policy, and no model of `mae`")

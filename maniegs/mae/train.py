@@ -115,7 +115,7 @@ def _learn(job: _Job, run: Path, device: torch.device, moved: bool = False) -> R
     config = job.config
     recogniser = Recogniser.untrained(job.task, config, job.categories, device)
     start = _start_from(job.pretrained, recogniser) if job.pretrained else None
-    digest, older_digest = _digests(job)
+    digest = _digest(job)
     description: dict[str, Any] = {
         "mae": job.task,
         "config": asdict(config),
@@ -128,7 +128,7 @@ def _learn(job: _Job, run: Path, device: torch.device, moved: bool = False) -> R
     resume = read_checkpoint(run) if checkpoints_in(run) else None
     if resume is not None:
         check_unchanged(run, resume.description | {"data": digest}, description)
-        check_same_data(resume, digest, older_digest)
+        check_same_data(resume, digest)
         if resume.step == config.train.steps:
             say(f"{run} is already trained")
             return Recogniser.load(run, device)
@@ -148,18 +148,18 @@ def _learn(job: _Job, run: Path, device: torch.device, moved: bool = False) -> R
     return recogniser
 
 
-def _digests(job: _Job) -> tuple[str, str]:
-    """Of all that training reads, and of the part that checkpoints up to format 4 covered."""
-    whole, older = hashlib.sha256(), hashlib.sha256()
+def _digest(job: _Job) -> str:
+    """Of all that training reads."""
+    whole, labelled = hashlib.sha256(), hashlib.sha256()
     for shape in track(job.shapes, "Preparing objects"):
         prepared = job.prepare(shape)
-        older.update(shape.category.encode())
+        labelled.update(shape.category.encode())
         for values in (prepared.sample.means, prepared.sample.sh, prepared.parts):
-            older.update(values.numpy().tobytes())
+            labelled.update(values.numpy().tobytes())
         for values in (*vars(prepared.sample).values(), *vars(prepared.queries).values()):
             whole.update(values.numpy().tobytes())
-    whole.update(older.digest())
-    return whole.hexdigest()[:16], older.hexdigest()[:16]
+    whole.update(labelled.digest())
+    return whole.hexdigest()[:16]
 
 
 def _start_from(pretrained: Path, recogniser: Recogniser) -> str:

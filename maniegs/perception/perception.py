@@ -9,7 +9,6 @@ from torch import Tensor
 
 from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation, View, finger_opening, is_open
-from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.gaussians.rgbd import pixel_gaussians
 from maniegs.geometry.box import Box
@@ -63,20 +62,6 @@ class Perception:
             gripper=gripper,
             grip=torch.tensor(grip),
             eyes=torch.stack([view.camera.camera_to_world[:3, 3] for view in views]),
-        )
-
-    def joined(self, frame: Frame, objects: Gaussians, first: LabelledView) -> Frame:
-        """With more Gaussians of objects, which no view shows."""
-        points, count = objects.means.numpy(), len(frame.keys)
-        colours = harmonics.to_rgb(objects.sh).numpy() * _COLOUR_METRES
-        keys = np.hstack([transform_points(np.linalg.inv(first.pose), points), colours])
-        added = Cloud(objects, torch.full((len(objects),), Part.OBJECT, dtype=torch.uint8))
-        densities = self._densities(points - frame.gripper.position.numpy())
-        return replace(
-            frame,
-            cloud=Cloud.concatenate([frame.cloud[:count], added, frame.cloud[count:]]),
-            keys=np.concatenate([frame.keys, keys], dtype=np.float32),
-            densities=np.concatenate([frame.densities, densities]),
         )
 
     def _densities(self, from_gripper: Array) -> Array:

@@ -12,11 +12,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from maniegs.base.console import warn
 from maniegs.base.errors import InputError, reading
 from maniegs.base.files import check_format, write_bytes
 
-FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 5
+FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 6
 _KEPT = 2
 
 
@@ -29,6 +28,10 @@ class Checkpoint:
     weights: dict[str, Tensor]
     optimizer: dict[str, Tensor]  # empty once the run is complete
     arrays: dict[str, Tensor]  # whatever else acting needs, which no gradient changes
+
+    @property
+    def finished(self) -> bool:
+        return not self.optimizer
 
     def sha256(self) -> str:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()
@@ -94,18 +97,23 @@ def read_checkpoint(run: Path) -> Checkpoint:
         return Checkpoint(path, version, step, json.loads(header["description"]), **groups)
 
 
-def check_same_data(resume: Checkpoint, digest: str, older_digest: str) -> None:
-    """Refuse to resume on other data. Earlier releases stored a digest that covers less of it."""
-    run, stored = resume.path.parent, resume.description["data"]
-    if stored == older_digest:
-        warn(
-            f"{run}: an earlier release began this run, and recorded only part of its data. "
-            "If you have edited the data since, choose another --out"
-        )
-    elif stored != digest:
+def read_trained(run: Path) -> Checkpoint:
+    """As `read_checkpoint`, but a folder's training must have ended."""
+    checkpoint = read_checkpoint(run)
+    if run.is_dir() and not checkpoint.finished:
         raise InputError(
-            f"{run}: holds a run on other data (data digest was {stored}, now {digest}). "
-            "To train on this data, choose another --out"
+            f"{run}: its training is not finished, and has reached step {checkpoint.step:,}. "
+            "Run the command that began it again, to resume it. "
+            f"To use it as it is, name the file {checkpoint.path}"
+        )
+    return checkpoint
+
+
+def check_same_data(resume: Checkpoint, digest: str) -> None:
+    if (stored := resume.description["data"]) != digest:
+        raise InputError(
+            f"{resume.path.parent}: holds a run on other data (data digest was {stored}, now "
+            f"{digest}). To train on this data, choose another --out"
         )
 
 

@@ -1,6 +1,5 @@
 """The equivariant dynamics (eq. 11-12): the rigid motion that an action gives each body."""
 
-from abc import ABC, abstractmethod
 from typing import Any
 
 import torch
@@ -30,20 +29,7 @@ _WIDTH, _CHANNELS, _LAYERS = 48, 8, 2
 _CORRECTION = 0.1  # the size of a learned term, beside a proposal's
 
 
-class DynamicsModel(nn.Module, ABC):
-    def forward(self, bodies: Encounter) -> Pose:
-        """Each body's motion [B]: a turn about its middle, and a shift."""
-        shift, spin = to_vectors(self.change(bodies)).unbind(-2)
-        rotation = torch.linalg.matrix_exp(hat(spin))
-        turned = (rotation @ bodies.middle[..., None])[..., 0]
-        return Pose(rotation, bodies.middle + LENGTH_UNIT * shift - turned)
-
-    @abstractmethod
-    def change(self, bodies: Encounter) -> Tensor:
-        """ΔH [9, B, 2]. Its skew parts are the shift and the spin."""
-
-
-class Dynamics(DynamicsModel):
+class Dynamics(nn.Module):
     """ΔH is a sum of the lifted proposals, with invariant weights, and a small learned term."""
 
     priors: Tensor
@@ -66,7 +52,15 @@ class Dynamics(DynamicsModel):
         rivals = [name in ("push", "drag") for name in _SHIFTS] + [False] * len(_SPINS)
         self.register_buffer("rivals", torch.tensor(rivals), persistent=False)
 
+    def forward(self, bodies: Encounter) -> Pose:
+        """Each body's motion [B]: a turn about its middle, and a shift."""
+        shift, spin = to_vectors(self.change(bodies)).unbind(-2)
+        rotation = torch.linalg.matrix_exp(hat(spin))
+        turned = (rotation @ bodies.middle[..., None])[..., 0]
+        return Pose(rotation, bodies.middle + LENGTH_UNIT * shift - turned)
+
     def change(self, bodies: Encounter) -> Tensor:
+        """ΔH [9, B, 2]. Its skew parts are the shift and the spin."""
         proposals, context, invariants = lifted(bodies)
         scalars = self.to_scalars(invariants)[:, None]
         channels = self.to_channels(torch.cat([_bounded(proposals), context], -1))[:, :, None]
@@ -87,24 +81,6 @@ class Dynamics(DynamicsModel):
         shifts, spins = (weights * proposals).split([len(_SHIFTS), len(_SPINS)], -1)
         correction = _CORRECTION * corrected * self.gate(self.mix(channels), scalars)
         return torch.stack([shifts.sum(-1), spins.sum(-1)], -1) + correction
-
-
-class PlainDynamics(DynamicsModel):
-    """An MLP of about the same size on the same inputs, to compare with. It has no symmetry."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        inputs, width = _INVARIANTS + 9 * (_PROPOSALS + _CONTEXT), 96
-        self.hidden = nn.Sequential(mlp(inputs, width, width), nn.SiLU(), nn.Linear(width, width))
-        self.last = nn.Linear(width + inputs, 6)
-        for parameter in self.last.parameters():
-            nn.init.zeros_(parameter)
-
-    def change(self, bodies: Encounter) -> Tensor:
-        *channels, invariants = lifted(bodies)
-        inputs = torch.cat([invariants, torch.cat(channels, -1).movedim(0, -1).flatten(1)], -1)
-        hidden = torch.cat([nn.functional.silu(self.hidden(inputs)), inputs], -1)
-        return from_vectors(self.last(hidden).unflatten(-1, (2, 3)))
 
 
 def lifted(bodies: Encounter) -> tuple[Tensor, Tensor, Tensor]:

@@ -20,7 +20,7 @@ from maniegs.perception.parts import LabelledView
 from maniegs.perception.perception import Perception
 from maniegs.world_model.config import DynamicsConfig
 from maniegs.world_model.contact import outline_of
-from maniegs.world_model.dynamics import Dynamics, PlainDynamics
+from maniegs.world_model.dynamics import Dynamics
 from maniegs.world_model.encounters import Encounter, encounters
 from maniegs.world_model.grasp import Grasp, closed_opening, may_hold
 from maniegs.world_model.sight import Sight
@@ -44,7 +44,6 @@ class Network(nn.Module):
         super().__init__()
         self.grasp = Grasp()
         self.dynamics = Dynamics()
-        self.baseline = PlainDynamics()  # for `score` alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,13 +104,11 @@ class WorldModel:
         return outline_of(self.config.scene.gripper.hand, self.config.dynamics)
 
     @torch.no_grad()
-    def after(self, state: State, command: Command, plain: bool = False) -> State:
-        """`plain` asks the baseline in place of the dynamics."""
-        dynamics = self.network.baseline if plain else self.network.dynamics
+    def after(self, state: State, command: Command) -> State:
         hand, held = state.hand, state.held
         moved = state = replace(state, was_carrying=may_hold(hand))
         if met := encounters(state, command, self.outline):
-            poses = dynamics(Encounter.stack([body for _, body in met]))
+            poses = self.network.dynamics(Encounter.stack([body for _, body in met]))
             motions = [*map(rigid_matrix, poses.rotation.numpy(), poses.position.numpy())]
             moved = state.moved([members for members, _ in met], motions)
             lag = transform_points(motions[0], hand.tip) - command.target[:3, 3]

@@ -45,13 +45,6 @@ class Sight:
         """Which of them lie where their own pixel's depth is."""
         return np.any([abs(_behind_surface(v, points)[0]) < _IN_FRONT for v in self.views], 0)
 
-    def behind_robot(self, points: Array) -> Array:
-        hidden = [
-            (behind > 0) & robot
-            for behind, robot in (_behind_surface(view, points) for view in self.views)
-        ]
-        return np.any(hidden, 0) & ~self.in_view(points)
-
 
 def _behind_surface(view: LabelledView, points: Array) -> tuple[Array, Array]:
     """How far each point is behind what its pixel shows (NaN for nothing), and if the robot is."""

@@ -1,6 +1,6 @@
 """A run's world model, which lies in a folder of its own beside the policy's checkpoints."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,19 +27,16 @@ def world_of(checkpoint: Checkpoint) -> WorldModel:
     with reading(checkpoint.path, "the world model's settings", KeyError, TypeError, ValueError):
         stored = checkpoint.description["world_model"]
     world = WorldModel.untrained(settings_from(WorldModelConfig, stored, checkpoint.path))
-    checkpoint.load_into(world.network)
+    # Up to format 5, an MLP to compare with was stored too.
+    weights = {k: v for k, v in checkpoint.weights.items() if not k.startswith("baseline.")}
+    replace(checkpoint, weights=weights).load_into(world.network)
     return world
-
-
-def find_world(run: Path) -> WorldModel | None:
-    checkpoint = find_checkpoint(run)
-    return world_of(checkpoint) if checkpoint else None
 
 
 def load_world_model(run: Path | str) -> WorldModel:
     """The world model of a training folder, or of the one that a checkpoint file lies in."""
-    if world := find_world(Path(run)):
-        return world
+    if found := find_checkpoint(Path(run)):
+        return world_of(found)
     if "world_model" in (checkpoint := read_checkpoint(Path(run))).description:
         return world_of(checkpoint)
     folder = checkpoint.path.parent

@@ -41,11 +41,11 @@ def true_places(episode: Episode, step: int, state: State, cameras: list[str]) -
     return np.einsum("snij,nj->sni", motions[..., :3, :3], in_world) + motions[..., :3, 3]
 
 
-def rollout_of(world: WorldModel, plain: bool = False) -> Rollout:
+def rollout_of(world: WorldModel) -> Rollout:
     def roll(state: State, commands: Sequence[Command]) -> list[Array]:
         state, places = world.with_grasp(state), []
         for command in commands:
-            places.append((state := world.after(state, command, plain)).points)
+            places.append((state := world.after(state, command)).points)
         return places
 
     return roll
@@ -72,7 +72,6 @@ def motion_errors(episodes: Sequence[Episode], world: WorldModel) -> dict[str, A
         "predicted": rollout_of(world),
         "static": nothing_moves,
         "follows_fingers": follows_fingers,
-        "mlp": rollout_of(world, plain=True),
     }
     tallies: dict[str, dict[str, _Tally]] = defaultdict(lambda: defaultdict(_Tally))
     for episode in track([e for e in episodes if e.body_images is not None], "Scoring motion"):

@@ -8,7 +8,8 @@ from agents.config import TextConfig, load_config
 from agents.learning.augment.decoys import with_decoy
 from agents.network.colour_words import named_colours, take_colours
 from agents.network.language import TextEncoder
-from agents.network.network import Inputs, Network
+from agents.network.network import Inputs
+from agents.policy import new_network
 from maniegs.data.colours import COLOURS
 from maniegs.data.dataset import read_dataset
 from tests.support.perceiving import prepare_frame
@@ -54,7 +55,7 @@ def test_a_colour_word_reaches_only_the_patches_of_its_colour(demos):
     image[:], image[:, 64:] = (255, 255, 255), (0, 0, 255)
     scene = prepare_frame(observation, config.scene).scene(config.scene, np.random.default_rng(0))
     text = TextEncoder(config.text)
-    network = Network(config, text.width)
+    network = new_network(config, text.width)
 
     def notes(colour):
         return network.colour_match(scene[None], text([f"the {colour} jar"]).colours)[0]

@@ -6,10 +6,10 @@ import torch
 
 from agents.config import load_config
 from agents.network.heads.anchors import Anchors
-from agents.network.heads.discrete import CellScores, Grid
 from agents.network.heads.faces import face_directions
 from agents.network.heads.prediction import Action
 from agents.network.heads.votes import Votes, VotesHead
+from agents.paper.discrete import CellScores, Grid
 from maniegs.equivariant.block import Tokens
 from maniegs.geometry.rigid import Pose, matrix_to_wxyz
 from maniegs.perception.frame import Scene

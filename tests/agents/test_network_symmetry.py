@@ -7,7 +7,8 @@ import torch
 
 from agents.config import load_config
 from agents.network.language import Words
-from agents.network.network import Inputs, Network
+from agents.network.network import Inputs
+from agents.policy import new_network
 from maniegs.perception.frame import Cloud, Scene
 from maniegs.perception.parts import Part
 from maniegs.world_model.action import GripperMotion
@@ -28,7 +29,7 @@ SMALL = {"degree": 2, "scales": (0.001, 0.01)}
 
 @pytest.fixture
 def network():
-    return shaken(Network(load_config("cpu"), TEXT_WIDTH))
+    return shaken(new_network(load_config("cpu", ["loss.world_samples=2"]), TEXT_WIDTH))
 
 
 @pytest.fixture

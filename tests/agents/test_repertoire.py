@@ -10,8 +10,6 @@ import torch
 
 import envs  # noqa: F401 (registers the environments)
 from agents import load_agent
-from agents.config import load_config
-from agents.learning.train import train
 from agents.network.heads.votes import Votes
 from agents.repertoire import read_repertoire, write_beside
 from maniegs import InputError
@@ -35,14 +33,8 @@ def sentences(run):
     return {phrasings[0] for skill in skills for phrasings in skill.instructions}
 
 
-def test_a_run_knows_its_sentences_and_those_of_the_run_that_it_began_from(
-    demos, tiny_run, tmp_path
-):
-    taught = {episode.instructions[0] for episode in read_dataset(demos)}
-    assert sentences(tiny_run) == taught
-    config = load_config("tiny", ["train.steps=1"])
-    train(config, demos / "open_drawer", tmp_path, None, torch.device("cpu"), init=tiny_run)
-    assert sentences(tmp_path) == taught
+def test_a_run_knows_its_sentences(demos, tiny_run):
+    assert sentences(tiny_run) == {episode.instructions[0] for episode in read_dataset(demos)}
 
 
 def test_the_file_beside_an_older_checkpoint_must_be_its_own(tmp_path):

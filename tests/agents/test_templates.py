@@ -6,6 +6,7 @@ import pytest
 import roma
 import torch
 
+from agents.checkpoint import read_policies
 from agents.config import load_config
 from agents.learning.action_errors import ActionError
 from agents.learning.episodes import read_demos
@@ -230,7 +231,7 @@ def test_a_checkpoint_keeps_them(policy, folder, tmp_path):
         ],
     )
     path = train(config, folder, tmp_path, None, CPU)
-    kept = Policy.from_checkpoint(read_checkpoint(path), CPU).templates
+    kept = read_policies(read_checkpoint(path), CPU)[0].templates
     assert len(kept) == len(policy.templates) > 0
     for stored, made in zip(kept, policy.templates, strict=True):
         np.testing.assert_equal(asdict(stored), asdict(made))

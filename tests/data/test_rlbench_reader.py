@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from agents.paper.targets import other_views
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
-from maniegs.world_model.auxiliary.targets import other_views
 from tests.support import rlbench_folders as made
 from tests.support.rlbench_folders import write_nerf_view, write_pickle, write_rlbench_episode
 

@@ -1,23 +1,20 @@
 """Files as releases wrote them. They are never regenerated: a new version adds its own."""
 
 import json
+import shutil
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from safetensors import safe_open
-from safetensors.torch import load_file, save_file
 from scipy.spatial.transform import Rotation
 
 from agents import load_agent, load_world_model
-from agents.migration import stored_config
-from agents.policy import Policy
+from agents.migration import current_weights, stored_config
 from maniegs.data.episode import SceneSeed
 from maniegs.data.episode_file import read_episode
-from maniegs.training.checkpoint import FORMAT_VERSION, read_checkpoint
-from maniegs.training.optimizers import Optimizers
+from maniegs.training.checkpoint import read_checkpoint
 
 HERE = Path(__file__).parent
 
@@ -71,7 +68,7 @@ def test_checkpoint_v1_still_acts_as_it_learned(head, monkeypatch):
     assert_alike(actions, json.loads(Path("actions.json").read_text())[head])
 
 
-@pytest.mark.parametrize("version", range(2, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(2, 6))
 def test_later_checkpoints_still_act_as_they_learned(version, monkeypatch):
     monkeypatch.chdir(HERE / "checkpoint-v1")  # they share that text model
     folder = HERE / f"checkpoint-v{version}"
@@ -103,32 +100,17 @@ def test_recognition_models_give_the_same_answers(cli, model):
     assert json.loads(outcome.out)["probabilities"] == pytest.approx(expected, abs=1e-4)
 
 
-def test_a_run_of_v1_resumes_from_the_config_that_it_wrote(cli, monkeypatch, tmp_path):
+def test_an_unfinished_run_of_v1_goes_on_by_the_step_that_it_names(cli, monkeypatch, tmp_path):
     monkeypatch.chdir(HERE / "checkpoint-v1")
-    checkpoint = read_checkpoint(Path("votes.safetensors"))
-    description = checkpoint.description
-    description["config"]["text"]["model"] = str(Path("text_model").resolve())
-    with safe_open(checkpoint.path, "pt") as file:
-        metadata = file.metadata() | {"description": json.dumps(description)}
-    save_file(load_file(checkpoint.path), tmp_path / "step-000059.safetensors", metadata)
-    config = tmp_path / "config.yaml"
-    config.write_text(json.dumps(description["config"]))
-    outcome = cli("train", "--config", config, "--data", HERE / "episode-v1.h5", "--out", tmp_path)
-    assert "Resuming" in outcome.err
-    assert read_checkpoint(tmp_path).step == 60
-
-
-def test_checkpoint_v1_restores_its_optimisers(monkeypatch):
-    monkeypatch.chdir(HERE / "checkpoint-v1")
-    checkpoint = read_checkpoint(Path("votes.safetensors"))
-    policy = Policy.from_checkpoint(checkpoint, torch.device("cpu"))
-    optimizers = Optimizers(policy.network, policy.config.train)
-    optimizers.restore(checkpoint.optimizer, checkpoint.step)
-    states = [pair for member in optimizers.members for pair in member.state.items()]
-    assert len(states) > 100
-    for weights, state in states:
-        assert {value.shape for name, value in state.items() if name != "step"} == {weights.shape}
-    torch.testing.assert_close(optimizers.state(), checkpoint.optimizer, rtol=0, atol=0)
+    stored = stored_config(read_checkpoint(Path("votes.safetensors")))
+    (config := tmp_path / "mine.yaml").write_text(json.dumps(asdict(stored)))
+    path = shutil.copy("votes.safetensors", tmp_path / "step-000059.safetensors")
+    train = ["train", "--config", config, "--data", HERE / "episode-v1.h5", "train.steps=1"]
+    outcome = cli(*train, "--out", tmp_path)
+    assert (outcome.code, f"--init {path} and another --out" in outcome.err) == (2, True)
+    assert cli(*train, "train.learning_rate=0", "--init", path, "--out", tmp_path / "on").code == 0
+    weights = (current_weights(read_checkpoint(run)) for run in (path, tmp_path / "on"))
+    torch.testing.assert_close(*weights)
 
 
 @pytest.mark.parametrize("folder", sorted(HERE.glob("results-v1/*")), ids=lambda path: path.name)

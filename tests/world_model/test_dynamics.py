@@ -6,7 +6,7 @@ import torch
 
 from maniegs.world_model.action import GripperMotion
 from maniegs.world_model.contact import push
-from maniegs.world_model.dynamics import Dynamics, PlainDynamics
+from maniegs.world_model.dynamics import Dynamics
 from maniegs.world_model.encounters import SCALARS, Encounter
 from tests.support.symmetry import assert_same, motions, normal, shaken, uniform
 
@@ -39,16 +39,8 @@ def outcomes_in_two_frames(dynamics):
     return dynamics(moved).move(frame.move(points)), frame.move(dynamics(bodies).move(points))
 
 
-def test_the_dynamics_are_exactly_equivariant_and_the_baseline_is_not():
+def test_the_dynamics_are_exactly_equivariant():
     assert_same(*outcomes_in_two_frames(shaken(Dynamics())))
-    assert not torch.allclose(*outcomes_in_two_frames(shaken(PlainDynamics())), atol=1e-3)
-
-
-def test_the_baseline_is_no_smaller():
-    ours, plain = (
-        sum(p.numel() for p in kind().parameters()) for kind in (Dynamics, PlainDynamics)
-    )
-    assert ours <= plain < 1.5 * ours
 
 
 def test_untrained_they_carry_what_is_held_and_push_the_rest():

@@ -7,7 +7,6 @@ import pytest
 from maniegs.data.dataset import read_dataset
 from maniegs.training.checkpoint import read_checkpoint
 from maniegs.world_model.learning.outcomes import recorded_outcomes
-from maniegs.world_model.memory import hidden_by_robot
 from maniegs.world_model.truth import true_places
 
 PLAY = ["collect", "--play", "--out", "data", "--tasks", "open_drawer", "--episodes", 2]
@@ -24,19 +23,6 @@ def test_motion_found_in_images_is_the_simulators(untrained, demos, task, slidin
     assert np.mean(errors[moving] < 0.005) > 0.6
     assert np.mean(errors[~moving] > 0.005) < 0.01
     assert outcome.sliding == sliding
-
-
-def test_memory_keeps_what_the_hand_has_come_to_hide_and_nothing_else(untrained, begun):
-    env, seen, actions = begun("push_buttons", 0)
-    state = untrained.observe(seen)
-    assert len(hidden_by_robot(state, untrained.look(seen))) == 0
-    eye = seen["cameras"]["front"]["camera_to_world"][:3, 3]
-    target = state.gaussians.means[0].numpy()
-    actions[0][:3] = target + 0.25 * (eye - target) - [0, 0, 0.085]
-    sight = untrained.look(env.step(actions[0])[0])
-    hidden = hidden_by_robot(state, sight)
-    assert len(hidden) > 20
-    assert len(hidden) + len(sight.state.points) == pytest.approx(len(state.points), rel=0.1)
 
 
 def test_play_resumes_and_keeps_the_actions_that_were_given(cli):
@@ -57,7 +43,7 @@ def test_play_trains_the_world_model_and_never_the_policy(cli):
     assert "holds only play" in cli(*train).err
     assert cli(*train, "--only-world").code == 0
     motion = json.loads(cli("score", "run", "--data", "data", "--json").out)["motion"]["play"]
-    assert motion.keys() == {"predicted", "static", "follows_fingers", "mlp"}
+    assert motion.keys() == {"predicted", "static", "follows_fingers"}
     assert motion["static"]["resting_within_5mm"] == 1
     assert motion["static"]["moving_error_m"] > 0.005
 

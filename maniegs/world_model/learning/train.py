@@ -26,7 +26,6 @@ def fit_world(world: WorldModel, outcomes: Sequence[Outcome]) -> None:
         _learn(world.network.grasp, grasps, ceil(steps / 2), rng, "Learning grasps")
     if motions := motion_lesson(outcomes, world, rng):
         _learn(world.network.dynamics, motions, steps, rng, "Learning motion")
-        _learn(world.network.baseline, motions, steps, rng, "Learning the baseline")
 
 
 def _learn(

@@ -4,13 +4,13 @@ import pytest
 import torch
 from scipy.spatial.transform import Rotation
 
+from agents.paper.losses import chamfer_loss
 from maniegs.equivariant.algebra import to_vectors
 from maniegs.equivariant.block import LENGTH_UNIT
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.frame import Cloud
 from maniegs.perception.parts import Part
 from maniegs.world_model.action import GripperMotion, lift_action
-from maniegs.world_model.auxiliary.losses import chamfer_loss
 from maniegs.world_model.metrics import chamfer_distance
 from tests.support.symmetry import assert_same, gaussians, motions, moved_points, normal
 

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d, interpolate
 
+from agents.config import WorldConfig
 from maniegs.base.console import track
 from maniegs.base.errors import InputError
 from maniegs.base.hub import load_frozen
-from maniegs.world_model.auxiliary.config import WorldConfig
 
 _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 _IMAGES_FOR_PCA = 64

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from agents.config import WorldConfig
 from maniegs.encoder.config import EncoderConfig
 from maniegs.encoder.embedding import GAUSSIAN_CHANNELS, gaussian_features
 from maniegs.equivariant.block import Tokens
@@ -10,7 +11,6 @@ from maniegs.equivariant.layers import ReLNLayerNorm, ReLNLinear
 from maniegs.equivariant.lift import LIFTED_SCALARS
 from maniegs.perception.frame import Cloud
 from maniegs.perception.parts import Part
-from maniegs.world_model.auxiliary.config import WorldConfig
 
 
 class FeaturePropagation(nn.Module):

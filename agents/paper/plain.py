@@ -5,6 +5,9 @@ from math import sqrt
 import torch
 from torch import Tensor, nn
 
+from agents.config import WorldConfig
+from agents.paper.future import EquivariantFutureHead, FutureHead
+from agents.paper.propagation import FeaturePropagation
 from maniegs.encoder.config import EncoderConfig
 from maniegs.encoder.plain import PLACE_FEATURES, POSE_FEATURES, place_features, pose_features
 from maniegs.equivariant.algebra import from_vectors
@@ -12,9 +15,6 @@ from maniegs.equivariant.block import Tokens
 from maniegs.equivariant.layers import mlp
 from maniegs.perception.frame import Cloud
 from maniegs.world_model.action import GripperMotion
-from maniegs.world_model.auxiliary.config import WorldConfig
-from maniegs.world_model.auxiliary.future import EquivariantFutureHead, FutureHead
-from maniegs.world_model.auxiliary.propagation import FeaturePropagation
 
 
 class PlainFutureHead(FutureHead):

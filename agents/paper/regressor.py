@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, pad
 
+from agents.config import WorldConfig
+from agents.paper.propagation import FeaturePropagation
 from maniegs.encoder.config import EncoderConfig
 from maniegs.equivariant.algebra import to_vectors
 from maniegs.equivariant.block import Tokens
@@ -14,8 +16,6 @@ from maniegs.equivariant.lift import LIFTED_CHANNELS, channels_to_sh
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.rigid import wxyz_product
 from maniegs.perception.frame import Cloud
-from maniegs.world_model.auxiliary.config import WorldConfig
-from maniegs.world_model.auxiliary.propagation import FeaturePropagation
 
 _MAX_SHIFT = 0.005  # metres
 _MAX_LOG_GROWTH = 1.5

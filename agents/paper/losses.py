@@ -4,10 +4,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d, cosine_similarity
 
+from agents.paper.targets import TargetView
 from maniegs.perception.frame import Cloud
 from maniegs.perception.parts import Part
 from maniegs.training import processes
-from maniegs.world_model.auxiliary.targets import TargetView
 
 _CHAMFER_QUERIES = 256
 _CHAMFER_SOFTNESS = 0.003  # metres, below which a distance is only the spacing of pixels

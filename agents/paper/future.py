@@ -6,6 +6,8 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
+from agents.config import WorldConfig
+from agents.paper.propagation import FeaturePropagation
 from maniegs.encoder.config import EncoderConfig
 from maniegs.encoder.embedding import fading
 from maniegs.equivariant.algebra import to_vectors
@@ -13,8 +15,6 @@ from maniegs.equivariant.block import LENGTH_UNIT, ReLNBlock, Tokens
 from maniegs.equivariant.layers import InvariantReadout, ReLNLayerNorm, ReLNLinear, ScalarGate, mlp
 from maniegs.perception.frame import Cloud
 from maniegs.world_model.action import ACTION_CHANNELS, GripperMotion, lift_action
-from maniegs.world_model.auxiliary.config import WorldConfig
-from maniegs.world_model.auxiliary.propagation import FeaturePropagation
 
 
 class FutureHead(nn.Module, ABC):
