@@ -1,19 +1,25 @@
 """Reading YAML presets, users' files and `key=value` overrides into checked dataclasses."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import fields, is_dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import is_dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_type_hints
+from types import UnionType
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
-from omegaconf import DictConfig, ListConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
-from yaml import MarkedYAMLError, YAMLError
+import yaml
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from maniegs.base import yaml_text
 from maniegs.base.errors import InputError, reading, unknown_name
 from maniegs.base.files import write_text
 
 Schema = TypeVar("Schema")
+KeyPath = Sequence[str | int]
+
+_RULES = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+_UNKNOWN_KEY = "unexpected_keyword_argument"
 
 
 def load_settings(
@@ -22,17 +28,30 @@ def load_settings(
     """The preset or file `name`, over those that it `extends` (`base` by default)."""
     files = _layers(_locate(name, presets, Path()), presets, [base], [])
     layers = [(str(path), content) for path, content in files.items()]
-    for override in overrides:
-        if not override.partition("=")[0] or "=" not in override:
-            raise InputError(f"'{override}' is no setting: write key=value, as in train.steps=100")
-        with _explained(override):
-            layers.append((override, _tidied(OmegaConf.from_dotlist([override]))))
-    return _build(schema, layers)
+    return _build(schema, [*layers, *((each, _override(each)) for each in overrides)])
 
 
 def settings_from(schema: type[Schema], values: Mapping[str, Any], source: Path) -> Schema:
     """Settings that were stored whole in `source`."""
-    return _build(schema, [(str(source), OmegaConf.create(dict(values)))])
+    return _build(schema, [(str(source), values)])
+
+
+def read_settings_file(path: Path) -> dict[str, Any]:
+    with reading(path, "the config", ValueError):
+        content = yaml_text.parse(path.read_bytes())
+    if not isinstance(content, dict | None):
+        raise InputError(f"{path}: a config must be a mapping of keys to values")
+    return content or {}
+
+
+def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later values replace earlier ones, within sections too."""
+    result: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            sections = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+            result[key] = merged(result[key], value) if sections else value
+    return result
 
 
 def write_settings(run: Path, values: Mapping[str, Any]) -> None:
@@ -40,28 +59,25 @@ def write_settings(run: Path, values: Mapping[str, Any]) -> None:
     path = run / "config.yaml"
     if path.exists() and not _was_written_here(path):
         path = run / "config.resolved.yaml"
-    write_text(path, OmegaConf.to_yaml(dict(values)))
+    write_text(path, yaml_text.dump(dict(values)))
 
 
 def _was_written_here(path: Path) -> bool:
-    with suppress(YAMLError, OmegaConfBaseException, ValueError):
-        text = OmegaConf.to_yaml(content := OmegaConf.load(path))
-        return text == path.read_text(encoding="utf-8") and "train" in content and "seed" in content
+    with suppress(yaml.YAMLError, ValueError, TypeError):
+        content = yaml.safe_load(text := path.read_text(encoding="utf-8"))
+        return text == yaml_text.dump(content) and "train" in content and "seed" in content
     return False
 
 
-def _tidied(layer: DictConfig) -> DictConfig:
-    """With keys in lower case, and `1e4` as the whole number that it is."""
-
-    def tidy(value: Any) -> Any:
-        if isinstance(value, dict):
-            lowered = {str(key).lower(): tidy(inner) for key, inner in value.items()}
-            if len(lowered) < len(value):
-                raise ValueError(f"a key comes twice among {', '.join(map(str, value))}")
-            return lowered
-        return int(value) if isinstance(value, float) and value.is_integer() else value
-
-    return cast(DictConfig, OmegaConf.create(tidy(OmegaConf.to_container(layer))))
+def _override(text: str) -> dict[str, Any]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise InputError(f"'{text}' is no setting: write key=value, as in train.steps=100")
+    with reading(text, "the value", ValueError):
+        layer = yaml_text.parse_value(value.strip())
+    for name in reversed(key.strip().lower().split(".")):
+        layer = {name: layer}
+    return cast(dict[str, Any], layer)
 
 
 def _locate(name: str, presets: Path, beside: Path) -> Path:
@@ -82,55 +98,60 @@ def _layers(path: Path, presets: Path, default: list[str], seen: list[Path]) -> 
     if path.resolve() in seen:
         raise InputError(f"{path}: extends itself")
     content = read_settings_file(path)
-    with _explained(str(path)):
-        names = content.pop("extends", [] if presets in path.parents else default)
-        names = names if isinstance(names, list | ListConfig) else [names]
-        parents = [_locate(str(name), presets, path.parent) for name in names]
+    names = content.pop("extends", [] if presets in path.parents else default)
     layers: dict[Path, Any] = {}
-    for place, parent in enumerate(parents):
+    for place, name in enumerate(names if isinstance(names, list) else [names]):
+        try:
+            parent = _locate(str(name), presets, path.parent)
+        except InputError as fault:
+            raise InputError(f"{path}: {fault}") from None
         layers |= _layers(parent, presets, [] if place else default, [*seen, path.resolve()])
     return layers | {path: content}
 
 
-def read_settings_file(path: Path) -> DictConfig:
-    with reading(path, "the config", YAMLError, OmegaConfBaseException, ValueError):
-        try:
-            content = OmegaConf.load(path)
-        except MarkedYAMLError as fault:
-            mark = fault.problem_mark
-            place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
-            raise ValueError(f"{place}{fault.problem}") from fault
-        if not isinstance(content, DictConfig):
-            raise InputError(f"{path}: a config must be a mapping of keys to values")
-        return _tidied(content)
-
-
-def _build(schema: type[Schema], layers: list[tuple[str, Any]]) -> Schema:
-    merged = OmegaConf.structured(schema)
-    for source, layer in layers:
-        with _explained(source):
-            _check_keys(schema, OmegaConf.to_container(layer), "")
-            merged = OmegaConf.merge(merged, layer)
-    with _explained(layers[-1][0]):
-        return cast(Schema, OmegaConf.to_object(merged))
-
-
-def _check_keys(schema: Any, values: Any, prefix: str) -> None:
-    if not is_dataclass(schema):
-        return
-    if not isinstance(values, dict):
-        raise InputError(f"{prefix[:-1]} is a section; set its keys one by one")
-    known = [field.name for field in fields(schema)]
-    for key, value in values.items():
-        if key not in known:
-            raise unknown_name("key", f"{prefix}{key}", (prefix + name for name in known))
-        _check_keys(get_type_hints(schema)[key], value, f"{prefix}{key}.")
-
-
-@contextmanager
-def _explained(source: str) -> Iterator[None]:
+def _build(schema: type[Schema], layers: list[tuple[str, Mapping[str, Any]]]) -> Schema:
+    values = merged(*(layer for _, layer in layers))
     try:
-        yield
-    except (OmegaConfBaseException, YAMLError, TypeError, ValueError) as fault:
-        key = f"{fault.full_key}: " if getattr(fault, "full_key", None) else ""  # type: ignore[union-attr]
-        raise InputError(f"{source}: {key}{str(fault).splitlines()[0]}") from fault
+        return cast(Schema, _validator(cast(Any, schema)).validate_python([values])[0])
+    except ValidationError as faults:
+        # A mistyped key is often also why another is missing.
+        fault = min(faults.errors(), key=lambda each: each["type"] != _UNKNOWN_KEY)
+        path = fault["loc"][1:]
+        sources = [source for source, layer in layers if _sets(layer, path)] or [layers[-1][0]]
+        raise InputError(f"{sources[-1]}: {_explanation(schema, path, fault)}") from None
+
+
+@cache
+def _validator(schema: Any) -> TypeAdapter[Any]:
+    """Of a list, since pydantic takes no rules for a bare dataclass."""
+    return TypeAdapter(list[schema], config=_RULES)
+
+
+def _sets(layer: Any, path: KeyPath) -> bool:
+    if not path or not isinstance(layer, Mapping):
+        return True
+    return path[0] in layer and _sets(layer[path[0]], path[1:])
+
+
+def _explanation(schema: Any, path: KeyPath, fault: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, path))
+    if fault["type"] == _UNKNOWN_KEY:
+        prefix = key.removesuffix(str(path[-1]))
+        return str(unknown_name("key", key, (prefix + each for each in _keys(schema, path[:-1]))))
+    if fault["type"] == "value_error":  # a section's own check
+        return str(fault["ctx"]["error"])
+    if fault["type"] == "missing":
+        return f"{key} is missing"
+    if fault["type"] == "dataclass_type":
+        return f"{key} is a section; set its keys one by one"
+    wanted = fault["msg"].removeprefix("Input ").partition(", ")[0]
+    return f"{key} {wanted}, not {fault['input']!r:.60}"
+
+
+def _keys(section: Any, path: KeyPath) -> list[str]:
+    for step in path:
+        hints = get_type_hints(section) if is_dataclass(section) else None
+        section = hints[str(step)] if hints else get_args(section)[-1]
+        if isinstance(section, UnionType):  # an optional section
+            section = get_args(section)[0]
+    return list(get_type_hints(section))

@@ -1,4 +1,4 @@
-"""Range checks for settings, whose types OmegaConf has checked already."""
+"""Range checks for settings, whose types pydantic has checked already."""
 
 from collections.abc import Collection
 from math import inf, isfinite

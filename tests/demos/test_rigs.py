@@ -89,7 +89,7 @@ def test_a_camera_is_turned_to_opencvs_conventions(observe, axes, forward, down)
         ({"gripper": {"values": "state[1:8]", "format": "xyz_xyzw"}}, "unit quaternion"),
         ({"gripper": {"values": POSE.T.tolist(), "format": "matrix"}}, "matrix_by_columns"),
         ({"gripper": HERE | {"format": "quaternion"}}, "rig.yaml: .*Known: matrix"),
-        ({"gripper": HERE | {"unit": "mm"}}, "rig.yaml: .*'unit'"),
+        ({"gripper": HERE | {"unit": "mm"}}, "rig.yaml: .*'gripper.unit'"),
         ({"gripper": None}, "either gripper, or a urdf"),
         ({"fingers": {"values": "state[7]", "closed": 0, "open": 1, "width": 0.08}}, "beyond"),
         ({"fingers": {"values": 1, "closed": 0, "open": 1, "width": 80}}, "in metres"),

@@ -3,11 +3,10 @@
 docs/importing.md explains each key. Values are a list of numbers, or the names of columns.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from omegaconf import OmegaConf
 
 from maniegs.base.errors import InputError
 from maniegs.base.presets import read_settings_file, settings_from
@@ -110,7 +109,17 @@ class Rig:
 
 def read_rig(path: Path) -> Rig:
     content = read_settings_file(path)
-    if unknown := sorted(OmegaConf.missing_keys(content)):
+    if unknown := sorted(_unfilled(content)):
         raise InputError(f"{path}: fill in each ???: {', '.join(unknown)}")
-    values: Any = OmegaConf.to_container(content)
-    return settings_from(Rig, values, path)
+    return settings_from(Rig, content, path)
+
+
+def _unfilled(value: Any, key: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _unfilled(inner, f"{key}.{name}".lstrip("."))
+    elif isinstance(value, list):
+        for place, inner in enumerate(value):
+            yield from _unfilled(inner, f"{key}[{place}]")
+    elif value == "???":
+        yield key
