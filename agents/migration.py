@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from omegaconf import OmegaConf
 from torch import Tensor
 
 from agents.config import AgentConfig
@@ -12,7 +11,7 @@ from agents.repertoire import Repertoire, read_repertoire
 from agents.templates.template import request_in
 from maniegs.base.console import warn
 from maniegs.base.errors import InputError, reading
-from maniegs.base.presets import settings_from
+from maniegs.base.presets import merged, settings_from
 from maniegs.training.checkpoint import Checkpoint
 
 # The keys that each format version added, with the values that keep older checkpoints as they were.
@@ -55,9 +54,8 @@ def stored_config(checkpoint: Checkpoint) -> AgentConfig:
         if key in checkpoint.description:
             raise InputError(f"{checkpoint.path}: is {kind}, and no policy")
     newer = [keys for version, keys in _ADDED_IN.items() if version > checkpoint.version]
-    with reading(checkpoint.path, "its settings", KeyError, TypeError, ValueError):
-        stored = OmegaConf.merge(dict(checkpoint.description["config"]), *newer)
-        values: Any = OmegaConf.to_container(stored)
+    with reading(checkpoint.path, "its settings", AttributeError, KeyError, TypeError):
+        values = merged(checkpoint.description["config"], *newer)
         values["policy"].pop("memory", None)
         if not values["scene"]["cell"]:  # it saw every pixel as a Gaussian of its own
             values["scene"] |= _FUSED

@@ -45,12 +45,12 @@ def read_settings_file(path: Path) -> dict[str, Any]:
 
 
 def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
-    """Later values replace earlier ones, within sections too."""
+    """A copy in which later values replace earlier ones, within sections too."""
     result: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():
-            sections = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
-            result[key] = merged(result[key], value) if sections else value
+            earlier = result[key] if isinstance(result.get(key), Mapping) else {}
+            result[key] = merged(earlier, value) if isinstance(value, Mapping) else value
     return result
 
 
