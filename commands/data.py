@@ -47,7 +47,7 @@ def collect(
     from envs.variations import left_out
 
     simulator = find_simulator(env, **options)
-    chosen = simulator.choose_tasks(tasks or simulator.tasks_to_resume(out))
+    chosen = simulator.choose_tasks(tasks)
     shown = simulator.choose_cameras(cameras)
     collect(
         simulator,

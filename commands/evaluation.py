@@ -47,7 +47,6 @@ def evaluate(
     from envs.simulators import find_simulator
 
     simulator = find_simulator(env, **options)
-    tasks = tasks or simulator.tasks_to_resume(out)
     trials = simulator.choose_trials(tasks, episodes, data, seed, split)
     policy = None if run == "expert" else load_policy(run, device, api_key)
     evaluate_in(

@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 from envs.play import play_episode
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode, SceneSeed
-from maniegs.evaluation.results import read_results
 from maniegs.evaluation.rollout import Env
 from maniegs.evaluation.scenes import Trial, drawn_trials, recorded_trials
 
@@ -16,7 +15,6 @@ from maniegs.evaluation.scenes import Trial, drawn_trials, recorded_trials
 class Simulator(ABC):
     name: ClassVar[str]
     tasks: ClassVar[tuple[str, ...]]  # those that run when none is named
-    earlier_tasks: ClassVar[tuple[str, ...]] = ()  # the same in an earlier release, if they differ
     cameras: ClassVar[tuple[str, ...]]  # those that are recorded when none is named
 
     @property
@@ -59,17 +57,6 @@ class Simulator(ABC):
         """The tasks in a comma-separated list; the usual ones for None."""
         self.check(chosen := _listed(names, self.tasks))
         return chosen
-
-    def tasks_to_resume(self, out: Path) -> str | None:
-        """`earlier_tasks`, comma-separated, if `out` holds results or demos of just those.
-
-        With it, a command that names no tasks still resumes what it began in that release.
-        """
-        if (out / "episodes.jsonl").exists():
-            begun = read_results(out).run.get("tasks", [])
-        else:
-            begun = sorted({path.parent.name for path in out.glob("*/*.h5")})
-        return ",".join(begun) if begun and begun == list(self.earlier_tasks) else None
 
     def choose_cameras(self, names: str | None) -> list[str]:
         self.check((), chosen := _listed(names, self.cameras))

@@ -14,7 +14,7 @@ from envs.simulator import Simulator
 from envs.tabletop.cameras import IMAGE_SIZE
 from envs.tabletop.disturbance import Disturbance
 from envs.tabletop.env import MAX_STEPS, TabletopEnv, check_names
-from envs.tabletop.tasks import BASIC_TASKS, TASKS
+from envs.tabletop.tasks import TASKS
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import ACTION_IGNORE_COLLISIONS
@@ -25,7 +25,6 @@ from maniegs.evaluation.rollout import Env, roll_out
 class Tabletop(Simulator):
     name = "tabletop"
     tasks = tuple(TASKS)
-    earlier_tasks = BASIC_TASKS
     cameras = ("front", "left_shoulder")
 
     def __init__(self, **disturbance: Any) -> None:
@@ -46,7 +45,6 @@ class Tabletop(Simulator):
 
     def describe(self, cameras: Sequence[str], episodes: dict[str, int]) -> dict[str, Any]:
         versions = {"mujoco": version("mujoco"), "maniegs": maniegs.__version__}
-        # Only what is set, so that folders from before these options still resume.
         settings = self._disturbance.settings()
         return {
             "simulator": {"name": self.name, "versions": versions},

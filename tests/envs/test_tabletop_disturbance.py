@@ -1,7 +1,6 @@
 """Moved cameras and turned scenes, and that nothing changes without them."""
 
 import json
-import shutil
 from pathlib import Path
 
 import gymnasium
@@ -13,7 +12,7 @@ from envs.collect import collect
 from envs.evaluate import evaluate_in
 from envs.expert import Expert
 from envs.simulators import find_simulator
-from envs.tabletop.tasks import BASIC_TASKS, TASKS
+from envs.tabletop.tasks import TASKS
 from maniegs.base.errors import InputError
 from maniegs.data.episode_file import read_episode
 from maniegs.evaluation.rollout import roll_out
@@ -144,16 +143,6 @@ def test_a_released_evaluation_has_the_protocol_of_today():
     run = json.loads((RELEASED / "results-v1/tabletop/run.json").read_text())
     today = find_simulator("tabletop").describe(run["cameras"], run["episodes"])
     assert (today["protocol"], today["departures"]) == (run["protocol"], run["departures"])
-
-
-def test_folders_of_the_three_earlier_tasks_resume_with_those(tmp_path, demos):
-    tabletop, earlier = find_simulator("tabletop"), ",".join(BASIC_TASKS)
-    evaluate(tmp_path / "results", earlier)
-    assert tabletop.tasks_to_resume(tmp_path / "results") == earlier
-    assert tabletop.tasks_to_resume(demos) == earlier
-    shutil.copytree(demos / "close_jar", tmp_path / "data/close_jar")
-    assert tabletop.tasks_to_resume(tmp_path / "data") is None
-    assert tabletop.tasks_to_resume(tmp_path / "new") is None
 
 
 def test_a_mess_changes_the_view_and_not_the_task():

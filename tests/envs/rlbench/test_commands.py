@@ -171,7 +171,8 @@ def test_a_scene_that_blanks_every_view_fails_its_episode_alone(fault, cli):
     assert sum(line["success"] for line in lines_of("out")) == 2
 
 
-def test_a_renderer_that_blanks_every_scene_is_refused_and_counts_nothing(fault, cli):
+def test_a_renderer_that_blanks_every_scene_is_refused_and_counts_nothing(fault, cli, monkeypatch):
+    monkeypatch.setattr("envs.rlbench.env.RETRIES", 0)  # each starts a process
     fault("blank")
     outcome = cli("eval", "expert", *DRAWER, "--out", "out")
     assert (outcome.code, lines_of("out")) == (2, [])
