@@ -76,6 +76,6 @@ def _checked(decision: Decision) -> Decision:
         raise PolicyError(f"the policy: its confidence must be from 0 to 1, not {confidence}")
     if isinstance(decision.warnings, str):
         raise PolicyError("the policy: its warnings must be a list of sentences")
-    if (status := getattr(decision, "status", "move")) not in get_args(Status):
+    if (status := decision.status) not in get_args(Status):
         raise PolicyError(f"the policy: its status must be move, done or hold, not {status!r:.40}")
     return Decision(action, confidence, [str(warning) for warning in decision.warnings], status)

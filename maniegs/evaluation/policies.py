@@ -28,6 +28,9 @@ class PolicyUnderTest:
     checkpoint_sha256: str | None = None
     source_sha256: str | None = None  # of a user's module, and the name in it
     method: str | None = None  # the same for policies that differ only in their training seed
+    warm_up: Callable[[], object] | None = None  # does ahead what would slow the first decision
+    # Whether its actors heed a new instruction within an episode. `serve` resets the others.
+    rereads_instruction: bool = True
 
     def identity(self) -> dict[str, str | None]:
         return {name: getattr(self, name) for name in IDENTITY}
@@ -40,12 +43,12 @@ def imported_policy(name: str) -> PolicyUnderTest:
     module, _, function = name.partition(":")
     if module.endswith(".py"):
         raise InputError(f"{name}: name the module without .py")
-    with _loading(name):
+    with loading(name):
         make = pkgutil.resolve_name(name)
         source = Path(inspect.getfile(sys.modules[module])).read_bytes()
 
     def new_actor() -> Actor:
-        with _loading(name):
+        with loading(name):
             actor: Actor = make()
             if lacks := [part for part in ("cameras", "reset", "act") if not hasattr(actor, part)]:
                 raise PolicyError(f"it returns a {type(actor).__name__} with no {', '.join(lacks)}")
@@ -66,8 +69,15 @@ def imported_policy(name: str) -> PolicyUnderTest:
             idle.put(actor)
 
     digest = hashlib.sha256(function.encode() + b"\0" + source).hexdigest()
-    cameras = check_cameras(name, first.cameras)
-    return PolicyUnderTest(borrow_actor, name, cameras, source_sha256=digest, method=name)
+    return PolicyUnderTest(
+        borrow_actor,
+        name,
+        check_cameras(name, first.cameras),
+        source_sha256=digest,
+        method=name,
+        warm_up=getattr(first, "warm_up", None),
+        rereads_instruction=False,
+    )
 
 
 def check_cameras(source: str, cameras: object) -> list[str]:
@@ -77,7 +87,7 @@ def check_cameras(source: str, cameras: object) -> list[str]:
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
+def loading(name: str) -> Iterator[None]:
     try:
         with policy_faults():
             yield

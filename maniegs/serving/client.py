@@ -13,9 +13,7 @@ from maniegs.base.errors import InputError
 from maniegs.evaluation.guard import UnreachableError
 from maniegs.evaluation.policies import IDENTITY, PolicyUnderTest, check_cameras
 from maniegs.evaluation.rollout import Actor, Decision, PolicyError
-from maniegs.serving.messages import MOST_BYTES, authorization, pack, unpack
-
-_PATIENCE = 300  # seconds for a reply
+from maniegs.serving.messages import MOST_BYTES, TIMEOUT_S, authorization, pack, unpack
 
 
 def served_policy(address: str, key: str | None = None) -> PolicyUnderTest:
@@ -39,8 +37,8 @@ class ServedActor:
     def __init__(self, address: str, connection: ClientConnection) -> None:
         self._address, self._connection = address, connection
         with _reaching(address):
-            greeting = connection.recv(_PATIENCE)
-        metadata = unpack(f"{address}: its metadata", greeting)
+            message = connection.recv(TIMEOUT_S)
+        metadata = unpack(f"{address}: its metadata", message)
         self.cameras = check_cameras(f"{address}: its metadata", metadata.get("cameras"))
         self.trained_on: list[str] = metadata.get("trained_on", [])
         self.identity: dict[str, Any] = {name: metadata.get(name) for name in IDENTITY}
@@ -58,7 +56,7 @@ class ServedActor:
         self._begins = False
         with _reaching(self._address):
             self._connection.send(request)
-            message = self._connection.recv(_PATIENCE)
+            message = self._connection.recv(TIMEOUT_S)
         if isinstance(message, str):
             # openpi's own server sends a whole traceback, which ends with the cause.
             raise PolicyError(message.strip().rpartition("\n")[2])
@@ -79,6 +77,7 @@ def _connected(address: str, key: str | None) -> Iterator[ServedActor]:
                 additional_headers=headers,
                 compression=None,
                 max_size=MOST_BYTES,
+                open_timeout=TIMEOUT_S,
                 ping_interval=None,  # openpi's own server answers no ping while it computes
                 proxy=None,
             )

@@ -9,6 +9,7 @@ import numpy as np
 from maniegs.base.errors import InputError, reading
 
 MOST_BYTES = 2**27  # holds the largest image that an observation may have
+TIMEOUT_S = 300  # for a handshake or a reply: either waits while another client is answered
 # One byte can stand for a whole Python list, so a limit on bytes does not bound memory or time.
 _MOST_VALUES = 100_000
 _NUMBERS = "biuf"
@@ -49,7 +50,9 @@ def unpack(source: str, message: bytes | str) -> dict[str, Any]:
 def authorization(key: str) -> str:
     """The value of the `Authorization` header that carries `key`."""
     if not (key.strip() == key != "" and key.isascii() and key.isprintable()):
-        raise InputError("the API key must be printable ASCII, not empty and not padded")
+        raise InputError(
+            "MANIEGS_API_KEY or --api-key must be printable ASCII, not empty or padded"
+        )
     return f"Api-Key {key}"
 
 

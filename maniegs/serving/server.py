@@ -1,6 +1,5 @@
 """The policy's end of the protocol. Each connection has its own thread and its own episode."""
 
-import hmac
 import time
 from contextlib import suppress
 from http import HTTPStatus
@@ -13,16 +12,20 @@ from websockets.sync.server import Server, ServerConnection, serve
 from maniegs.base.console import warn
 from maniegs.base.errors import InputError
 from maniegs.evaluation.guard import Guarded
-from maniegs.evaluation.policies import PolicyUnderTest
+from maniegs.evaluation.policies import PolicyUnderTest, loading
 from maniegs.evaluation.rollout import PolicyError
-from maniegs.serving.messages import MOST_BYTES, authorization, pack, unpack
+from maniegs.serving.access import check_access, refusal
+from maniegs.serving.messages import MOST_BYTES, TIMEOUT_S, pack, unpack
 
 _LONGEST_ERROR = 500  # characters; an error may quote the request
 
 
 def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None = None) -> Server:
-    """It listens at once, and answers from when its `serve_forever` is called."""
-    password = None if key is None else authorization(key).encode()
+    """It warms the policy up and then listens. It answers once `serve_forever` is called."""
+    check_access(host, key)
+    if policy.warm_up:
+        with loading(policy.name):
+            policy.warm_up()
     metadata = pack(
         {"cameras": policy.cameras, "trained_on": policy.trained_on, **policy.identity()}
     )
@@ -30,16 +33,14 @@ def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None =
     def admit(connection: ServerConnection, request: Request) -> Response | None:
         if request.path == "/healthz":
             return connection.respond(HTTPStatus.OK, "OK\n")
-        given = ",".join(request.headers.get_all("Authorization")).encode(errors="replace")
-        if password and not hmac.compare_digest(given, password):
-            return connection.respond(HTTPStatus.UNAUTHORIZED, "The API key is missing or wrong\n")
-        return None
+        refused = refusal(request.headers, key)
+        return refused and connection.respond(*refused)
 
-    def converse(connection: ServerConnection) -> None:
+    def handle(connection: ServerConnection) -> None:
         client = "{}:{}".format(*connection.remote_address)
         try:
             with policy.borrow_actor() as actor:
-                session = _Session(Guarded(actor))
+                session = _Session(Guarded(actor), policy.rereads_instruction)
                 connection.send(metadata)
                 for message in connection:
                     connection.send(pack(session.answer(unpack("the request", message))))
@@ -55,13 +56,14 @@ def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None =
 
     try:
         return serve(
-            converse,
+            handle,
             host,
             port,
             process_request=admit,
             compression=None,
             max_size=MOST_BYTES,
             max_queue=1,
+            open_timeout=TIMEOUT_S,
             ping_timeout=None,  # a client cannot answer while a robot's driver holds Python's lock
         )
     except OSError as fault:
@@ -71,9 +73,10 @@ def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None =
 class _Session:
     """One client's episodes, one after another."""
 
-    def __init__(self, actor: Guarded) -> None:
-        self._actor = actor
-        self._instructions: list[str] = []  # one for each step of this episode
+    def __init__(self, actor: Guarded, rereads_instruction: bool) -> None:
+        self._actor, self._rereads_instruction = actor, rereads_instruction
+        self._instruction: str | None = None
+        self._step = 0
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(reset := request.pop("reset", False), bool | np.bool_):
@@ -82,23 +85,23 @@ class _Session:
             prompt = request.pop("prompt")
             if not np.array_equal(request.setdefault("instruction", prompt), prompt):
                 raise InputError("the request: prompt and instruction differ; send one of them")
-        if reset or not self._instructions:
+        # A policy that reads its instruction only once would carry on after "stop".
+        instruction = str(request.get("instruction"))
+        unheeded = instruction != self._instruction and not self._rereads_instruction
+        if reset or unheeded or self._instruction is None:
             self._actor.reset()
-            self._instructions.clear()
-        self._instructions.append(str(request.get("instruction")))
+            self._step = 0
+        self._instruction = instruction
+        self._step += 1
 
         start = time.perf_counter()
         decision = self._actor.decide(request)
         milliseconds = 1000 * (time.perf_counter() - start)
-        warnings = list(decision.warnings)
-        # openpi's client has a `reset` that sends nothing, so this mistake is easy to make.
-        if self._instructions[-1] != self._instructions[0]:
-            warnings.append('The instruction changed within an episode. Was "reset": true sent?')
         return {
             "actions": decision.action[None],
             "status": decision.status,
             "confidence": decision.confidence,
-            "warnings": warnings,
-            "step": len(self._instructions) - 1,
+            "warnings": decision.warnings,
+            "step": self._step - 1,
             "server_timing": {"infer_ms": milliseconds},
         }

@@ -1,5 +1,7 @@
+import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from http.client import HTTPConnection
 
 import msgpack
@@ -10,9 +12,11 @@ from websockets.sync.client import connect
 
 from agents import load_agent
 from agents.acting.agent import load_for_evaluation
+from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.evaluation.policies import imported_policy
 from maniegs.serving import server
+from maniegs.serving.client import served_policy
 from maniegs.serving.messages import pack, unpack
 from tests.support.serving import served
 
@@ -81,11 +85,48 @@ def test_a_client_that_reads_only_actions_stays_still_at_a_stop(prompt, status, 
     assert reply["actions"].tolist() == [[*STILL["gripper_pose"], round(grip), 0]]
 
 
-def test_a_new_instruction_without_a_reset_gets_a_warning():
-    with served(imported_policy(HOVER)) as address, client(address) as ask:
-        assert ask(STILL)["warnings"] == []
-        assert "reset" in ask(STILL | {"prompt": "go"})["warnings"][0]
-        assert ask(STILL | {"prompt": "go", "reset": True})["warnings"] == []
+@pytest.mark.parametrize(("rereads", "steps"), [(False, [0, 1, 0, 1]), (True, [0, 1, 2, 3])])
+def test_a_new_instruction_resets_a_policy_that_may_not_notice_it(rereads, steps):
+    policy = replace(imported_policy(HOVER), rereads_instruction=rereads)
+    with served(policy) as address, client(address) as ask:
+        replies = [ask(STILL | {"prompt": prompt}) for prompt in ("go", "go", "stop", "stop")]
+    assert [reply["step"] for reply in replies] == steps
+    assert [round(1000 * reply["actions"][0, 2]) - 1 for reply in replies] == steps
+
+
+def test_the_port_opens_only_once_the_policy_is_warm(monkeypatch):
+    events = []
+    monkeypatch.setattr(server, "serve", lambda *_, **__: events.append("listening"))
+    policy = replace(imported_policy(HOVER), warm_up=lambda: events.append("warm"))
+    server.open_server(policy, "127.0.0.1", 0)
+    assert events == ["warm", "listening"]
+    with pytest.raises(InputError, match="cannot load the policy: ZeroDivisionError"):
+        server.open_server(replace(policy, warm_up=lambda: 1 / 0), "127.0.0.1", 0)
+
+
+@pytest.mark.parametrize(
+    ("host", "origin", "status"),
+    [
+        ("127.0.0.1:8000", "https://pages.example", 403),
+        ("127.0.0.1:8000", "http://127.0.0.1:3000", 403),
+        ("localhost:8000", "null", 403),
+        ("localhost:8000", "", 403),
+        ("rebound.example:8000", "http://rebound.example:8000", 403),
+        ("127.0.0.1.rebound.example", "http://127.0.0.1.rebound.example", 403),
+        ("127.0.0.1:8000", "http://127.0.0.1:8000", 101),  # as websocket-client sends it
+        ("a-tunnels-name:8000", None, 101),
+    ],
+)
+def test_no_web_page_is_let_in(host, origin, status):
+    headers = {"Host": host, "Upgrade": "websocket", "Connection": "Upgrade"}
+    headers |= {"Sec-WebSocket-Key": "A" * 22 + "==", "Sec-WebSocket-Version": "13"}
+    headers |= {} if origin is None else {"Origin": origin}
+    with (
+        served(imported_policy(HOVER)) as address,
+        closing(HTTPConnection(address.removeprefix("ws://"))) as browser,
+    ):
+        browser.request("GET", "/", headers=headers)
+        assert browser.getresponse().status == status
 
 
 @pytest.mark.parametrize(
@@ -144,3 +185,38 @@ def test_serve_names_a_port_in_use_and_refuses_an_empty_key(cli):
         busy = cli("serve", HOVER, "--port", port)
         assert busy.code == 2 and f"cannot listen on 127.0.0.1:{port}" in busy.err
         assert "not empty" in cli("serve", HOVER, "--port", port, "--api-key", "").err
+
+
+@pytest.mark.parametrize(
+    ("key", "host", "phrase"),
+    [
+        ("", "127.0.0.1", "not empty"),
+        (" ", "127.0.0.1", "not empty"),
+        (None, "0.0.0.0", "set MANIEGS_API_KEY"),
+        (None, "", "set MANIEGS_API_KEY"),
+    ],
+)
+def test_serve_does_not_start_with_its_door_open(cli, monkeypatch, key, host, phrase):
+    monkeypatch.setattr(server, "serve", lambda *_, **__: pytest.fail("it listens"))
+    monkeypatch.delenv("MANIEGS_API_KEY", raising=False)
+    if key is not None:
+        monkeypatch.setenv("MANIEGS_API_KEY", key)
+    outcome = cli("serve", HOVER, "--host", host)
+    assert outcome.code == 2 and phrase in outcome.err
+
+
+def test_the_client_waits_for_a_busy_server_as_long_as_for_a_reply(monkeypatch):
+    monkeypatch.setattr("maniegs.serving.client.TIMEOUT_S", 0.05)
+    waits, opened = [], socket.create_connection
+
+    def create_connection(address, timeout, **options):
+        waits.append(timeout)
+        return opened(address, **options)
+
+    monkeypatch.setattr(socket, "create_connection", create_connection)
+    with (
+        socket.create_server(("127.0.0.1", 0)) as busy,
+        pytest.raises(InputError, match="timed out"),
+    ):
+        served_policy("ws://{}:{}".format(*busy.getsockname()))
+    assert 0 < waits[0] <= 0.05
