@@ -78,6 +78,9 @@ def report(
     published: Annotated[
         bool, Option("--published", help="Set the published rows beside RLBench results.")
     ] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace --out even if it is no earlier report.")
+    ] = False,
 ) -> None:
     """Success rates with 95 % intervals, and how the runs compare."""
     from maniegs.reporting.report import save_report, write_up
@@ -85,4 +88,4 @@ def report(
     if out is None:
         print(write_up(results, form or "table", published))
     else:
-        save_report(results, form, published, out)
+        save_report(results, form, published, out, overwrite)

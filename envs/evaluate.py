@@ -8,6 +8,7 @@ from typing import Any
 
 from envs.expert import Expert
 from envs.faults import scene_faults
+from envs.resuming import check_same_policy
 from envs.simulator import Simulator
 from envs.workers import run_jobs
 from maniegs.base.console import warn
@@ -77,7 +78,10 @@ def evaluate_in(
             warn(f"{line['task']}, episode {line['episode']} counts as failed: {line['detail']}")
 
     with claimed(out):
-        done = {(line["task"], line["episode"]) for line in begin_results(out, run).episodes}
+        results = begin_results(out, run)
+        if policy:
+            check_same_policy(policy, results, simulator, by_task)
+        done = {(line["task"], line["episode"]) for line in results.episodes}
         run_jobs(
             [job for job in jobs if job not in done],
             lambda task: simulator.make(task, rendered, video),

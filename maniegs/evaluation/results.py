@@ -45,14 +45,7 @@ def read_results(path: Path) -> Results:
     if not path.exists():
         raise InputError(f"{path}: no such folder")
     folder, lines = (path, path / _EPISODES) if path.is_dir() else (path.parent, path)
-    run = {}
-    if (folder / _RUN).exists():
-        faults = ValueError, KeyError, AttributeError, TypeError, OverflowError
-        with reading(folder / _RUN, "the run", *faults):
-            run = json.loads((folder / _RUN).read_text(encoding="utf-8-sig"))
-            check_format(folder / _RUN, run, FORMAT, FORMAT_VERSION)
-            _check_kinds(folder / _RUN, run, _IN_A_RUN)
-    return Results(folder, run, _read_episodes(lines))
+    return Results(folder, _read_run(folder / _RUN), _read_episodes(lines))
 
 
 def begin_results(folder: Path, run: dict[str, Any]) -> Results:
@@ -63,6 +56,7 @@ def begin_results(folder: Path, run: dict[str, Any]) -> Results:
         check_unchanged(folder, plan_of(read_results(folder).run), plan_of(run))
         os.truncate(lines, lines.read_bytes().rfind(b"\n") + 1)
     else:
+        _read_run(folder / _RUN)  # refuses to replace another program's file of that name
         write_json(folder / _RUN, run)
         lines.touch()
     return read_results(folder)
@@ -84,6 +78,16 @@ def append_episode(folder: Path, episode: dict[str, Any]) -> None:
 
 def video_name(task: str, episode: int) -> str:
     return f"{task}_{episode:04}.gif"
+
+
+def _read_run(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    with reading(path, "the run", ValueError, KeyError, AttributeError, TypeError, OverflowError):
+        run: dict[str, Any] = json.loads(path.read_text(encoding="utf-8-sig"))
+        check_format(path, run, FORMAT, FORMAT_VERSION)
+        _check_kinds(path, run, _IN_A_RUN)
+    return run
 
 
 def _read_episodes(path: Path) -> list[dict[str, Any]]:

@@ -43,7 +43,7 @@ class PolicyError(Exception):
 class Rollout:
     observations: list[dict[str, Any]]  # one more than there are actions
     actions: list[Array]
-    clips: list[list[Array]]  # each action's video frames, if the environment renders
+    clips: list[list[Array]]  # each decision's video frames, if the environment renders
     info: dict[str, Any]  # of the reset, joined with that of the last step
     decisions: list[Decision] = field(default_factory=list)  # with the last, if it was to stop
 
@@ -71,14 +71,19 @@ def roll_out(
         while True:
             decisions.append(decision := decision_of(actor, observations[-1]))
             if ending := _ENDINGS.get(decision.status):
+                clips.append(_clip(env))  # a stop at the first step still shows its scene
                 info = {"end": ending, "detail": " ".join(decision.warnings) or None}
                 break
             actions.append(decision.action)
             observation, _, terminated, truncated, info = env.step(decision.action)
             observations.append(observation | wording)
-            clips.append(cast(list[Array], env.render()) if env.render_mode else [])
+            clips.append(_clip(env))
             if terminated or truncated:
                 break
     except PolicyError as fault:
         info = {"end": "policy_error", "detail": str(fault)}
     return Rollout(observations, actions, clips, start | info, decisions)
+
+
+def _clip(env: Env) -> list[Array]:
+    return cast(list[Array], env.render()) if env.render_mode else []

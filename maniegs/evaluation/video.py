@@ -24,10 +24,10 @@ _FORK = np.array([[0] * 7, [-4, -4, 0, 0, 0, 4, 4], [0, -6, -6, -11, -6, -6, 0]]
 
 def marked_frames(rollout: Rollout, camera: str) -> list[Image.Image]:
     """The frames that `camera` filmed, each with the pose that the gripper is heading for."""
-    steps = zip(rollout.observations, rollout.actions, rollout.clips, strict=False)
+    steps = zip(rollout.observations, rollout.decisions, rollout.clips, strict=False)
     return [
-        _marked(frame, action, seen["cameras"][camera])
-        for seen, action, clip in steps
+        _marked(frame, decision.action, seen["cameras"][camera])
+        for seen, decision, clip in steps
         for frame in clip
     ]
 

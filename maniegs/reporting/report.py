@@ -1,6 +1,7 @@
 """All figures of a report, and its forms."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -19,6 +20,10 @@ from maniegs.reporting.summary import summarise
 Form = Literal["table", "json", "md", "csv", "html"]
 
 _RUN_SUFFIXES = (".safetensors", ".h5", ".hdf5", ".jsonl")
+_REPORT_START = re.compile(  # of each form in turn, or an empty file
+    rb'Success, % \(95|\{\s+"runs": \[\s+\{\s+"name"|(\*\*Note:\*\* .*\s+)*### Success, % \(95'
+    rb'|"run","simulator","kind",|<!doctype html>[\s\S]{,400}<title>ManiEGS report|\s*\Z'
+)
 _FORM_OF_SUFFIX: dict[str, Form] = {
     "": "table",
     ".txt": "table",
@@ -43,14 +48,19 @@ def write_up(paths: Sequence[Path], form: Form, published: bool = False) -> str:
     return {"table": forms.terminal, "md": forms.markdown, "csv": forms.spreadsheet}[form](report)
 
 
-def save_report(paths: Sequence[Path], form: Form | None, published: bool, out: Path) -> None:
-    """In `form`, or else as the name of `out` asks. It never replaces what a run has left."""
+def save_report(
+    paths: Sequence[Path], form: Form | None, published: bool, out: Path, overwrite: bool = False
+) -> None:
+    """In `form`, or else as the name of `out` asks.
+
+    It replaces an earlier report, any other file only with `overwrite`, and a run's data never.
+    """
     expected = _FORM_OF_SUFFIX.get(out.suffix.lower(), form)
     form = form or expected or "table"
     text = write_up(paths, form, published)
-    make_way(out, overwrite=True)
     if out.is_file() and _is_data_of_a_run(out.resolve()):
         raise InputError(f"{out}: holds a run's data, and is no report; choose another --out")
+    make_way(out, overwrite or (out.is_file() and bool(_REPORT_START.match(out.read_bytes()))))
     write_text(out, text + "\n")
     if form != expected:
         warn(f"{out}: is written as --format {form}, which its name does not suggest")

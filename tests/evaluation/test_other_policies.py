@@ -138,6 +138,27 @@ def test_only_the_same_policy_resumes_a_folder(cli, write_module):
         assert "other settings" in cli("eval", other, *ONE, "out").err
 
 
+@pytest.mark.parametrize(("noise", "code"), [("0", 2), ("random.random() / 10", 0)])
+def test_other_weights_do_not_resume_a_folder_though_a_random_policy_does(
+    cli, write_module, noise, code
+):
+    x = f"5 + float(Path('weights').read_text()) + {noise}"
+    header = "import random\nfrom pathlib import Path"
+    write_module(header + MINE.format(f"return [{x}, 0, 1, 0, 1, 0, 0, 1, 0]"))
+    Path("weights").write_text("0.3")
+    assert [cli("eval", "mine:Mine", *ONE, "out").code for _ in range(2)] == [0, 0]
+    Path("weights").write_text("0.305")
+    outcome = cli("eval", "mine:Mine", *ONE, "out")
+    assert (outcome.code, "no longer acts as it did" in outcome.err) == (code, bool(code))
+
+
+def test_another_programs_run_json_is_not_replaced(cli):
+    Path("run.json").write_text('{"learning_rate": 0.1}')
+    outcome = cli("eval", "expert", *ONE, ".")
+    assert outcome.code == 2 and "run.json: not a maniegs-results file" in outcome.err
+    assert Path("run.json").read_text() == '{"learning_rate": 0.1}'
+
+
 def test_a_server_that_names_no_hash_is_known_by_its_address(cli):
     nameless = replace(imported_policy(DOUBTER), source_sha256=None, method=None)
     with served(nameless) as first, served(nameless) as second:

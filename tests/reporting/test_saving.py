@@ -54,3 +54,16 @@ def test_a_pipe_is_written_to_and_not_replaced(cli, tmp_path):
 def test_a_folder_is_no_file(cli, command, folder):
     message = f"error: {folder}: is a folder; --out must name a file\n"
     assert cli(*command, "--out", folder) == (2, "", message)
+
+
+@pytest.mark.parametrize("name", ["r.txt", "r.json", "r.md", "r.csv", "r.html"])
+def test_an_earlier_report_is_replaced_and_a_users_file_is_not(cli, tmp_path, name):
+    write_results(tmp_path / "other", {"another task": [1]})  # which makes for a note
+    for runs in (["run", "other"], ["run"], ["other"]):
+        assert cli("report", *runs, "--out", name).code == 0
+    (tmp_path / name).write_text("My notes")
+    outcome = cli("report", "run", "--out", name)
+    assert outcome.code == 2 and "add --overwrite" in outcome.err
+    assert (tmp_path / name).read_text() == "My notes"
+    assert cli("report", "run", "--out", name, "--overwrite").code == 0
+    assert "50.0" in (tmp_path / name).read_text("utf-8")
