@@ -72,8 +72,7 @@ def load_policies(
         if world and not set(world.cameras) <= set(config.scene.cameras):
             raise InputError(
                 f"{checkpoint.path}: its world model needs the cameras {world.cameras}, but its "
-                f"policy has {config.scene.cameras}; run `train --only-world` again, with the "
-                "policy's --config"
+                f"policy has {config.scene.cameras}; run `train --only-world` again"
             )
         repertoire = each.repertoire and replace(
             each.repertoire, skills=not_taught_again(each.repertoire.skills, taught)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 import configs
@@ -129,8 +130,8 @@ class AugmentConfig:
         check_range(self, "augment.", "mess relight", 0, 1)
         if self.mess_copies is not None:
             check_range(self, "augment.", "mess_copies", 0, 100)
-        if len(self.shift) != 3:
-            raise InputError(f"augment.shift must be x, y, z, not {self.shift}")
+        if len(self.shift) != 3 or not all(0 <= metres < inf for metres in self.shift):
+            raise InputError(f"augment.shift must be x, y, z, each at least 0, not {self.shift}")
 
 
 @dataclass(frozen=True)

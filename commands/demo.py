@@ -10,7 +10,7 @@ from commands.evaluation import evaluate, report
 from commands.learning import train
 from commands.options import Episodes
 from maniegs.base.console import say
-from maniegs.base.options import Overrides
+from maniegs.base.options import Device, Overrides
 
 
 def demo(
@@ -18,15 +18,25 @@ def demo(
     out: Annotated[Path, Option(help="Where everything goes.")] = Path("runs/demo"),
     demos: Annotated[int, Option(min=1, help="Demonstrations a task.")] = 50,
     episodes: Episodes = 25,
+    device: Device = None,
 ) -> None:
     """Collect, train, evaluate and report on three tabletop tasks, in minutes."""
     from agents.config import load_config
     from envs.tabletop.tasks import BASIC_TASKS
+    from maniegs.base.devices import choose_device
 
     load_config("demo", overrides or ())  # a mistyped setting should not wait for the recording
+    choose_device(device)
     tasks = ",".join(BASIC_TASKS)
     collect(out=out / "data", tasks=tasks, episodes=demos)
-    train(overrides, config="demo", data=out / "data", out=out / "train")
-    evaluate(str(out / "train"), out=out / "eval", tasks=tasks, episodes=episodes, video=True)
+    train(overrides, config="demo", data=out / "data", out=out / "train", device=device)
+    evaluate(
+        str(out / "train"),
+        out=out / "eval",
+        tasks=tasks,
+        episodes=episodes,
+        video=True,
+        device=device,
+    )
     report([out / "eval"], "html", page := out / "report.html")
     say(f"Open {page} to see each episode")

@@ -26,7 +26,9 @@ def train(
     val: Annotated[Path | None, Option(help="A second dataset, to validate on.")] = None,
     out: Annotated[Path | None, Option(help="The training folder.  [default: runs/CONFIG]")] = None,
     device: Device = None,
-    init: Annotated[Path | None, Option(help="Start from the weights of this run.")] = None,
+    init: Annotated[
+        Path | None, Option(help="Add to the tasks of this run, and start from its weights.")
+    ] = None,
     process_count: Annotated[
         int | None,
         Option("--processes", min=1, help="That share the work on a CPU.  [default: one a core]"),
@@ -43,7 +45,7 @@ def train(
     from maniegs.base.devices import choose_device
     from maniegs.base.errors import InputError
     from maniegs.training import processes
-    from maniegs.training.team import work_together
+    from maniegs.training.launch import work_together
 
     chosen_device = choose_device(device)
     config = config or ("cpu" if chosen_device.type == "cpu" else "gpu")

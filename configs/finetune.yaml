@@ -1,4 +1,4 @@
-# For `train --init`: a few demos of a new task, in minutes. The network has the shape of `cpu`.
+# A few demos of a task, in minutes. To add it to the tasks of a run of `cpu`, give `--init RUN`.
 extends: cpu
 augment:
   other_view: 0.75      # a few demos show an object from too few sides to tell how it is turned

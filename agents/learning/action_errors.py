@@ -60,11 +60,11 @@ class ActionTally:
             self._arrival = chosen, recorded
         aimed, wanted = self._arrival
         error = ActionError.between(aimed, wanted)
-        if was_open and not recorded.flags[0]:
+        if was_open and not recorded.opens:
             # Empty fingers may swap places. Once they hold something, it would turn with them.
             swapped = ActionError.between(_half_turned(aimed), wanted)
             errors["grasps"].append(min(error, swapped, key=lambda either: either.degrees))
-        elif not was_open and recorded.flags[0]:
+        elif not was_open and recorded.opens:
             errors["releases"].append(error)
 
     def figures(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.base.errors import InputError
 from maniegs.data.episode import Episode
-from maniegs.training.cache import Cache, file_stamps, read_entry
+from maniegs.training.cache import Cache, code_digest, file_stamps, read_entry
 
 
 def data_digest(episodes: Sequence[Episode], store: Cache) -> str:
@@ -27,7 +27,7 @@ def data_digest(episodes: Sequence[Episode], store: Cache) -> str:
             if isinstance(values := getattr(episode, field.name), np.ndarray):
                 digest.update(field.name.encode() + _content(values))
         source = Path(episode.source)
-        inputs = "views", str(source.resolve()), list(file_stamps(source))
+        inputs = "views", code_digest(__name__), str(source.resolve()), list(file_stamps(source))
         entry = store.entry(inputs, partial(_views_digest, episode))
         digest.update(read_entry(entry)["digest"].numpy().tobytes())
     return digest.hexdigest()[:16]

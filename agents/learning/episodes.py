@@ -12,7 +12,7 @@ from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 
-_MESSY_FRAMES, _MOST_COPIES = 1000, 3  # a copy takes longer to prepare than its frame
+_MESSY_FRAMES, _MAX_COPIES = 1000, 3  # a copy takes longer to prepare than its frame
 
 
 def first_demos(episodes: Sequence[Episode], most: int = 0) -> list[Episode]:
@@ -38,5 +38,5 @@ def suited_to(config: AgentConfig, episodes: Sequence[Episode]) -> AgentConfig:
         scene = replace(scene, rlbench_depth=all(episode.from_rlbench for episode in episodes))
     if augment.mess_copies is None:
         steps = sum(len(episode.keyframes) for episode in episodes)
-        augment = replace(augment, mess_copies=min(_MOST_COPIES, ceil(_MESSY_FRAMES / steps)))
+        augment = replace(augment, mess_copies=min(_MAX_COPIES, ceil(_MESSY_FRAMES / steps)))
     return replace(config, scene=scene, augment=augment)

@@ -73,7 +73,7 @@ def frames_on_disk(
     most_others = config.world.views - 1 if config.augment.other_view else 0
     copies = (config.augment.mess_copies or 0) if config.augment.mess else 0
     inputs = (
-        code_digest(Path(__file__)),
+        code_digest(__name__),
         *stamp_of(episode),
         list(frames),
         Perception(config.scene).cache_key(),

@@ -29,7 +29,7 @@ def losses(network: Network, batch: Batch, weights: LossConfig, step: int) -> di
 
         if step >= weights.future_after and (weights.future_view or weights.chamfer):
             command = GripperMotion(
-                batch.inputs.scene.gripper, batch.action.pose, batch.action.flags[:, 0]
+                batch.inputs.scene.gripper, batch.action.pose, batch.action.opens
             )
             # Detached, or fading a Gaussian would be the cheap way to hide its wrong motion.
             moved = network.dynamics(cloud.map(Tensor.detach), tokens, command[: len(world)])

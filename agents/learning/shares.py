@@ -5,8 +5,8 @@ import torch
 from agents.config import AgentConfig
 from maniegs.base.errors import InputError
 
-_MOST = 4  # each takes about a gigabyte
-_SHORTEST_RUN = 2000  # samples. A shorter one is over before a helper has paid for its start
+_MAX_PROCESSES = 4  # each takes about a gigabyte
+_MIN_SAMPLES = 2000  # a shorter run is over before a second process has paid for its start
 
 
 def process_count(config: AgentConfig, device: torch.device, asked: int | None) -> int:
@@ -16,9 +16,9 @@ def process_count(config: AgentConfig, device: torch.device, asked: int | None) 
             raise InputError(f"--processes is for a CPU, not {device}; for GPUs, use torchrun")
         check_shares(config, asked)
         return asked
-    if device.type != "cpu" or config.train.steps * config.train.batch_size < _SHORTEST_RUN:
+    if device.type != "cpu" or config.train.steps * config.train.batch_size < _MIN_SAMPLES:
         return 1
-    counts = range(1, min(_MOST, torch.get_num_threads()) + 1)
+    counts = range(1, min(_MAX_PROCESSES, torch.get_num_threads()) + 1)
     return max(n for n in counts if not any(size % n for size in _sizes(config).values()))
 
 

@@ -20,7 +20,6 @@ from maniegs.training import processes
 from maniegs.training.cache import Cache, code_digest, read_entry
 
 _DEMOS = 20  # of one request; more would add little but time
-_PACKAGE = Path(learning.__file__).parent
 
 
 def templates_of(demos: Sequence[Episode], perception: Perception, store: Cache) -> list[Template]:
@@ -28,7 +27,7 @@ def templates_of(demos: Sequence[Episode], perception: Perception, store: Cache)
     for demo in demos:
         by_request[demo.task, request_in(demo.instructions[0])].append(demo)
     groups = [alike[:_DEMOS] for alike in by_request.values() if len(alike) > 1]
-    code = code_digest(Path(__file__), *sorted(_PACKAGE.glob("*.py")))
+    code = code_digest(__name__)
 
     def entry(alike: list[Episode]) -> Path:
         sources = [(stamp_of(demo), demo.keyframes, demo.instructions) for demo in alike]

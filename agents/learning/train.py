@@ -36,6 +36,7 @@ from maniegs.base.hub import folder_digest, pinned_revision
 from maniegs.base.presets import write_settings
 from maniegs.demos.checks import check_for_training
 from maniegs.evaluation.leaks import warn_if_trained_on
+from maniegs.rendering import gsplat_backend
 from maniegs.training import processes
 from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import (
@@ -129,6 +130,10 @@ def train(
             for each in policies:
                 keep_text_model(each.config.text, run)
             validate = validator(policies, held_out) if held_out else None
+
+        if config.world_samples and device.type == "cuda":
+            with processes.first_ahead():  # or all would build gsplat at once, in one folder
+                gsplat_backend.obstacle(torch.zeros(1, device=device))
 
         def step_losses(step: int) -> dict[str, Tensor]:
             return losses(policy.network, draw(step).to(device), config.loss, step)

@@ -120,8 +120,8 @@ def _cut(
         keyframe = keyframes[step]
         action = recorded_action(episode, keyframe)
         now, then = frames[start], frames[keyframe]
-        grasping = closes_on_object(now.frame, then.frame) and bool(then.frame.grip[1] >= _THICK)
-        holding = holding and not now.frame.grip[0]
+        grasping = closes_on_object(now.frame, then.frame) and then.frame.opening >= _THICK
+        holding = holding and not now.frame.is_open
         transitions.append(
             Transition(
                 episode.task,
@@ -141,9 +141,9 @@ def _cut(
 
 def closes_on_object(now: Frame, then: Frame) -> bool:
     """Whether the fingers close on something that was seen between them."""
-    if not now.grip[0] or then.grip[0]:
+    if not now.is_open or then.is_open:
         return False
-    return now.has_object_near(then.gripper.position, then.grip[1] + _THICK)
+    return now.has_object_near(then.gripper.position, then.opening + _THICK)
 
 
 def _moves(episode: Episode) -> list[int]:

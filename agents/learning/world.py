@@ -6,42 +6,48 @@ from pathlib import Path
 from agents.config import AgentConfig
 from agents.learning.digest import data_digest
 from agents.learning.episodes import first_demos, suited_to
+from agents.migration import stored_config
 from maniegs.base.console import say, track
 from maniegs.base.files import claimed
 from maniegs.data.dataset import read_dataset
 from maniegs.demos.checks import check_for_training
+from maniegs.perception.config import SceneConfig
 from maniegs.training.cache import Cache
-from maniegs.training.team import using_threads
+from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
+from maniegs.training.processes import using_threads
 from maniegs.world_model.learning.outcomes import recorded_outcomes
 from maniegs.world_model.learning.train import fit_world
 from maniegs.world_model.model import CELL, WorldModel, WorldModelConfig
-from maniegs.world_model.storage import find_checkpoint, write_world
+from maniegs.world_model.storage import find_checkpoint, world_of, write_world
 
 
 def train_world(config: AgentConfig, data: Path, run: Path, *, alone: bool = False) -> Path:
-    """It replaces one that had other data or settings. Unless `alone`, it follows a policy."""
+    """Unless it is asked for `alone`, it follows a policy, and keeps one that suits the policy."""
     episodes = read_dataset(data, quiet=not alone)
     demos = first_demos(episodes, config.data.demos)
     play = [episode for episode in episodes if episode.is_play]
     # A short trial of a policy should stay short.
     steps = config.dynamics.steps if alone else min(config.dynamics.steps, 2 * config.train.steps)
-    scene = replace(suited_to(config, episodes).scene, cell=CELL, patch_radius=0.0)
-    settings = WorldModelConfig(config.seed, scene, replace(config.dynamics, steps=steps))
-    world = WorldModel.untrained(settings)
     with claimed(run), using_threads(1):  # its operations are too small to share
+        scene = _scene_for(run, suited_to(config, episodes).scene)
+        settings = WorldModelConfig(config.seed, scene, replace(config.dynamics, steps=steps))
         description = {
-            "world_model": asdict(world.config),
+            "world_model": asdict(settings),
             "data": data_digest([*demos, *play], Cache(fallback=run)),
             "trained_on": [episode.fingerprint() for episode in (*demos, *play)],
             "demos": len(demos),
             "play": len(play),
         }
-        if (earlier := find_checkpoint(run)) and earlier.description == description:
-            return earlier.path
-        check_for_training([*demos, *play] if alone else play, config.scene)
-        replacing = ", in place of the earlier one" if earlier else ""
-        counts = f"{len(demos)} demos and {len(play)} episodes of play"
-        say(f"Training the world model on {counts}{replacing}")
+        if earlier := find_checkpoint(run):
+            if earlier.description == description:
+                return earlier.path
+            theirs = replace(world_of(earlier).config.scene, rlbench_depth=scene.rlbench_depth)
+            if not alone and theirs == scene:
+                say("Keeping the world model, of other data or settings; --only-world trains anew")
+                return earlier.path
+        check_for_training([*demos, *play] if alone else play, scene)
+        say(f"Training the world model on {len(demos)} demos and {len(play)} episodes of play")
+        world = WorldModel.untrained(settings)
         outcomes = [
             outcome
             for episode in track([*demos, *play], "Finding what moved")
@@ -49,3 +55,14 @@ def train_world(config: AgentConfig, data: Path, run: Path, *, alone: bool = Fal
         ]
         fit_world(world, outcomes)
         return write_world(run, world, description)
+
+
+def _scene_for(run: Path, asked: SceneConfig) -> SceneConfig:
+    """With another robot or table than the run's policy has, it would misjudge surprises."""
+    scene = asked
+    if checkpoints_in(run):
+        of_policy = stored_config(read_checkpoint(run)).scene
+        scene = replace(of_policy, rlbench_depth=asked.rlbench_depth)
+    if scene != asked:
+        say(f"The world model takes the `scene` settings of the policy in {run}")
+    return replace(scene, cell=CELL, patch_radius=0.0)

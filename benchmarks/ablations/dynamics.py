@@ -46,7 +46,7 @@ def chamfers(policy: Policy, sample: Transition, seed: int) -> list[float]:
     rng, frame = np.random.default_rng(seed), sample.now.frame
     scene = frame.scene(policy.config.scene, rng)[None]
     cloud = frame.resampled(min(_GAUSSIANS, len(frame.cloud.parts)), rng)[None]
-    command = GripperMotion(frame.gripper, sample.action.pose, sample.action.flags[0])[None]
+    command = GripperMotion(frame.gripper, sample.action.pose, sample.action.opens)[None]
     truth = sample.then.frame.cloud.gaussians.means
     words, steps = policy.text(sample.instructions[:1]), torch.tensor([sample.step])
 

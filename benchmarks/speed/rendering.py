@@ -7,7 +7,7 @@ import torch
 from benchmarks.speed.timing import Ratio, medians
 from maniegs import Camera, Gaussians, gaussians_from_rgbd, render
 from maniegs.data.episode import Episode
-from maniegs.training.team import using_threads
+from maniegs.training.processes import using_threads
 
 
 def scene_of(episode: Episode) -> tuple[Gaussians, Camera]:

@@ -24,9 +24,9 @@ from agents.policy import Policy
 from benchmarks.speed.timing import Ratio, medians, seconds, spread
 from maniegs.data.episode import Episode
 from maniegs.training.cache import Cache
+from maniegs.training.launch import work_together
 from maniegs.training.loop import take_step
 from maniegs.training.optimizers import Optimizers
-from maniegs.training.team import work_together
 
 CPU = torch.device("cpu")
 _SIDE = 2048  # of the large matrix product

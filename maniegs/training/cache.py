@@ -6,6 +6,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,7 +14,6 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-import maniegs
 from maniegs.base.errors import reading
 from maniegs.base.files import write_bytes
 
@@ -74,10 +74,15 @@ class RecentEntries:
 
 
 @cache
-def code_digest(*callers: Path) -> str:
-    """Changes when an upgrade or an edit changes the source of `maniegs` or of `callers`."""
-    paths = [*sorted(Path(maniegs.__file__).parent.rglob("*.py")), *callers]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+def code_digest(module: str = __name__) -> str:
+    """Changes with any file of `maniegs`, or of the top-level package that `module` is in."""
+    digest = hashlib.sha256()
+    for package in sorted({"maniegs", module.partition(".")[0]}):
+        root = Path(import_module(package).__path__[0])
+        for path in sorted(root.rglob("[!.]*")):
+            if path.is_file() and path.parent.name != "__pycache__":
+                digest.update(path.relative_to(root).as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()
 
 
 def file_stamps(path: Path) -> Iterator[tuple[str, int, int, int]]:

@@ -116,7 +116,7 @@ def _check_finite(norms: list[Tensor], done: int, folder: Path) -> None:
         step = done - len(finite) + finite.index(False) + 1
         raise InputError(
             f"{folder}: the gradient of step {step} is not finite. Earlier checkpoints are "
-            "intact; try a lower train.learning_rate"
+            "intact; try a lower train.learning_rate, with another --out"
         )
 
 

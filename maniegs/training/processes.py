@@ -1,9 +1,10 @@
-"""Training in several processes: a team, or those of `torchrun`. Else all of this is for one."""
+"""Training in several processes: those of `launch`, or of `torchrun`. Else this is for one."""
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from textwrap import shorten
 from typing import TypeVar
 
 import torch
@@ -11,22 +12,25 @@ import torch.distributed as distributed
 from torch import Tensor
 
 from maniegs.base.console import silenced
-from maniegs.training import team
 
 Item = TypeVar("Item")
 
-_PATIENCE = timedelta(hours=6)  # the others wait while the first records demos or validates
+TIMEOUT = timedelta(hours=6)  # the others wait while the first records demos or validates
+
+
+class PeerLostError(ChildProcessError):
+    """Another of the processes has ended."""
 
 
 @contextmanager
 def joined(device: torch.device) -> Iterator[torch.device]:
-    """Meet the other processes, and take this one's GPU. Only the first one speaks."""
+    """Meet the other processes of `torchrun`, and take this one's GPU. Only the first speaks."""
     if not (distributed.is_available() and distributed.is_torchelastic_launched()):
         yield device
         return
     if device.type == "cuda":
         torch.cuda.set_device(device := torch.device("cuda", int(os.environ["LOCAL_RANK"])))
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=TIMEOUT)
     try:
         with silenced(not is_first()):
             yield device
@@ -35,15 +39,11 @@ def joined(device: torch.device) -> Iterator[torch.device]:
 
 
 def count() -> int:
-    if team.current:
-        return team.current.count
-    return distributed.get_world_size() if _under_torchrun() else 1
+    return distributed.get_world_size() if _is_distributed() else 1
 
 
 def rank() -> int:
-    if team.current:
-        return team.current.rank
-    return distributed.get_rank() if _under_torchrun() else 0
+    return distributed.get_rank() if _is_distributed() else 0
 
 
 def is_first() -> bool:
@@ -56,17 +56,17 @@ def share_of(items: Sequence[Item]) -> Sequence[Item]:
 
 
 def wait_for_all() -> None:
-    if team.current:
-        summed(torch.zeros(1))
-    elif _under_torchrun():
-        distributed.barrier()
+    if _is_distributed():
+        with peers_watched():
+            distributed.barrier()
 
 
 @contextmanager
 def first_ahead() -> Iterator[None]:
-    """The others enter once the first has left. Meanwhile it has the threads of its whole team."""
+    """The others enter once the first has left. Meanwhile it has the threads of its workers."""
     if is_first():
-        with team.using_threads(torch.get_num_threads() * (count() if team.current else 1)):
+        idle = 1 if distributed.is_torchelastic_launched() else count()
+        with using_threads(torch.get_num_threads() * idle):
             yield
         wait_for_all()
     else:
@@ -76,11 +76,10 @@ def first_ahead() -> Iterator[None]:
 
 def summed(value: Tensor) -> Tensor:
     """The sum over all processes, without a gradient."""
-    if team.current:
-        return torch.as_tensor(team.current.summed(value.detach().numpy()))
     total = value.detach().clone()
-    if _under_torchrun():
-        distributed.all_reduce(total)
+    if _is_distributed():
+        with peers_watched():
+            distributed.all_reduce(total)
     return total
 
 
@@ -93,5 +92,30 @@ def all_summed(values: Sequence[Tensor]) -> Sequence[Tensor]:
     return [part.view_as(value) for part, value in zip(parts, values, strict=True)]
 
 
-def _under_torchrun() -> bool:
+@contextmanager
+def peers_watched() -> Iterator[None]:
+    """gloo reports a closed connection as a bare `RuntimeError`."""
+    try:
+        yield
+    except RuntimeError as fault:
+        if _is_distributed() and distributed.get_backend() != "gloo":
+            raise
+        raise PeerLostError(
+            "one of the training processes has ended or cannot be reached, perhaps for lack of "
+            "memory. Run the command again to resume; `--processes 1` needs the least. "
+            f"torch says: {shorten(str(fault), 200)}"
+        ) from fault
+
+
+@contextmanager
+def using_threads(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _is_distributed() -> bool:
     return distributed.is_available() and distributed.is_initialized()

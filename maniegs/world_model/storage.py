@@ -1,10 +1,13 @@
 """A run's world model, which lies in a folder of its own beside the policy's checkpoints."""
 
 from dataclasses import asdict, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from maniegs.base.console import say
 from maniegs.base.errors import InputError, reading, writing
+from maniegs.base.files import write_bytes
 from maniegs.base.presets import settings_from
 from maniegs.training.checkpoint import (
     Checkpoint,
@@ -42,15 +45,21 @@ def load_world_model(run: Path | str) -> WorldModel:
     folder = checkpoint.path.parent
     raise InputError(
         f"{folder}: holds no world model. To add one in a few minutes, run "
-        f"`maniegs train --only-world --data DATA --out {folder}` with the policy's --config"
+        f"`maniegs train --only-world --data DATA --out {folder}`"
     )
 
 
 def write_world(run: Path, world: WorldModel, description: dict[str, Any]) -> Path:
-    """It replaces the run's earlier one."""
+    """The run's earlier one is set aside."""
     with writing(folder := run / FOLDER):
         folder.mkdir(exist_ok=True)
     earlier, steps = checkpoints_in(folder), world.config.dynamics.steps
+    for old in earlier:
+        content = old.read_bytes()
+        aside = folder / "replaced" / f"{old.stem}-{sha256(content).hexdigest()[:8]}{old.suffix}"
+        aside.parent.mkdir(exist_ok=True)
+        write_bytes(aside, content)
+        say(f"The earlier world model is now {aside}")
     description = {"world_model": asdict(world.config), **description}
     path = write_checkpoint(folder, steps, description, world.network.state_dict(), {})
     for old in set(earlier) - {path}:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 
 import h5py
 import pytest
@@ -14,7 +15,7 @@ from agents.learning.transitions import keyframe_transitions, training_transitio
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.perception.perception import Perception
-from maniegs.training.cache import Cache, RecentEntries, read_entry
+from maniegs.training.cache import Cache, RecentEntries, code_digest, read_entry
 
 
 @pytest.fixture
@@ -81,6 +82,18 @@ def test_a_changed_image_is_noticed_even_under_its_old_date(data, store):
     os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
     assert not prepare(data, store)[0].now.view(0).rgb.any()
     assert len(entries(store) - before) == 2  # that episode, and the semantic features
+
+
+@pytest.mark.parametrize("edited", ["augment/mess.py", "wording/names.txt"])
+def test_any_file_of_the_computing_package_is_in_the_key(tmp_path, monkeypatch, edited):
+    (path := tmp_path / "computing" / edited).parent.mkdir(parents=True)
+    monkeypatch.syspath_prepend(tmp_path)
+    digests = set()
+    for text in "ab":
+        path.write_text(text)
+        digests.add(code_digest.__wrapped__("computing.frames"))
+    del sys.modules["computing"]
+    assert len(digests) == 2
 
 
 def test_only_entries_unused_for_weeks_are_dropped(store):

@@ -1,4 +1,4 @@
-"""`train` in a team and under torchrun, beside one process at the same batch size."""
+"""`train` with --processes and under torchrun, beside one process at the same batch size."""
 
 import shutil
 import subprocess
@@ -11,7 +11,7 @@ import run_agent
 from agents.config import load_config
 from agents.learning.shares import process_count
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
-from maniegs.training.team import using_threads
+from maniegs.training.processes import using_threads
 
 SETTINGS = ["train.steps=6", "train.checkpoint_every=3", "loss.future_after=1"]
 
@@ -57,7 +57,7 @@ def test_one_process_resumes_the_run_of_two(cli, demos, shared, tmp_path):
     assert distance(shared, tmp_path) < 0.01 * distance(shared, halfway)
 
 
-def test_a_team_does_as_torchrun_and_resumes_exactly(cli, demos, shared, tmp_path, monkeypatch):
+def test_its_own_do_as_torchrun_and_resume_exactly(cli, demos, shared, tmp_path, monkeypatch):
     monkeypatch.setenv("MANIEGS_CACHE", str(tmp_path))
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     assert cli(*arguments(demos, whole, "--processes", 2)).code == 0

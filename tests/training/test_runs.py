@@ -10,8 +10,10 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import run_agent
+from agents import load_agent, load_world_model
 from agents.config import load_config
 from agents.policy import Policy
+from maniegs import InputError
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint, write_checkpoint
 from tests.support.rlbench_folders import write_rlbench_episode
 
@@ -44,6 +46,38 @@ def test_a_finished_run_is_never_overwritten(cli, demos, tiny_run, tmp_path):
     assert "seed was 0, now 1" in cli(*train, demos, "seed=1").err
     assert "data digest was" in cli(*train, demos / "close_jar").err
     assert {path: path.read_bytes() for path in checkpoints_in(run)} == before
+
+
+def test_a_longer_trained_world_model_is_never_lost(cli, demos, tiny_run, tmp_path):
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    train = ["train", "--config", "tiny", "--out", run, "--data"]
+    first = read_checkpoint(run / "world").path.read_bytes()
+    other = ["dynamics.steps=12", "scene.table_height=0.3"]
+    assert cli(*train, demos / "open_drawer", "--only-world", *other).code == 0
+    assert [path.read_bytes() for path in run.glob("world/replaced/*")] == [first]
+    assert load_world_model(run).config.scene == load_world_model(tiny_run).config.scene
+    assert "Keeping the world model" in cli(*train, demos).err
+    assert read_checkpoint(run / "world").step == 12
+
+
+@pytest.mark.parametrize("command", ["score", "imagine", "eval", "serve", "train"])
+def test_an_unfinished_run_is_refused_unless_its_file_is_named(
+    cli, demos, tiny_run, tmp_path, command
+):
+    halfway = shutil.copy(checkpoints_in(tiny_run)[0], tmp_path)
+    data, out = ["--data", demos], ["--out", "out"]
+    arguments = {
+        "score": [tmp_path, *data],
+        "imagine": [tmp_path, *data, *out],
+        "eval": [tmp_path, *out],
+        "serve": [tmp_path],
+        "train": ["--config", "tiny", "--init", tmp_path, *data, *out],
+    }
+    outcome = cli(command, *arguments[command])
+    assert (outcome.code, "is not finished, and has reached step 15" in outcome.err) == (2, True)
+    with pytest.raises(InputError, match="to resume it"):
+        load_agent(tmp_path)
+    assert load_agent(halfway).cameras == ["front"]
 
 
 def test_a_run_can_start_from_anothers_weights_and_fewer_demos(cli, demos, tiny_run, tmp_path):

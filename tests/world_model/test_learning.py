@@ -48,7 +48,8 @@ def test_play_trains_the_world_model_and_never_the_policy(cli):
     assert motion["static"]["moving_error_m"] > 0.005
 
     cli(*(word for word in PLAY if word != "--play"))
-    assert "in place of the earlier one" in cli(*train).err
+    assert "Keeping the world model" in cli(*train).err
+    assert cli(*train, "--only-world").code == 0
     assert len(read_checkpoint(Path("run")).description["trained_on"]) == 2
     world = read_checkpoint(Path("run/world"))
     assert (world.description["demos"], world.description["play"]) == (2, 2)

@@ -78,7 +78,8 @@ def _rigid_motions(targets: Tensor, config: AgentConfig, rngs: Streams) -> Pose:
 
 def _disturbances(free: Tensor, grip: Tensor, config: AugmentConfig, rngs: Streams) -> Pose:
     """Motions in the gripper's frame. Only an empty gripper strays: it leaves nothing behind."""
-    empty = (grip[:, 0] == 1) | (grip[:, 1] == 0)
+    is_open, opening = grip.unbind(-1)
+    empty = (is_open == 1) | (opening == 0)
     strays = (empty * _uniform(rngs).relu())[:, None]
     turns, shifts = (_normal(rngs, 3) * free[:, None] for _ in range(2))
     turns *= radians(config.gripper_noise_deg) + strays * radians(config.stray_deg)

@@ -20,7 +20,7 @@ from maniegs.perception.frame import Scene
 from maniegs.perception.parts import LabelledView, Part
 from maniegs.perception.perception import Perception
 
-_MOST_SOLIDS, _SPOTS = 6, 400  # each spot that they may stand on costs a search
+_MAX_SOLIDS, _SPOTS = 6, 400  # each spot that they may stand on costs a search
 _ON_TABLE = 0.01  # metres
 
 
@@ -44,7 +44,7 @@ def messy(
     named = np.reshape(named_colours(observation["instruction"]), (-1, 3))
     room = Mess(
         cloth=mottled_cloth(rng) if rng.random() < 0.4 else None,
-        solids=scattered_solids(int(perhaps(0.8, 1, _MOST_SOLIDS + 1)), spots, taken, named, rng),
+        solids=scattered_solids(int(perhaps(0.8, 1, _MAX_SOLIDS + 1)), spots, taken, named, rng),
         dim=perhaps(0.4, 0, 0.6),
         warmth=perhaps(0.4, -1, 1),
         noise=perhaps(0.5, 0.3, 1.5),

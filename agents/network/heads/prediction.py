@@ -19,6 +19,10 @@ class Action(TensorRecord):
     pose: Pose  # [B]
     flags: Tensor  # [B, 2]: open, and ignore collisions; each 0 or 1
 
+    @property
+    def opens(self) -> Tensor:
+        return self.flags[..., 0]
+
 
 @dataclass(frozen=True, eq=False)
 class Prediction(TensorRecord, ABC):
