@@ -1,6 +1,7 @@
 """Settings of perception. The files in configs/ explain each one."""
 
 from dataclasses import dataclass
+from math import isfinite
 from typing import Any
 
 from maniegs.base.errors import InputError
@@ -8,6 +9,8 @@ from maniegs.base.settings import check_box, check_range
 from maniegs.geometry.box import Box
 from maniegs.robots.arm import Arm, arm_links, arm_of
 from maniegs.robots.gripper import Gripper
+
+_WIDEST_PATCH = 20  # cells of radius
 
 
 @dataclass(frozen=True)
@@ -45,13 +48,20 @@ class SceneConfig:
         check_range(self, "scene.", "tokens neighbours gaussians", 1)
         check_range(self, "scene.", "table_margin table_sigmas table_contrast focus", 0)
         check_range(self, "scene.", "white", 0, 1)
+        check_range(self, "scene.", "cell", 0.001, 0.05)
+        check_range(self, "scene.", "patch_radius", 0)
+        if self.patch_radius > _WIDEST_PATCH * self.cell:
+            raise InputError(
+                f"scene.patch_radius is {self.patch_radius:g}, but may be at most {_WIDEST_PATCH} "
+                f"times scene.cell, which is {self.cell:g}"
+            )
+        if self.table_height is not None and not isfinite(self.table_height):
+            raise InputError(f"scene.table_height must be finite or null, not {self.table_height}")
         if self.table_height is not None and not self.table_height < self.workspace_high[2]:
             raise InputError(
                 f"scene.table_height is {self.table_height:g}, above the whole workspace; "
                 "give it in metres, from the robot's base"
             )
-        check_range(self, "scene.", "cell", 0.001, 0.05)
-        check_range(self, "scene.", "patch_radius", 0, 20 * self.cell)
 
     @property
     def workspace(self) -> Box:

@@ -20,13 +20,14 @@ from maniegs.geometry.poses import pose_to_matrix
 from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.robots.kinematics import Link
 from tests.support.mistakes import (
-    DOUBTFUL,
+    FAULTS,
     OF_THE_ARM,
     REFUSED,
     UNPROVEN_ON_THE_TABLETOP,
-    at_flange,
     state,
+    tool_offset,
 )
+from tests.support.perceiving import hand_in_view
 from tests.support.shipped import SHIPPED
 
 SCENE = load_config("cpu").scene
@@ -36,6 +37,11 @@ SCENE = load_config("cpu").scene
 def steps(demos):
     episode = read_dataset(demos / "close_jar")[0]
     return [episode.observation(frame, ["front"]) for frame in episode.stops]
+
+
+@pytest.fixture(scope="module")
+def hovering():
+    return hand_in_view()
 
 
 @pytest.fixture(scope="module")
@@ -57,24 +63,19 @@ def test_a_mistake_is_refused_with_its_cause(steps, name):
 
 
 @pytest.mark.parametrize("name", UNPROVEN_ON_THE_TABLETOP)
-def test_a_mistake_that_nothing_proves_is_doubted_with_its_cause(steps, name):
+def test_a_mistake_that_nothing_proves_is_a_fault_with_its_cause(steps, name):
     change, words = UNPROVEN_ON_THE_TABLETOP[name]
-    assert words in diagnose(change(steps[1]), SCENE).findings[0]
+    assert words in diagnose(change(steps[1]), SCENE).faults[0]
 
 
 def test_a_hand_that_the_depth_never_shows_is_no_reason_to_refuse(steps):
     unseen = steps[2] | {"cameras": steps[0]["cameras"]}
-    assert "sees empty space" in diagnose(unseen, SCENE).findings[0]
+    assert "sees empty space" in diagnose(unseen, SCENE).faults[0]
 
 
 def test_an_arm_may_end_at_the_fingertips_with_axes_of_its_own(with_arm):
     scene = replace(SCENE, arm=[*SCENE.arm[:7], Link(0, 0.219, 0, 0.01), Link(0, 0, 90, 0.01)])
     assert not diagnose(with_arm, scene).findings
-
-
-def test_a_flipped_image_whose_table_is_nearly_level_is_only_doubted(shipped, with_arm):
-    change, words = UNPROVEN_ON_THE_TABLETOP["upside down"]
-    assert words in shipped.decide(change(with_arm)).warnings[0]
 
 
 @pytest.mark.parametrize("name", [*REFUSED, "gripper wxyz", "gripper backwards", *OF_THE_ARM])
@@ -84,21 +85,38 @@ def test_the_shipped_policy_refuses_it_in_a_recording(shipped, with_arm, name):
         shipped.act(change(with_arm))
 
 
-@pytest.mark.parametrize("name", DOUBTFUL)
-def test_what_is_only_doubtful_gives_a_warning_and_an_action(shipped, steps, name):
-    change, words = DOUBTFUL[name]
-    shipped.reset()
-    with warnings.catch_warnings(record=True) as raised:
-        warnings.simplefilter("always")
-        assert shipped.act(change(steps[1])).shape == (9,)
-    assert any(re.search(words, str(each.message)) for each in raised)
+@pytest.mark.parametrize("name", FAULTS)
+def test_what_would_make_the_action_wrong_is_a_fault(hovering, name):
+    change, words = FAULTS[name]
+    assert words in diagnose(change(hovering), SCENE).faults[0]
 
 
-def test_the_pose_of_the_flange_is_doubted(with_arm):
-    assert "flange" in diagnose(state("gripper_pose", at_flange)(with_arm), SCENE).findings[0]
+@pytest.mark.parametrize("beyond_last_link", [0, 0.047])
+def test_the_joints_alone_show_the_pose_of_the_flange(with_arm, beyond_last_link):
+    seen = tool_offset(beyond_last_link - 0.159)(with_arm) | {"cameras": {}}
+    assert "flange" in diagnose(seen, SCENE).faults[0]
 
 
-def test_a_small_error_of_height_is_not_doubted(steps):
+def test_fingers_may_open_wider_than_their_hand(hovering):
+    robotiq_140 = replace(SCENE, hand_low=[-0.04, -0.065, -0.2], hand_high=[0.04, 0.065, -0.04])
+    seen = hovering | {"finger_positions": np.full(2, 0.07), "cameras": {}}
+    assert not diagnose(seen, robotiq_140).findings
+
+
+def test_an_object_that_fills_the_view_is_no_fault(hovering):
+    view = hovering["cameras"]["front"]
+    seen = hovering | {"cameras": {"front": view | {"depth": np.full_like(view["depth"], 0.6)}}}
+    assert not diagnose(seen, SCENE).faults
+
+
+def test_a_covered_camera_is_a_fault_only_if_there_is_no_other(hovering):
+    view = hovering["cameras"]["front"]
+    covered = view | {"depth": np.random.default_rng(0).uniform(0.1, 0.101, view["depth"].shape)}
+    assert diagnose(hovering | {"cameras": {"side": covered}}, SCENE).faults
+    assert not diagnose(hovering | {"cameras": {"front": view, "side": covered}}, SCENE).faults
+
+
+def test_a_small_error_of_height_is_no_fault(steps):
     seen = state("base_pose", lambda pose: pose - [0, 0, 0.012, 0, 0, 0, 0])(steps[1])
     assert not diagnose(seen, SCENE).findings
 
@@ -112,19 +130,19 @@ def test_fingers_of_opposite_signs_mean_the_same(shipped, steps):
 
 
 @pytest.mark.parametrize("distance", [0.02, 0.03, 0.04])
-def test_a_wrist_camera_up_against_a_wall_is_only_doubted(steps, distance):
+def test_a_wrist_camera_up_against_a_wall_is_only_a_warning(steps, distance):
     view, pose = steps[1]["cameras"]["front"], pose_to_matrix(steps[1]["gripper_pose"])
     pose[:3, 3] -= 0.15 * pose[:3, 2]
     wrist = view | {"depth": np.full_like(view["depth"], distance), "camera_to_world": pose}
-    (doubt,) = diagnose(steps[1] | {"cameras": {"front": view, "wrist": wrist}}, SCENE).findings
-    assert "'wrist' sees only things much nearer" in doubt
+    (warning,) = diagnose(steps[1] | {"cameras": {"front": view, "wrist": wrist}}, SCENE).warnings
+    assert "'wrist' sees only things much nearer" in warning
 
 
-def test_one_blind_camera_of_two_is_only_doubted(steps):
+def test_one_blind_camera_of_two_is_only_a_warning(steps):
     view = steps[1]["cameras"]["front"]
     cameras = {"front": view, "wrist": view | {"depth": 0 * view["depth"]}}
-    (doubt,) = diagnose(steps[1] | {"cameras": cameras}, SCENE).findings
-    assert "'wrist' has almost no depth" in doubt
+    (warning,) = diagnose(steps[1] | {"cameras": cameras}, SCENE).warnings
+    assert "'wrist' has almost no depth" in warning
 
 
 @pytest.mark.parametrize("scene", [SCENE, None], ids=["settings", "none"])
@@ -141,7 +159,7 @@ def test_sound_demos_raise_no_alarm(request, demos, scene, folder):
     "name", ["no depth", "depth x 10", "inverted", "OpenGL", "gripper wxyz", "gripper_open 0.56"]
 )
 def test_write_demo_says_so_too(steps, tmp_path, name):
-    change, words = (REFUSED | UNPROVEN_ON_THE_TABLETOP | DOUBTFUL)[name]
+    change, words = (REFUSED | UNPROVEN_ON_THE_TABLETOP | FAULTS)[name]
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")
         try:

@@ -54,7 +54,7 @@ def truth(clean):
         {"cloth": 0.02},
         {"cloth": 0.12},
         {"dim": 0.5, "warmth": 1},
-        {"height_error": 0.02, "tilt_error": -2},
+        {"height_error": 0.015, "tilt_error": -2},
         {"stereo_noise": 1},
         {"depth_noise": 1},
         {"enlarge": True, "stereo_noise": 1, "cloth": 0.05, "fade": 0.3, "tilt_error": 1.5},

@@ -38,8 +38,11 @@ def along_rays(seen):
     return camera("depth", lambda depth: depth * np.linalg.norm(rays, axis=-1))(seen)
 
 
-def at_flange(pose):
-    return np.r_[pose[:3] - Rotation.from_quat(pose[3:]).apply([0, 0, 0.11]), pose[3:]]
+def tool_offset(metres):
+    def moved(pose):
+        return np.r_[pose[:3] + Rotation.from_quat(pose[3:]).apply([0, 0, metres]), pose[3:]]
+
+    return state("gripper_pose", moved)
 
 
 POSE = "camera_to_world"
@@ -57,6 +60,7 @@ REFUSED = {
     "OpenGL": (camera(POSE, lambda m: m * [1, -1, -1, 1]), "OpenGL's axes"),
     "ROS": (camera(POSE, lambda m: m @ BODY_AXES), "body axes"),
     "camera in mm": (camera(POSE, lambda m: m * MILLIMETRES), "millimetres"),
+    "upside down": (camera("depth", np.flipud), "upside down"),
     "other size": (camera("intrinsics", lambda k: k * [[2], [2], [1]]), "another image size"),
     "base wxyz": (state("base_pose", wxyz), "base_pose has its quaternion"),
     "gripper in mm": (state("gripper_pose", lambda p: p * ([1000] * 3 + [1] * 4)), "in metres"),
@@ -64,7 +68,6 @@ REFUSED = {
     "fingers in mm": (state("finger_positions", lambda f: 1000 * f), "in metres"),
 }
 UNPROVEN_ON_THE_TABLETOP = {
-    "upside down": (camera("depth", np.flipud), "upside down"),
     "gripper wxyz": (state("gripper_pose", wxyz), "gripper_pose has its"),
     "gripper backwards": (turned("x", 180), "gripper_pose has its"),
 }
@@ -73,7 +76,7 @@ OF_THE_ARM = {
     "degrees": (state("joint_positions", np.degrees), "degrees"),
     "joints reversed": (state("joint_positions", np.flip), "start at the wrist"),
 }
-DOUBTFUL = {
+FAULTS = {
     "depth along rays": (along_rays, "along each ray"),
     "gripper_open 0.56": (state("gripper_open", lambda _: 0.56), "neither 0 nor 1"),
     "camera 6 cm high": (
@@ -81,4 +84,13 @@ DOUBTFUL = {
         "height of 0.058",
     ),
     "rgb from 0 to 1": (camera("rgb", lambda rgb: rgb // 255), "only black"),
+    "camera 20 cm high": (
+        camera(POSE, lambda m: m + 0.2 * np.eye(4)[2, :, None] * [0, 0, 0, 1]),
+        "no table near",
+    ),
+    "fingers as an angle": (state("finger_positions", lambda _: np.full(2, 0.8)), "an angle"),
+    "whole width": (state("finger_positions", lambda f: 2 * f), "not the whole width"),
+    "flange": (tool_offset(-0.11), "end 0.11 m beyond"),
+    "tool too long": (tool_offset(0.06), "end 0.06 m short"),
+    "gripper across": (turned("z", 90), "fingers opening along x"),
 }

@@ -1,5 +1,7 @@
+import gymnasium
 import numpy as np
 
+import envs  # noqa: F401 (registers the environments)
 from maniegs.data.observation import finger_opening
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
@@ -26,3 +28,10 @@ def plain_objects(observation, scene):
     marked = np.ptp(colours - np.median(colours[~raised], 0), axis=1) > 1.5 * scene.table_contrast
     hand = scene.gripper.covers(points, gripper_in_base(observation), finger_opening(observation))
     return points[(raised | marked) & ~hand]
+
+
+def hand_in_view():
+    """The tabletop, with the open gripper high above the jars."""
+    env = gymnasium.make("maniegs/Tabletop-v0", task="close_jar")
+    env.reset(seed=0)
+    return env.step(np.array([0.25, 0, 1.05, 0, 1, 0, 0, 1, 1]))[0]

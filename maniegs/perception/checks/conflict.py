@@ -6,7 +6,9 @@ from typing import NamedTuple
 class Conflict(NamedTuple):
     text: str
     cure: str  # for when no known mistake explains it
+    is_fault: bool = True  # an action would be wrong
     slight: bool = False  # a mistake that removes it may do so by chance, and so proves nothing
+    excusable: bool = False  # it is no fault if another camera sees the table in its place
 
 
 # By what was checked. None stands for agreement, and what cannot be judged has no entry.

@@ -1,4 +1,4 @@
-"""Refusing an observation that cannot be right, and doubting one that may not be.
+"""Refusing an observation that cannot be right, and finding the faults of one that may not be.
 
 If its parts conflict, each common mistake is undone in turn. One that removes the conflicts is
 their likely cause. If the parts then positively agree, the mistake is taken as proven.
@@ -10,16 +10,15 @@ import numpy as np
 
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, View
-from maniegs.geometry.depth import has_reading
-from maniegs.perception.checks.evidence import Evidence, Subject, gather_evidence
+from maniegs.perception.checks.conflict import Conflict
+from maniegs.perception.checks.evidence import Subject, gather_evidence
 from maniegs.perception.checks.mistakes import possible_mistakes
-from maniegs.perception.checks.sight import expected_height
-from maniegs.perception.checks.values import doubtful_values
+from maniegs.perception.checks.table import expected_height
+from maniegs.perception.checks.values import image_conflicts, state_conflicts
 from maniegs.perception.config import SceneConfig
 
-_FOCAL = 80  # pixels, which is enough to see a hand
+_FOCAL = 150  # pixels, which is enough to see the fingers
 _SHORTEST_SIDE = 32
-_FEWEST_READINGS = 0.01
 
 
 @dataclass(frozen=True)
@@ -39,40 +38,40 @@ def diagnose(
 
     It looks at every camera in the observation, which must have passed `check_observation`.
     """
-    doubts = list(doubtful_values(observation, config, source))
-    cameras = {name: _thumbnail(view) for name, view in observation["cameras"].items()}
-    blind = [
-        name
-        for name, view in cameras.items()
-        if has_reading(view["depth"]).mean() < _FEWEST_READINGS
-    ]
-    doubts += [
-        f"camera '{name}' has almost no depth readings; check that its depth stream has started, "
-        "and that the scene is within its range"
-        for name in blind
-    ]
-    if blind and len(blind) == len(cameras):
-        raise InputError(f"{source}: {doubts[-1]}")
+    found = [*state_conflicts(observation, config, source), *image_conflicts(observation, source)]
+    found += filter(None, [_gravest_conflict(observation, config, source)])
+    faults, warnings = (
+        [f"{each.text}; {each.cure}" for each in found if each.is_fault == is_fault]
+        for is_fault in (True, False)
+    )
+    return Diagnosis(faults, warnings)
 
-    small = observation | {"cameras": cameras}
-    evidence = gather_evidence(small, config)
+
+def _gravest_conflict(
+    observation: Observation, config: SceneConfig | None, source: str
+) -> Conflict | None:
+    """Of the geometry, with its likely cause. One mistake causes many, so one is enough."""
+    evidence, cameras = gather_evidence(observation, config), observation["cameras"]
     if not (conflicts := {subject: found for subject, found in evidence.items() if found}):
-        return Diagnosis([], doubts)
-    (_, camera), first = next(iter(conflicts.items()))
+        return None
+    (_, camera), first = max(conflicts.items(), key=lambda item: item[1].is_fault)
     text = f"camera '{camera}' {first.text}" if camera else first.text
-    cause, proven = _likeliest_cause(small, evidence, config)
+    small = observation | {"cameras": {name: _thumbnail(view) for name, view in cameras.items()}}
+    cause, proven = _likeliest_cause(small, config)
     if proven and not all(conflict.slight for conflict in conflicts.values()):
         raise InputError(f"{source}: {text}. It is very likely that {cause}")
-    message = f"{text}; {first.cure}" + (f". It may be that {cause}" if cause else "")
+    cure = first.cure + (f". It may be that {cause}" if cause else "")
     if cameras and all(Subject("workspace", name) in conflicts for name in cameras):
-        raise InputError(f"{source}: {message}")
-    return Diagnosis([message], doubts)
+        raise InputError(f"{source}: {text}; {cure}")
+    return first._replace(text=text, cure=cure)
 
 
 def _likeliest_cause(
-    observation: Observation, evidence: Evidence, config: SceneConfig | None
+    observation: Observation, config: SceneConfig | None
 ) -> tuple[str | None, bool]:
     """The mistake whose undoing leaves no conflict and the most agreement; and if that is proof."""
+    if not any((evidence := gather_evidence(observation, config)).values()):
+        return None, False
     suspects = list(dict.fromkeys(s.camera for s, found in evidence.items() if found and s.camera))
     agreed = {subject for subject, found in evidence.items() if not found}
     causes = {}

@@ -9,9 +9,9 @@ from maniegs.geometry.box import Box
 from maniegs.geometry.depth import has_reading
 from maniegs.geometry.poses import transform_points
 from maniegs.perception.base_frame import gripper_in_base
+from maniegs.perception.calibration import calibrated
 from maniegs.perception.checks.conflict import Conflict
-from maniegs.perception.checks.robot import joints_conflict, robot_verdicts
-from maniegs.perception.checks.sight import Sight
+from maniegs.perception.checks.robot import finger_verdicts, joints_conflict, robot_verdicts
 from maniegs.perception.checks.table import table_verdicts
 from maniegs.perception.config import SceneConfig
 
@@ -36,11 +36,14 @@ def gather_evidence(observation: Observation, config: SceneConfig | None) -> Evi
 
     found: Evidence = {}
     if len(links):
-        found[Subject("joints")] = joints_conflict(np.linalg.inv(links[-1]) @ gripper, hand)
+        found[Subject("joints")] = joints_conflict(links, gripper, hand)
     ends = transform_points(gripper, np.array([[0, 0, 0], np.mean(hand, 0)]))
-    for name, view in observation["cameras"].items():
-        if has_reading(view["depth"]).sum() >= _FEWEST_PIXELS:
-            sight = Sight.of(view, observation, config)
-            seen = table_verdicts(sight, ends, config) | robot_verdicts(sight, gripper, hand, links)
+    for name, image in observation["cameras"].items():
+        view = calibrated(image, observation, config)
+        if has_reading(view.image["depth"]).sum() >= _FEWEST_PIXELS:
+            seen = table_verdicts(view, ends, config) | robot_verdicts(view, gripper, hand, links)
+            seen |= finger_verdicts(view, observation, config) if config else {}
             found |= {Subject(part, name): verdict for part, verdict in seen.items()}
+    if any(subject.part == "table" and not verdict for subject, verdict in found.items()):
+        found |= {s: v._replace(is_fault=False) for s, v in found.items() if v and v.excusable}
     return found

@@ -14,7 +14,7 @@ from maniegs.perception.base_frame import world_to_base
 _FLIP = np.diag([1.0, -1, -1, 1])
 _OPTICAL_IN_BODY = rigid_matrix(np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]]), np.zeros(3))
 _Z_ALONG_X = rigid_matrix(np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]]), np.zeros(3))
-_QUARTER_TURN = rigid_matrix(np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]]), np.zeros(3))
+QUARTER_TURN = rigid_matrix(np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]]), np.zeros(3))
 _XYZW = [0, 1, 2, 4, 5, 6, 3]
 
 
@@ -57,7 +57,7 @@ def _of_robot(seen: Observation) -> dict[str, Any]:
             "gripper_pose": matrix_to_pose(pose_to_matrix(base) @ pose_to_matrix(gripper))
         },
         f"gripper_pose has its z pointing back at the arm{axes}": turned(_FLIP),
-        f"gripper_pose has its fingers opening along x{axes}": turned(_QUARTER_TURN),
+        f"gripper_pose has its fingers opening along x{axes}": turned(QUARTER_TURN),
         f"gripper_pose approaches along x{axes}": turned(_Z_ALONG_X),
         "gripper_pose has its rotation inverted; give the gripper's pose in the world": {
             "gripper_pose": gripper * [1, 1, 1, -1, -1, -1, 1]

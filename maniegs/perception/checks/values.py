@@ -6,20 +6,22 @@ import numpy as np
 
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, finger_opening
+from maniegs.geometry.depth import has_reading
 from maniegs.perception.base_frame import gripper_in_base
+from maniegs.perception.checks.conflict import Conflict
 from maniegs.perception.config import SceneConfig
 from maniegs.robots.kinematics import Link
 
 _FARTHEST_GRIPPER = 10.0  # metres from the base
 _WIDEST_FINGER = 0.15  # metres from the middle
-_OF_HAND = 0.6  # of its half width, which a finger can travel
 _TOUCHING = 0.002  # metres
 _BLACK = 4  # of 255
+_FEWEST_READINGS = 0.01  # of an image's pixels
 
 
-def doubtful_values(
+def state_conflicts(
     observation: Observation, config: SceneConfig | None, source: str
-) -> Iterator[str]:
+) -> Iterator[Conflict]:
     """Raises `InputError` for a value that cannot be right."""
     if (reach := np.linalg.norm(gripper_in_base(observation)[:3, 3])) > _FARTHEST_GRIPPER:
         raise InputError(
@@ -31,30 +33,46 @@ def doubtful_values(
     if abs(opened) > 1.5:
         raise InputError(f"{source}: gripper_open is {opened:g}, like a raw reading; {meaning}")
     if min(abs(opened), abs(opened - 1)) > 0.1:
-        yield f"gripper_open is {opened:.2g}, and neither 0 nor 1; {meaning}, whatever it holds"
+        text = f"gripper_open is {opened:.2g}, and neither 0 nor 1"
+        yield Conflict(text, f"{meaning}, whatever it holds")
 
     opening = finger_opening(observation)
     meaning = "give each finger's distance from the middle, in metres"
-    has_fingers = config is not None and config.gripper.finger is not None
     if opening > 1:
         raise InputError(f"{source}: finger_positions are {opening:g} m; {meaning}")
-    if opening > (_OF_HAND * config.hand_high[1] if config and has_fingers else _WIDEST_FINGER):
-        yield f"finger_positions are {opening:.2g} m, like an angle or the whole width; {meaning}"
-    if has_fingers and opened > 0.9 and opening < _TOUCHING:
-        yield "gripper_open is 1 while the fingers touch; 1 means open, and 0 closed"
+    if opening > max(_WIDEST_FINGER, config.hand_high[1] if config else 0):
+        yield Conflict(f"finger_positions are {opening:.2g} m, like an angle", meaning)
+    if config and config.gripper.finger and opened > 0.9 and opening < _TOUCHING:
+        yield Conflict(
+            "gripper_open is 1 while the fingers touch",
+            "1 means open. If they are not measured, set scene.finger_low and _high to null",
+        )
 
     if (joints := observation.get("joint_positions")) is not None and len(joints):
-        if np.abs(joints).max() > 4 * np.pi:
-            yield "joint_positions go beyond two turns, like degrees; give them in radians"
+        if np.abs(joints).max() > 4 * np.pi:  # as a joint without limits may
+            text = "joint_positions go beyond two turns, like degrees"
+            yield Conflict(text, "give them in radians", is_fault=False)
         if config is not None and _lacks_a_joint(config.arm, len(joints)):
             raise InputError(
                 f"{source}: joint_positions has {len(joints)} values, too few for scene.arm; give "
                 "one for every joint, or describe your own arm in scene.arm"
             )
 
-    for name, view in observation["cameras"].items():
+
+def image_conflicts(observation: Observation, source: str) -> Iterator[Conflict]:
+    """Cameras that show nothing. One that works is enough to act."""
+    cameras, failures = observation["cameras"], {}
+    for name, view in cameras.items():
         if view["rgb"][::4, ::4].max() < _BLACK:
-            yield f"camera '{name}' shows only black; rgb must go from 0 to 255, not from 0 to 1"
+            failures[name] = "shows only black", "rgb must go from 0 to 255, not from 0 to 1"
+    blind = [n for n, v in cameras.items() if has_reading(v["depth"]).mean() < _FEWEST_READINGS]
+    for name in blind:
+        cure = "check that its depth stream has started, and that the scene is within its range"
+        failures[name] = "has almost no depth readings", cure
+        if len(blind) == len(cameras):
+            raise InputError(f"{source}: camera '{name}' {'; '.join(failures[name])}")
+    for name, (text, cure) in failures.items():
+        yield Conflict(f"camera '{name}' {text}", cure, is_fault=len(failures) == len(cameras))
 
 
 def _lacks_a_joint(arm: Sequence[object], values: int) -> bool:
