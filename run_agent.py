@@ -1,5 +1,8 @@
 """The command line."""
 
+import io
+import sys
+
 import typer
 
 from commands import data, demo, doctor, evaluation, importing, learning, serving
@@ -30,6 +33,8 @@ app.add_typer(splat.app, name="splat")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     with errors_as_messages():
         app()
 

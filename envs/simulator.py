@@ -9,7 +9,7 @@ from envs.play import play_episode
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.evaluation.rollout import Env
-from maniegs.evaluation.scenes import Trial, drawn_trials, recorded_trials
+from maniegs.evaluation.scenes import Trial, check_split, drawn_trials, recorded_trials
 
 
 class Simulator(ABC):
@@ -66,6 +66,7 @@ class Simulator(ABC):
         self, tasks: str | None, episodes: int, data: Path | None, seed: int, split: str
     ) -> list[Trial]:
         """Scenes drawn from a split, or those in which `data` was recorded."""
+        check_split(split)
         if data is None:
             return drawn_trials(self.scene_source, self.choose_tasks(tasks), episodes, seed, split)
         chosen = None if tasks is None else self.choose_tasks(tasks)

@@ -76,6 +76,8 @@ def check_format(path: Path, header: Mapping[str, Any], name: str, newest: int) 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Create `folder` and keep other commands out of it."""
+    if folder.is_file():
+        raise InputError(f"{folder}: is a file; --out must name a folder")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / ".lock").acquire(blocking=False)
@@ -99,4 +101,4 @@ def _differences(stored: Any, wanted: Any, key: str = "") -> Iterator[str]:
         for name, value in wanted.items():
             yield from _differences(stored.get(name), value, f"{key}.{name}".lstrip("."))
     elif stored != wanted:
-        yield f"{key} was {stored}, now {wanted}"
+        yield f"{key} was {stored!s:.100}, now {wanted!s:.100}"

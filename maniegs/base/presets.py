@@ -140,8 +140,8 @@ def _explanation(schema: Any, path: KeyPath, fault: Mapping[str, Any]) -> str:
         return str(unknown_name("key", key, (prefix + each for each in _keys(schema, path[:-1]))))
     if fault["type"] == "value_error":  # a section's own check
         return str(fault["ctx"]["error"])
-    if fault["type"] == "missing":
-        return f"{key} is missing"
+    if fault["type"] == "missing" or fault["input"] is None:
+        return f"{key} needs a value"
     if fault["type"] == "dataclass_type":
         return f"{key} is a section; set its keys one by one"
     wanted = fault["msg"].removeprefix("Input ").partition(", ")[0]
