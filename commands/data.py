@@ -44,7 +44,7 @@ def collect(
     """Record the expert. Run again, it resumes."""
     from envs.collect import collect
     from envs.simulators import find_simulator
-    from envs.variations import left_out
+    from envs.variations import missing_variations
 
     simulator = find_simulator(env, **options)
     chosen = simulator.choose_tasks(tasks)
@@ -61,7 +61,7 @@ def collect(
         play=play,
         cycle_variations=cycle_variations,
     )
-    if not play and (gaps := list(left_out(simulator, chosen, out))):
+    if not play and (gaps := list(missing_variations(simulator, chosen, out))):
         cure = "More --episodes" if cycle_variations else "--cycle-variations and enough --episodes"
         say("\n".join([*gaps, f"{cure} would cover them all"]))
     say(f"{out} holds {', '.join(chosen)}. Episodes a task: {episodes}")

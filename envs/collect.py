@@ -8,7 +8,7 @@ import numpy as np
 
 from envs.faults import scene_faults
 from envs.simulator import Simulator
-from envs.variations import InVariation, in_turn
+from envs.variations import InVariation, cycled_variation
 from envs.workers import run_jobs
 from maniegs.base.console import warn
 from maniegs.base.errors import InputError, SimulatorError
@@ -57,7 +57,7 @@ def collect(
         staged = env
         if cycle_variations:
             count = simulator.variation_count(env, task)
-            staged = InVariation(env, in_turn(index, count, f"{split}/{seed}/{task}"))
+            staged = InVariation(env, cycled_variation(index, count, f"{split}/{seed}/{task}"))
         for scene in scenes_of(task, index):
             try:
                 with scene_faults(env):

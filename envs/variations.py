@@ -15,7 +15,7 @@ from maniegs.base.errors import SimulatorError
 from maniegs.data.episode_file import read_episode
 from maniegs.evaluation.rollout import Env
 
-_NAMED = 3  # each takes a scene to be laid out
+_MAX_NAMED = 3  # each takes a scene to be laid out
 
 
 class InVariation(gymnasium.Wrapper[Any, Array, Any, Array]):
@@ -31,20 +31,20 @@ class InVariation(gymnasium.Wrapper[Any, Array, Any, Array]):
         return self.env.reset(seed=seed, options={**(options or {}), "variation": self._variation})
 
 
-def in_turn(index: int, count: int, order: str) -> int:
+def cycled_variation(index: int, count: int, order: str) -> int:
     """Shuffled by `order`: neighbours often share a colour, and a few demos should get many."""
     return Random(order).sample(range(count), count)[index % count]
 
 
-def left_out(simulator: Simulator, tasks: Sequence[str], data: Path) -> Iterator[str]:
+def missing_variations(simulator: Simulator, tasks: Sequence[str], data: Path) -> Iterator[str]:
     """A sentence for each task of which `data` lacks a variation."""
     for task in tasks:
         held = {read_episode(path).variation for path in (data / task).glob("episode_*.h5")}
         with simulator.make(task, simulator.cameras[:1]) as env:
             count = simulator.variation_count(env, task)
             if missing := sorted(set(range(count)) - held):
-                names = [_named(env, variation) for variation in missing[:_NAMED]]
-                listed = ", ".join([*names, *map(str, missing[_NAMED:])])
+                names = [_named(env, variation) for variation in missing[:_MAX_NAMED]]
+                listed = ", ".join([*names, *map(str, missing[_MAX_NAMED:])])
                 yield f"{task}: no demo of {len(missing)} of its {count} variations: {listed}"
 
 

@@ -17,12 +17,12 @@ SENSORS = {
     "overhead": "cam_overhead",
     "wrist": "cam_wrist",
 }
-_WIDEST_SWING = 60  # degrees to either side of the front camera, as in ManiGaussian's extra views
+_MAX_ORBIT_DEG = 60  # degrees to either side of the front camera, as in ManiGaussian's extra views
 
 
 def extra_cameras(count: int) -> dict[str, float]:
     """Names and angles of views spread around the front camera, which takes the middle place."""
-    angles = [_WIDEST_SWING * (2 * place / max(count, 1) - 1) for place in range(count + 1)]
+    angles = [_MAX_ORBIT_DEG * (2 * place / max(count, 1) - 1) for place in range(count + 1)]
     del angles[count // 2]
     return {f"extra_{number:02}": angle for number, angle in enumerate(angles)}
 

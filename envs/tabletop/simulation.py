@@ -21,7 +21,7 @@ _STRIDE_METRES, _STRIDE_RADIANS = 0.002, 0.01  # of one physics step
 _SETTLING_STEPS, _FINGER_STEPS = 40, 80
 _STEPS_PER_CHECK = 5
 _CRUISING_HEIGHT = 1.35
-_STALLED = 0.03  # metres behind its command; moving freely, the gripper lags by 0.018
+_STALL_LAG = 0.03  # metres behind its command; moving freely, the gripper lags by 0.018
 
 
 class Simulation:
@@ -86,7 +86,7 @@ class Simulation:
             mujoco.mj_step(self.model, self.data)
             if step % _STEPS_PER_CHECK == 0:
                 watch()
-                if np.linalg.norm(self.data.qpos[:3] - pose[:3]) > _STALLED:
+                if np.linalg.norm(self.data.qpos[:3] - pose[:3]) > _STALL_LAG:
                     self._command(self.data.qpos[:7])
                     break
         self._run(_SETTLING_STEPS)

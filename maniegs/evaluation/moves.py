@@ -13,7 +13,7 @@ if TYPE_CHECKING:  # `report` starts without the simulators' libraries
 Move = dict[str, Any]
 
 _DECIMALS = 5
-_LARGEST = 1e9  # so that no distance overflows
+_MAX_MAGNITUDE = 1e9  # so that no distance overflows
 _SHAPES = {"action": 9, "reached": 7, "finger_gap_m": None, "from_demo_m": None}
 
 
@@ -47,7 +47,7 @@ def check_moves(source: str, moves: list[Any]) -> None:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and abs(value) <= _LARGEST
+    return isinstance(value, int | float) and abs(value) <= _MAX_MAGNITUDE
 
 
 def _from_demo(position: Iterable[float], demo: "Episode") -> float:
@@ -59,6 +59,8 @@ def _from_demo(position: Iterable[float], demo: "Episode") -> float:
 def _rounded(values: Iterable[float]) -> list[float]:
     """A wild policy or exploding physics must not leave results that cannot be read."""
     return [
-        round(float(value), _DECIMALS) if abs(value) < _LARGEST else math.copysign(_LARGEST, value)
+        round(float(value), _DECIMALS)
+        if abs(value) < _MAX_MAGNITUDE
+        else math.copysign(_MAX_MAGNITUDE, value)
         for value in values
     ]

@@ -18,8 +18,8 @@ from maniegs.data.observation import View
 
 _SPLITS = ("train", "val", "test")
 _RESIDUES = 4
-_SAME_DEPTH, _SAME_COLOUR = 0.01, 40  # metres, and levels of 255
-_SAME_SCENE = 0.001  # the share of pixels that may differ: highlights flicker
+_DEPTH_TOLERANCE, _COLOUR_TOLERANCE = 0.01, 40  # metres, and levels of 255
+_MAX_CHANGED_SHARE = 0.001  # the share of pixels that may differ: highlights flicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Trial:
             stored = self.demo.views[camera][0]()
             if stored["depth"].shape == seen["depth"].shape:
                 changed = _unmatched(stored, seen) | _unmatched(seen, stored)
-                return bool(changed.mean() > _SAME_SCENE)
+                return bool(changed.mean() > _MAX_CHANGED_SHARE)
         return None
 
 
@@ -59,7 +59,7 @@ def _unmatched(first: View, second: View) -> Array:
     A thing that still swings or settles moves its whole outline by a pixel, in the same scene.
     """
     ours, theirs = (
-        np.dstack([view["depth"] / _SAME_DEPTH, view["rgb"] / _SAME_COLOUR])
+        np.dstack([view["depth"] / _DEPTH_TOLERANCE, view["rgb"] / _COLOUR_TOLERANCE])
         for view in (first, second)
     )
     low, high = minimum_filter(theirs, (3, 3, 1)), maximum_filter(theirs, (3, 3, 1))

@@ -16,7 +16,7 @@ from maniegs.geometry.poses import pose_to_matrix, transform_points
 FRAMES_A_SECOND = 10
 _LAST_FRAME_MS = 1500  # the ending stays long enough to be seen
 _COLOURS = 255  # the last of a GIF's 256 stands for an unchanged pixel
-_SMALLEST_SIDE = 256  # pixels; smaller frames are enlarged, or the mark would hide the gripper
+_MIN_SIDE = 256  # pixels; smaller frames are enlarged, or the mark would hide the gripper
 _OPEN, _CLOSED = (0, 255, 120), (255, 0, 220)
 # Along the fingers and the palm, then up the wrist. In the gripper's frame, in metres.
 _FORK = np.array([[0] * 7, [-4, -4, 0, 0, 0, 4, 4], [0, -6, -6, -11, -6, -6, 0]]).T / 100
@@ -47,7 +47,7 @@ def write_video(path: Path, frames: Sequence[Image.Image], pause: bool = True) -
 
 def _marked(frame: Array, action: Array, view: View) -> Image.Image:
     image = Image.fromarray(frame)
-    zoom = max(1, _SMALLEST_SIDE // image.width)
+    zoom = max(1, _MIN_SIDE // image.width)
     image = image.resize((zoom * image.width, zoom * image.height), Image.Resampling.NEAREST)
     fork = transform_points(pose_to_matrix(action[ACTION_POSE]), _FORK)
     if np.isfinite(seen := project(fork, view["intrinsics"], view["camera_to_world"])).all():

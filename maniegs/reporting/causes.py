@@ -15,8 +15,8 @@ TITLES = {
     "premature_done": "it reported done too soon",
 }
 
-_MISS_METRES, _MISS_DEGREES = 0.01, 10
-_STRAY_METRES = 0.03
+_TRACKING_METRES, _TRACKING_DEGREES = 0.01, 10
+_OFF_DEMO_METRES = 0.03
 
 _FAULTS = ("simulator_fault", "policy_error")  # these endings are their own explanation
 _STOPS = ("held", "premature_done")  # the policy's own choice, and each a kind of cause
@@ -32,7 +32,7 @@ class Cause(NamedTuple):
 
 
 def cause_of(line: Line) -> Cause | None:
-    """The policy's stop, or else the first mishap, since it flails after that. None if unknown."""
+    """The policy's stop, or else the first symptom, since it flails after that. None if unknown."""
     if not line["success"] and line.get("end") in _STOPS:
         step = len(line.get("moves", [])) + 1
         reason = f": {line['detail']}" if line.get("detail") else ""
@@ -40,10 +40,12 @@ def cause_of(line: Line) -> Cause | None:
     if line["success"] or not line.get("moves") or line.get("end") in _FAULTS:
         return None
     by_elimination = Cause("wrong_place", None, "the arm missed no pose")
-    return next(_mishaps(line), by_elimination if all(map(miss_of, line["moves"])) else None)
+    return next(
+        _symptoms(line), by_elimination if all(map(tracking_error, line["moves"])) else None
+    )
 
 
-def tally(lines: Sequence[Line]) -> dict[str, Any] | None:
+def count_causes(lines: Sequence[Line]) -> dict[str, Any] | None:
     """None if no line has moves or a stop."""
     if not (recorded := [line for line in lines if line.get("moves") or line.get("end") in _STOPS]):
         return None
@@ -52,7 +54,7 @@ def tally(lines: Sequence[Line]) -> dict[str, Any] | None:
         for line in sorted(recorded, key=lambda line: line["episode"])
         if (cause := cause_of(line))
     ]
-    successes = [{each.kind for each in _mishaps(line)} for line in recorded if line["success"]]
+    successes = [{each.kind for each in _symptoms(line)} for line in recorded if line["success"]]
     return {
         "counts": dict.fromkeys(TITLES, 0) | Counter(failure["kind"] for failure in failures),
         "unexplained": sum(not line["success"] for line in lines) - len(failures),
@@ -63,7 +65,7 @@ def tally(lines: Sequence[Line]) -> dict[str, Any] | None:
     }
 
 
-def miss_of(move: Move) -> tuple[float, float] | None:
+def tracking_error(move: Move) -> tuple[float, float] | None:
     """Metres and degrees from an action's pose to the one reached, if that is known."""
     if (reached := move.get("reached")) is None:
         return None
@@ -73,16 +75,16 @@ def miss_of(move: Move) -> tuple[float, float] | None:
     return math.dist(move["action"][:3], reached[:3]), math.degrees(2 * math.acos(min(cosine, 1)))
 
 
-def _mishaps(line: Line) -> Iterator[Cause]:
+def _symptoms(line: Line) -> Iterator[Cause]:
     for step, move in enumerate(line["moves"], 1):
         ending = line.get("end") if step == len(line["moves"]) else None
-        if (off := move.get("from_demo_m") or 0) > _STRAY_METRES:
+        if (off := move.get("from_demo_m") or 0) > _OFF_DEMO_METRES:
             evidence = f"step {step} aimed {1000 * off:.0f} mm from the demo's nearest keyframe"
             yield Cause("wrong_place", step, evidence)
         if ending == "invalid_action":
             yield Cause("refused", step, f"step {step}: {line.get('detail') or 'no valid pose'}")
-        if ending not in _CUT_SHORT and (miss := miss_of(move)):
+        if ending not in _CUT_SHORT and (miss := tracking_error(move)):
             metres, degrees = miss
-            if metres > _MISS_METRES or degrees > _MISS_DEGREES:
+            if metres > _TRACKING_METRES or degrees > _TRACKING_DEGREES:
                 by = f"{1000 * metres:.0f} mm and {degrees:.0f}°"
                 yield Cause("not_reached", step, f"step {step} ended {by} from its aim")

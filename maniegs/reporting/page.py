@@ -54,7 +54,7 @@ def _move_cells(move: Move) -> list[str]:
     def millimetres(metres: float | None) -> str:
         return "-" if metres is None else f"{1000 * metres:.0f}"
 
-    metres, degrees = causes.miss_of(move) or (None, None)
+    metres, degrees = causes.tracking_error(move) or (None, None)
     return [
         ", ".join(map(millimetres, move["action"][:3])),
         "open" if move["action"][7] > 0.5 else "close",

@@ -35,7 +35,7 @@ def summarise(run: Run) -> dict[str, Any]:
             if run.scores.keys() & tasks
         },
         "ends": dict(Counter(str(line["end"]) for line in lines if "end" in line).most_common()),
-        "causes": causes.tally(lines),
+        "causes": causes.count_causes(lines),
         "confidence": against_success(lines),
         "retries": sum(line.get("retries", 0) for line in lines),
         "departures": run.settings.get("departures", []),

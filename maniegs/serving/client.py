@@ -13,7 +13,7 @@ from maniegs.base.errors import InputError
 from maniegs.evaluation.guard import UnreachableError
 from maniegs.evaluation.policies import IDENTITY, PolicyUnderTest, check_cameras
 from maniegs.evaluation.rollout import Actor, Decision, PolicyError
-from maniegs.serving.messages import MOST_BYTES, TIMEOUT_S, authorization, pack, unpack
+from maniegs.serving.messages import MAX_MESSAGE_BYTES, TIMEOUT_S, authorization, pack, unpack
 
 
 def served_policy(address: str, key: str | None = None) -> PolicyUnderTest:
@@ -76,7 +76,7 @@ def _connected(address: str, key: str | None) -> Iterator[ServedActor]:
                 address,
                 additional_headers=headers,
                 compression=None,
-                max_size=MOST_BYTES,
+                max_size=MAX_MESSAGE_BYTES,
                 open_timeout=TIMEOUT_S,
                 ping_interval=None,  # openpi's own server answers no ping while it computes
                 proxy=None,

@@ -8,10 +8,10 @@ import numpy as np
 
 from maniegs.base.errors import InputError, reading
 
-MOST_BYTES = 2**27  # holds the largest image that an observation may have
+MAX_MESSAGE_BYTES = 2**27  # holds the largest image that an observation may have
 TIMEOUT_S = 300  # for a handshake or a reply: either waits while another client is answered
 # One byte can stand for a whole Python list, so a limit on bytes does not bound memory or time.
-_MOST_VALUES = 100_000
+_MAX_VALUES = 100_000
 _NUMBERS = "biuf"
 
 Container = TypeVar("Container", list[Any], dict[Any, Any])
@@ -28,9 +28,9 @@ def unpack(source: str, message: bytes | str) -> dict[str, Any]:
 
     def counted(container: Container) -> Container:
         nonlocal values
-        if (values := values + len(container) + 1) > _MOST_VALUES:
+        if (values := values + len(container) + 1) > _MAX_VALUES:
             raise InputError(
-                f"{source}: holds over {_MOST_VALUES:,} values; send images as arrays, not lists"
+                f"{source}: holds over {_MAX_VALUES:,} values; send images as arrays, not lists"
             )
         return container
 
@@ -39,8 +39,8 @@ def unpack(source: str, message: bytes | str) -> dict[str, Any]:
             message,
             object_hook=lambda entries: _decode(counted(entries)),
             list_hook=counted,
-            max_array_len=_MOST_VALUES,
-            max_map_len=_MOST_VALUES,
+            max_array_len=_MAX_VALUES,
+            max_map_len=_MAX_VALUES,
         )
     if not isinstance(content, dict):
         raise InputError(f"{source}: must be a map, not {type(content).__name__}")

@@ -15,9 +15,9 @@ from maniegs.evaluation.guard import Guarded
 from maniegs.evaluation.policies import PolicyUnderTest, loading
 from maniegs.evaluation.rollout import PolicyError
 from maniegs.serving.access import check_access, refusal
-from maniegs.serving.messages import MOST_BYTES, TIMEOUT_S, pack, unpack
+from maniegs.serving.messages import MAX_MESSAGE_BYTES, TIMEOUT_S, pack, unpack
 
-_LONGEST_ERROR = 500  # characters; an error may quote the request
+_MAX_ERROR_LENGTH = 500  # characters; an error may quote the request
 
 
 def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None = None) -> Server:
@@ -48,7 +48,7 @@ def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None =
             if closure.sent and closure.sent.code == CloseCode.MESSAGE_TOO_BIG:
                 warn(f"{client}: the request: {closure.sent.reason}")
         except (InputError, PolicyError) as fault:
-            cause = "".join(filter(str.isprintable, str(fault)[:_LONGEST_ERROR]))
+            cause = "".join(filter(str.isprintable, str(fault)[:_MAX_ERROR_LENGTH]))
             warn(f"{client}: {cause}")
             with suppress(ConnectionClosed):
                 connection.send(cause)
@@ -61,7 +61,7 @@ def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None =
             port,
             process_request=admit,
             compression=None,
-            max_size=MOST_BYTES,
+            max_size=MAX_MESSAGE_BYTES,
             max_queue=1,
             open_timeout=TIMEOUT_S,
             ping_timeout=None,  # a client cannot answer while a robot's driver holds Python's lock

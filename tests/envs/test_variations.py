@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from envs.variations import in_turn
+from envs.variations import cycled_variation
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode_file import read_episode
 
@@ -11,7 +11,7 @@ COLLECT = ["collect", "--tasks", "open_drawer", "--out", "data", "--episodes"]
 
 
 def test_every_round_holds_each_variation_once_and_a_part_of_one_is_spread():
-    taken = [in_turn(index, 60, "any") for index in range(120)]
+    taken = [cycled_variation(index, 60, "any") for index in range(120)]
     assert sorted(taken[:60]) == sorted(taken[60:]) == list(range(60))
     assert max(taken[:10]) - min(taken[:10]) > 30
 

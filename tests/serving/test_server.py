@@ -156,7 +156,7 @@ def test_a_bad_request_gets_a_short_error_and_harms_no_other_client(
 
 
 def test_an_oversized_request_is_told_the_limit(monkeypatch):
-    monkeypatch.setattr(server, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(server, "MAX_MESSAGE_BYTES", 10_000)
     with served(imported_policy(HOVER)) as address, client(address) as other:
         with client(address) as ask, pytest.raises(ConnectionClosed, match="limit of 10000 bytes"):
             ask(STILL | {"depth": np.zeros(10**6)})

@@ -50,13 +50,13 @@ class Cameras:
     def views(self, extra: int = 0) -> dict[str, View]:
         views = {name: _capture(sensor) for name, sensor in self._sensors.items()}
         for name, degrees in extra_cameras(extra).items():
-            views[name] = self._swung(degrees, self._image_size)
+            views[name] = self._orbited(degrees, self._image_size)
         return views
 
     def video_frame(self) -> Array:
-        return self._swung(0, _VIDEO_SIZE)["rgb"]
+        return self._orbited(0, _VIDEO_SIZE)["rgb"]
 
-    def _swung(self, degrees: float, size: int) -> View:
+    def _orbited(self, degrees: float, size: int) -> View:
         """From the front camera's pose, turned about the workspace."""
         turn = Rotation.from_euler("z", degrees, degrees=True).as_matrix()
         swing = rigid_matrix(turn, _WORKSPACE_CENTRE - turn @ _WORKSPACE_CENTRE)
