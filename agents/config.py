@@ -1,13 +1,14 @@
 """Every setting of an agent and its training. The files in configs/ explain each one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
+from typing import Any
 
 import configs
 from maniegs.base.errors import InputError
-from maniegs.base.presets import load_settings
+from maniegs.base.presets import load_settings, merged
 from maniegs.base.settings import check_choice, check_range
 from maniegs.encoder.config import EncoderConfig
 from maniegs.perception.config import SceneConfig
@@ -179,4 +180,14 @@ class AgentConfig:
 
 def load_config(name: str, overrides: Sequence[str] = ()) -> AgentConfig:
     """A preset or a YAML file, with `key=value` overrides."""
-    return load_settings(AgentConfig, name, overrides, Path(configs.__file__).parent, base="cpu")
+    presets = Path(configs.__file__).parent
+    return load_settings(AgentConfig, name, overrides, presets, base="cpu", upgrade=upgraded)
+
+
+def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings that a release stored, without what has been removed since."""
+    values = merged(stored)
+    values.get("policy", {}).pop("memory", None)
+    if values.get("scene", {}).get("cell") == 0:  # each pixel was a Gaussian of its own
+        values["scene"] |= {"cell": 0.008, "table_sigmas": 6}
+    return values

@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import Tensor
 
-from agents.config import AgentConfig
+from agents.config import AgentConfig, upgraded
 from agents.paper.auxiliary import AUXILIARY_WEIGHTS
 from agents.repertoire import Repertoire, read_repertoire
 from agents.templates.template import request_in
@@ -45,7 +45,6 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
         "augment": {"fixed_start": True, "mess": 0, "mess_copies": 0, "relight": 0},
     },
 }
-_FUSED = {"cell": 0.008, "table_sigmas": 6}
 
 
 def stored_config(checkpoint: Checkpoint) -> AgentConfig:
@@ -55,10 +54,7 @@ def stored_config(checkpoint: Checkpoint) -> AgentConfig:
             raise InputError(f"{checkpoint.path}: is {kind}, and no policy")
     newer = [keys for version, keys in _ADDED_IN.items() if version > checkpoint.version]
     with reading(checkpoint.path, "its settings", AttributeError, KeyError, TypeError):
-        values = merged(checkpoint.description["config"], *newer)
-        values["policy"].pop("memory", None)
-        if not values["scene"]["cell"]:  # it saw every pixel as a Gaussian of its own
-            values["scene"] |= _FUSED
+        values = upgraded(merged(checkpoint.description["config"], *newer))
         return settings_from(AgentConfig, values, checkpoint.path)
 
 

@@ -1,6 +1,6 @@
 """Reading YAML presets, users' files and `key=value` overrides into checked dataclasses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
 from functools import cache
@@ -23,11 +23,19 @@ _UNKNOWN_KEY = "unexpected_keyword_argument"
 
 
 def load_settings(
-    schema: type[Schema], name: str, overrides: Sequence[str], presets: Path, base: str
+    schema: type[Schema],
+    name: str,
+    overrides: Sequence[str],
+    presets: Path,
+    base: str,
+    upgrade: Callable[[Any], Mapping[str, Any]] = dict,
 ) -> Schema:
-    """The preset or file `name`, over those that it `extends` (`base` by default)."""
+    """The preset or file `name`, over those that it `extends` (`base` by default).
+
+    A file that `write_settings` wrote goes through `upgrade`, as it may be an earlier release's.
+    """
     files = _layers(_locate(name, presets, Path()), presets, [base], [])
-    layers = [(str(path), content) for path, content in files.items()]
+    layers = [(str(p), upgrade(own) if _was_written_here(p) else own) for p, own in files.items()]
     return _build(schema, [*layers, *((each, _override(each)) for each in overrides)])
 
 

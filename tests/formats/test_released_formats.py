@@ -11,10 +11,13 @@ import torch
 from scipy.spatial.transform import Rotation
 
 from agents import load_agent, load_world_model
+from agents.checkpoint import read_policies
+from agents.config import load_config
 from agents.migration import current_weights, stored_config
+from maniegs import InputError
 from maniegs.data.episode import SceneSeed
 from maniegs.data.episode_file import read_episode
-from maniegs.training.checkpoint import read_checkpoint
+from maniegs.training.checkpoint import FORMAT_VERSION, read_checkpoint
 
 HERE = Path(__file__).parent
 
@@ -68,7 +71,7 @@ def test_checkpoint_v1_still_acts_as_it_learned(head, monkeypatch):
     assert_alike(actions, json.loads(Path("actions.json").read_text())[head])
 
 
-@pytest.mark.parametrize("version", range(2, 6))
+@pytest.mark.parametrize("version", range(2, FORMAT_VERSION + 1))
 def test_later_checkpoints_still_act_as_they_learned(version, monkeypatch):
     monkeypatch.chdir(HERE / "checkpoint-v1")  # they share that text model
     folder = HERE / f"checkpoint-v{version}"
@@ -118,6 +121,28 @@ def test_results_v1_give_the_same_report(cli, folder):
     (run,) = json.loads(cli("report", folder, "--format", "json").out)["runs"]
     (released,) = json.loads((folder / "report.json").read_text())["runs"]
     assert run.items() >= released.items()
+
+
+def test_checkpoint_v6_holds_the_policy_that_it_was_added_to(monkeypatch):
+    monkeypatch.chdir(HERE / "checkpoint-v1")
+    (_, kept), (alone,) = (
+        read_policies(read_checkpoint(HERE / f"checkpoint-{name}.safetensors"), torch.device("cpu"))
+        for name in ("v6/votes", "v5/templates")
+    )
+    assert (kept.config, kept.repertoire) == (alone.config, alone.repertoire)
+    assert len(kept.templates) == len(alone.templates) > 0
+    torch.testing.assert_close(
+        kept.network.state_dict(), alone.network.state_dict(), rtol=0, atol=0
+    )
+
+
+def test_the_settings_file_of_a_v5_run_opens_but_a_users_own_must_drop_a_removed_key(tmp_path):
+    folder = HERE / "checkpoint-v5"
+    stored = stored_config(read_checkpoint(folder / "votes.safetensors"))
+    assert load_config(str(folder / "config.yaml")) == stored
+    (tmp_path / "mine.yaml").write_text("policy: {memory: true}")
+    with pytest.raises(InputError, match=r"mine\.yaml: unknown key 'policy\.memory'"):
+        load_config(str(tmp_path / "mine.yaml"))
 
 
 def test_a_new_checkpoint_keeps_every_setting(tiny_run):
