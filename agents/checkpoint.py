@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from agents.config import TextConfig
+from agents.decision.terms import DEFAULT_WEIGHTS
 from agents.migration import current_weights, stored_config, stored_repertoire
 from agents.network.language import TextEncoder
 from agents.policy import Policy
@@ -78,7 +79,13 @@ def load_policies(
             each.repertoire, skills=not_taught_again(each.repertoire.skills, taught)
         )
         templates = read_templates(checkpoint)
-        policies.append(replace(policy, repertoire=repertoire, templates=templates, world=world))
+        with reading(checkpoint.path, "the decision's weights", TypeError, ValueError):
+            weights = DEFAULT_WEIGHTS._replace(**checkpoint.description.get("decision", {}))
+        policies.append(
+            replace(
+                policy, repertoire=repertoire, templates=templates, world=world, weights=weights
+            )
+        )
     return policies
 
 

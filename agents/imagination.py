@@ -64,6 +64,6 @@ class Imagination:
             raise InputError("--ahead needs a world model: add one with `train --only-world`")
         assert self.policy
         frame = self.perception.frame(seen)
-        _, tokens = self.policy.decide(frame, seen["instruction"], step)
+        _, tokens = self.policy.predict(frame, seen["instruction"], step)
         actions = [action_in_base(action, seen["base_pose"]) for (action,) in plans]
         return self.policy.imagine(frame, tokens, actions, np.random.default_rng(0))

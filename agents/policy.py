@@ -1,4 +1,4 @@
-"""A network with its text model and settings: from a prepared frame to an action."""
+"""All that one training run has learned: its network, templates, weights and world model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from agents.acting.limits import limited
 from agents.config import AgentConfig
+from agents.decision.terms import DEFAULT_WEIGHTS, Terms
 from agents.network.heads.prediction import Action, Prediction
 from agents.network.heads.votes import VotesHead
 from agents.network.language import TextEncoder
@@ -15,7 +15,7 @@ from agents.network.network import Inputs, Network
 from agents.paper.auxiliary import AuxiliaryNetwork
 from agents.paper.discrete import DiscreteHead
 from agents.repertoire import Repertoire, Skill
-from agents.templates.template import Template
+from agents.templates.template import Template, request_in
 from maniegs.equivariant.block import Tokens
 from maniegs.perception.frame import Cloud, Frame, Scene
 from maniegs.perception.perception import Perception
@@ -36,13 +36,6 @@ def new_network(config: AgentConfig, text_width: int) -> Network:
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
-    action: Action  # on the CPU, with no batch axis
-    prediction: Prediction  # [samplings]
-    tokens: Tokens  # of one sampling
-
-
-@dataclass(frozen=True, eq=False)
 class Policy:
     config: AgentConfig
     text: TextEncoder
@@ -51,6 +44,7 @@ class Policy:
     repertoire: Repertoire | None = None
     templates: Sequence[Template] = ()
     world: WorldModel | None = None
+    weights: Terms = DEFAULT_WEIGHTS  # of the decision
 
     @classmethod
     def untrained(
@@ -67,13 +61,13 @@ class Policy:
     def perception(self) -> Perception:
         return Perception(self.config.scene)
 
-    def decide(self, frame: Frame, instruction: str, step: int) -> tuple[Action, Tokens]:
-        """The action, on the CPU and with no batch axis, and the tokens of one sampling."""
-        choice = self.choose(frame, instruction, step)
-        return choice.action, choice.tokens
+    def templates_for(self, sentence: str) -> list[Template]:
+        request = request_in(sentence)
+        return [each for each in self.templates if request in each.requests]
 
     @torch.no_grad()  # in inference mode, roma would cache constants that block gradients
-    def choose(self, frame: Frame, instruction: str, step: int) -> Choice:
+    def predict(self, frame: Frame, instruction: str, step: int) -> tuple[Prediction, Tokens]:
+        """The network's mixture over all samplings, as a batch of one; and the first's tokens."""
         scene, samplings = self.config.scene, self.config.policy.samplings
         rng = np.random.default_rng(step)  # a policy stuck on one frame looks at it afresh
         inputs = Inputs(
@@ -82,8 +76,7 @@ class Policy:
             steps=torch.full((samplings,), step),
         ).to(self.device)
         prediction, tokens = self.network(inputs)
-        action = prediction.pooled(samplings).best()[0].to("cpu")
-        return Choice(limited(action, frame, self.config), prediction, tokens.first(1))
+        return prediction.pooled(samplings), tokens.first(1)
 
     @torch.no_grad()
     def imagine(

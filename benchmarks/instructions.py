@@ -32,7 +32,7 @@ NEAR = 0.03
 
 
 def target(policy: Policy, sample: Transition, sentence: str) -> torch.Tensor:
-    return policy.decide(sample.now.frame, sentence, sample.step)[0].pose.position
+    return policy.predict(sample.now.frame, sentence, sample.step)[0].best()[0].pose.position
 
 
 def other_colour(sample: Transition, height: float) -> tuple[str, torch.Tensor]:

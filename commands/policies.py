@@ -14,6 +14,6 @@ def load_policy(name: str, device: str | None, api_key: str | None = None) -> Po
         return served_policy(name, api_key)
     if re.fullmatch(r"[^/\\]+:[\w.]+", name) and not Path(name).exists():
         return imported_policy(name)
-    from agents.acting.agent import load_for_evaluation
+    from agents.loading import load_for_evaluation
 
     return load_for_evaluation(Path(name), device)

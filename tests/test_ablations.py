@@ -69,7 +69,7 @@ def test_only_untied_weights_make_an_action_depend_on_the_coordinates(sample, ro
 def test_only_the_vectors_row_keeps_every_channel_skew(sample, row):
     policy = Policy.untrained(load_config(f"ablations/{row}", SMALL), CPU)
     shaken(policy.network).float()
-    matrices = to_matrices(policy.decide(sample.now.frame, "open it", 0)[1].channels)
+    matrices = to_matrices(policy.predict(sample.now.frame, "open it", 0)[1].channels)
     assert matrices.abs().max() > 0.1
     assert matrices.allclose(-matrices.mT, atol=1e-4) == (row == "vectors")
 

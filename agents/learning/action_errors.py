@@ -1,15 +1,20 @@
 """How far chosen actions are from recorded ones."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import roma
 import torch
 
+from agents.agent import Agent
+from agents.learning.transitions import action_in_base, recorded_action
 from agents.network.heads.prediction import Action
+from maniegs.data.episode import Episode
+from maniegs.data.observation import is_open
 
 _NEAR = 0.02  # metres
 _STILL_METRES, _STILL_DEGREES = 0.005, 2
@@ -70,6 +75,18 @@ class ActionTally:
     def figures(self) -> dict[str, Any]:
         tasks = {task: _figures([errors]) for task, errors in self._errors.items()}
         return {**_figures(list(self._errors.values())), "tasks": tasks}
+
+
+def tally_actions(agent: Agent, demos: Iterable[Episode]) -> ActionTally:
+    """The agent is shown each demo's steps in turn. A hold counts as the action that it gives."""
+    errors = ActionTally()
+    for demo in demos:
+        agent.reset()
+        for stop, keyframe in pairwise(demo.stops):
+            seen = demo.observation(stop, [n for n in agent.cameras if n in demo.cameras_at(stop)])
+            chosen = action_in_base(agent.decide(seen).action, demo.base_pose)
+            errors.add(demo.task, chosen, recorded_action(demo, keyframe), is_open(seen))
+    return errors
 
 
 def _figures(tasks: Sequence[dict[str, list[ActionError]]]) -> dict[str, Any]:

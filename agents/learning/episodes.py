@@ -7,6 +7,8 @@ from itertools import count
 from math import ceil
 from pathlib import Path
 
+import numpy as np
+
 from agents.config import AgentConfig
 from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset
@@ -40,3 +42,10 @@ def suited_to(config: AgentConfig, episodes: Sequence[Episode]) -> AgentConfig:
         steps = sum(len(episode.keyframes) for episode in episodes)
         augment = replace(augment, mess_copies=min(_MAX_COPIES, ceil(_MESSY_FRAMES / steps)))
     return replace(config, scene=scene, augment=augment)
+
+
+def spread_episodes(episodes: Sequence[Episode], steps: int) -> list[Episode]:
+    """An even spread of them, with about so many steps in all."""
+    total = sum(len(episode.keyframes) for episode in episodes)
+    count = max(1, min(len(episodes), len(episodes) * steps // total))
+    return [episodes[index] for index in np.linspace(0, len(episodes) - 1, count).astype(int)]

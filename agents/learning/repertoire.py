@@ -12,9 +12,9 @@ from typing import TypeVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from agents.acting.familiarity import outline, usual_colours
 from agents.learning.transitions import Transition, by_episode, keyframe_transitions
 from agents.migration import stored_config
+from agents.novelty import outline, usual_colours
 from agents.repertoire import Repertoire, Skill, write_beside
 from agents.wording.grounding import nearest_gap
 from agents.wording.matching import colours_of

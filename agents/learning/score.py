@@ -9,12 +9,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from agents.agent import Agent
 from agents.imagination import Imagination
-from agents.learning.action_errors import ActionTally
+from agents.learning.action_errors import tally_actions
 from agents.learning.episodes import first_demos
-from agents.learning.transitions import recorded_action
-from agents.policy import Policy
-from agents.templates.refinement import Refiner
 from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.data.dataset import read_dataset
@@ -31,9 +29,9 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
     """Judge every step from a keyframe, or an episode's start, to the next keyframe."""
     imagination, episodes = Imagination.of(run, device), read_dataset(data)
     leaked = warn_if_trained_on(imagination.trained_on, [e.fingerprint() for e in episodes])
-    policy, world, demos = imagination.policy, imagination.world, first_demos(episodes)
+    policies, world, demos = imagination.policies, imagination.world, first_demos(episodes)
     return {
-        **(_action_errors(policy, demos) if policy and demos else {}),
+        **(_action_errors(Agent(policies), demos) if policies and demos else {}),
         "episodes": len(episodes),
         "episodes_trained_on": leaked,
         **_next_frames(imagination, episodes if imagination.can_predict else []),
@@ -41,18 +39,8 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
     }
 
 
-def _action_errors(policy: Policy, demos: Sequence[Episode]) -> dict[str, Any]:
-    errors = ActionTally()
-    for demo in track(demos, "Scoring actions"):
-        refiner = Refiner(policy)
-        for step, (stop, keyframe) in enumerate(pairwise(demo.stops)):
-            seen = demo.observation(stop, policy.config.scene.cameras)
-            views, sentence = policy.perception.views(seen), seen["instruction"]
-            frame = policy.perception.fused(views, seen)
-            chosen = refiner.refined(policy.choose(frame, sentence, step), frame, views, sentence)
-            recorded = recorded_action(demo, keyframe)
-            errors.add(demo.task, chosen, recorded, was_open=seen["gripper_open"] > 0.5)
-    return errors.figures()
+def _action_errors(agent: Agent, demos: Sequence[Episode]) -> dict[str, Any]:
+    return tally_actions(agent, track(demos, "Scoring actions")).figures()
 
 
 def _next_frames(imagination: Imagination, episodes: Sequence[Episode]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from agents.learning.shares import check_shares
 from agents.learning.templates import templates_of
 from agents.learning.transitions import training_transitions
 from agents.learning.validation import Validator, action_validator
+from agents.learning.weights import learn_weights
 from agents.migration import stored_config
 from agents.policy import Policy
 from agents.templates.storage import stored_templates
@@ -138,6 +139,9 @@ def train(
         def step_losses(step: int) -> dict[str, Tensor]:
             return losses(policy.network, draw(step).to(device), config.loss, step)
 
+        def conclude() -> dict[str, Any]:
+            return {"decision": learn_weights(policy, episodes)._asdict()} if templates else {}
+
         with prefetched(sampler.batch, device) as draw:
             fit(
                 policy.network,
@@ -148,6 +152,7 @@ def train(
                 validate=validate,
                 resume=resume,
                 arrays=arrays,
+                conclude=conclude,
             )
         return checkpoints_in(run)[-1]
 

@@ -3,6 +3,8 @@
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
+
 from agents.config import AgentConfig
 from agents.learning.digest import data_digest
 from agents.learning.episodes import first_demos, suited_to
@@ -30,7 +32,10 @@ def train_world(config: AgentConfig, data: Path, run: Path, *, alone: bool = Fal
     steps = config.dynamics.steps if alone else min(config.dynamics.steps, 2 * config.train.steps)
     with claimed(run), using_threads(1):  # its operations are too small to share
         scene = _scene_for(run, suited_to(config, episodes).scene)
-        settings = WorldModelConfig(config.seed, scene, replace(config.dynamics, steps=steps))
+        travel = max(float(np.abs(each.finger_positions).mean(1).max()) for each in episodes)
+        settings = WorldModelConfig(
+            config.seed, scene, replace(config.dynamics, steps=steps), travel
+        )
         description = {
             "world_model": asdict(settings),
             "data": data_digest([*demos, *play], Cache(fallback=run)),

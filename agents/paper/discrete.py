@@ -75,15 +75,6 @@ class CellScores(Prediction):
         pose = Pose(roma.euler_to_rotmat("xyz", angles.unbind(-1)), self.grid.centres(cells))
         return Action(pose, self._pool(self.flag_logits).sigmoid().round())
 
-    def chance_near(self, positions: Tensor, radius: float) -> Tensor:
-        reach = round(radius / _CELL)
-        steps = torch.cartesian_prod(
-            *[torch.arange(-reach, reach + 1, device=positions.device)] * 3
-        )
-        cells = self.grid.cells(positions)[:, None] + steps[steps.square().sum(1) <= reach**2]
-        inside = cells.clamp(min=0).minimum(constant(self.grid.shape, cells) - 1)
-        return (self.log_probability(inside).exp() * (cells == inside).all(-1)).sum(1)
-
     def _pool(self, logits: Tensor) -> Tensor:
         return torch.einsum("bt,bt...->b...", self.log_weights.softmax(1), logits)
 

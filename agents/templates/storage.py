@@ -14,6 +14,7 @@ from maniegs.base.errors import reading
 from maniegs.training.checkpoint import Checkpoint
 
 _POINTS, _MATRICES = ("core", "fringe"), ("rotation", "error")
+_RENAMED = {"usual_misfit": "usual_residual", "usual_lead": "usual_margin"}  # since format 5
 
 
 def stored_templates(
@@ -45,7 +46,8 @@ def restored_templates(
     for each in described:
         matrices: dict[str, Any] = {name: np.array(each[name], float) for name in _MATRICES}
         points: dict[str, Any] = {name: next(parts) for name in _POINTS}
-        templates.append(Template(**each | matrices | points))
+        named = {_RENAMED.get(key, key): value for key, value in each.items()}
+        templates.append(Template(**named | matrices | points))
     return templates
 
 

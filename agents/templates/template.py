@@ -1,91 +1,83 @@
-"""What stands in the same place around one target in several demos, and how it is found again."""
+"""What stands in the same place around one target in several demos."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from math import pi
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from agents.wording.matching import colours_of, neutral
 from maniegs.base.arrays import Array
-from maniegs.geometry.registration import DistanceField, placed, unplaced
 from maniegs.geometry.sampling import one_per_cell
-from maniegs.perception.surfaces import Surfaces
+from maniegs.scene.locating import ROUGH
+from maniegs.scene.shape import BAND, Shape
+from maniegs.scene.surfaces import SPARSE
 
-# Lengths are metres.
-REACH = 0.17  # of a template, around its target
-BAND = 0.02  # around it, in which seen points take part in a fit
-GRAIN = 0.0005  # of which its coordinates are multiples
-RISE = 0.018  # a template that fits farther above or below a target belongs to another step
+REACH = 0.17  # metres of a template, around its target
+GRAIN = 0.0005  # metres, of which its coordinates are multiples
+SAME_LEVEL = 0.018  # metres of height, within which two targets may be of one step
+SAME_TILT = np.radians(10)
 
 _AHEAD = 0.4  # a target often hovers over its object, so distance in that direction counts less
-SPARSE = 0.008
 _PROBES = 120
-_NEAREST = 160  # sparse points, which weigh most when a template is compared with a scene
-_BESIDE, _ON = 0.01, 0.004
+_NEAREST_CELLS = 160  # which weigh most when a template is compared with a scene
 
 
 @dataclass(frozen=True, eq=False)
-class Template:
-    """Points have the base's axes as in one of its demos, with the target at the origin."""
+class Template(Shape):
+    """Its axes are the base's as in one of its demos, and the target is at its origin.
+
+    The core is what all of its demos show, and the fringe what only some do.
+    """
 
     requests: list[str]  # that its demos were given, as `request_in` has them
     was_open: bool
     opens: bool
     rotation: Array  # [3, 3], of the gripper at the target
-    core: Array  # [N, 3]: what all demos show, where they can
-    fringe: Array  # [M, 3]: what continues that in some. Without it, a cut would pass for an edge
     # How well it is found in a demo that it was not made from:
     error: Array  # [4, 4], the second moments of the `difference` from its true placement
-    usual_misfit: float
+    usual_residual: float = 0.0
+    usual_margin: float = 0.0
     hue: tuple[float, ...] = (0, 0, 0)
     hue_spread: float = 1.0  # large if its colour varies
-    usual_lead: float = 0.0  # the largest `Finder.lead_over` the right placement
     # Its targets' height, if no other step and no other object could be taken for it there.
     unique_at: float | None = None
+    largest_turn: float = pi  # of the gripper on its way to the target, as far as demos show
 
-    def near(self, surfaces: Surfaces, placement: Array) -> Array:
-        """The indices of the seen points that may be its own."""
-        inside = np.flatnonzero(self.reaches(surfaces.points, placement))
-        local = unplaced(surfaces.points[inside], placement)
-        return inside[np.isfinite(self._tree.query(local, distance_upper_bound=BAND)[0])]
+    def applies(self, was_open: bool, opens: bool, target: Array) -> bool:
+        """Whether a step to the pose `target` has its tilt and its use of the fingers."""
+        tilt = yaw_between(self.rotation, target[:3, :3])[1]
+        return (was_open, opens) == (self.was_open, self.opens) and tilt <= 2 * SAME_TILT
 
-    def reaches(self, points: Array, placement: Array) -> Array:
-        return remoteness(unplaced(points, placement), self.rotation) < REACH - BAND
+    def is_due_at(self, height: float) -> bool:
+        """Whether a step that it applies to can be no other than its own, by the height."""
+        return self.unique_at is not None and abs(self.unique_at - height) < SAME_LEVEL
 
-    def gaps(self, points: Array, placement: Array) -> Array:
-        """How far the points lie from it; infinity for those that are not even beside it."""
-        return self._whole.query(unplaced(points, placement), distance_upper_bound=_BESIDE)[0]
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether it holds all of its object, and so looks the same in any scene."""
+        return bool(self.encloses(self.core).mean() > 0.95)
 
     @property
-    def field(self) -> DistanceField:
-        return _field(self)
-
-    def evidence(self, surfaces: Surfaces, placement: Array) -> tuple[float, float]:
-        """The share of it that is seen, and of what can be judged, the share that is missing."""
-        return shares(surfaces.evidence(placed(self.probes, placement)))
-
-    def misfit(self, surfaces: Surfaces, gaps: Array, placement: Array) -> float:
-        """The share of it that is missing, plus that of the `gaps` that are just too wide."""
-        extra = np.isfinite(gaps) & (gaps > _ON)
-        return self.evidence(surfaces, placement)[1] + extra.sum() / (1 + np.isfinite(gaps).sum())
-
-    @cached_property
-    def _tree(self) -> KDTree:
-        return KDTree(self.core)
-
-    @cached_property
-    def _whole(self) -> KDTree:
-        return KDTree(np.concatenate([self.core, self.fringe]))
+    def is_round(self) -> bool:
+        """Whether its trials left its turn open."""
+        return bool(self.error[3, 3] > ROUGH**2)
 
     @cached_property
     def probes(self) -> Array:
-        return probes(self.core, self.rotation, _NEAREST)
+        return probes(self.core, self.rotation, _NEAREST_CELLS)
 
+    def encloses(self, points: Array) -> Array:
+        return remoteness(points, self.rotation) < REACH - BAND
 
-@lru_cache(32)  # each takes a few megabytes
-def _field(template: Template) -> DistanceField:
-    return DistanceField(np.concatenate([template.core, template.fringe]))
+    @cached_property
+    def tree(self) -> KDTree:
+        return KDTree(np.concatenate([self.core, self.fringe]))
+
+    @cached_property
+    def footprint(self) -> KDTree:
+        return KDTree(self.core[:, :2])
 
 
 def request_in(sentence: str) -> str:
@@ -105,11 +97,6 @@ def probes(points: Array, rotation: Array, nearest: float) -> Array:
     points = points[np.argsort(remoteness(points, rotation))]
     weights = np.cumsum(np.exp(-np.arange(len(points)) / nearest))
     return points[np.searchsorted(weights, (np.arange(_PROBES) + 0.5) / _PROBES * weights[-1])]
-
-
-def shares(evidence: Array) -> tuple[float, float]:
-    seen, missing = np.mean(evidence > 0), np.mean(evidence < 0)
-    return float(seen), float(missing / (seen + missing + 1e-9))
 
 
 def yaw_between(rotation: Array, wanted: Array) -> tuple[float, float]:

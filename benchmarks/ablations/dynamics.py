@@ -8,8 +8,8 @@ import roma
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from agents.learning.transitions import Transition
-from agents.learning.validation import spread_samples
+from agents.learning.episodes import spread_episodes
+from agents.learning.transitions import Transition, keyframe_transitions
 from agents.network.network import Inputs
 from agents.policy import Policy
 from maniegs.data.episode import Episode
@@ -25,7 +25,8 @@ def validator(
     policies: Sequence[Policy], episodes: Sequence[Episode]
 ) -> Callable[[], dict[str, float]]:
     policy = policies[0]
-    samples = spread_samples(episodes, policy.config, _SAMPLES)
+    chosen = spread_episodes(episodes, _SAMPLES)
+    samples = [step for each in chosen for step in keyframe_transitions(each, policy.config)]
 
     def validate() -> dict[str, float]:
         errors = np.array([chamfers(policy, sample, seed) for seed, sample in enumerate(samples)])

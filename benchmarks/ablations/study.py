@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from agents.acting.agent import load_for_evaluation
 from agents.checkpoint import read_policies
 from agents.config import load_config
 from agents.learning.episodes import read_demos
 from agents.learning.train import train
+from agents.loading import load_for_evaluation
 from benchmarks.ablations import dynamics
 from benchmarks.ablations.recorded import ERRORS, step_errors
 from benchmarks.ablations.rows import DISTURBANCES, RLBENCH

@@ -51,7 +51,8 @@ def _share_within_2cm(run: Path, val: Path) -> float:
     policy = read_policies(read_checkpoint(run), torch.device("cpu"))[0]
     errors = [
         ActionError.between(
-            policy.decide(sample.now.frame, sample.instructions[0], sample.step)[0], sample.action
+            policy.predict(sample.now.frame, sample.instructions[0], sample.step)[0].best()[0],
+            sample.action,
         )
         for demo in read_demos(val)
         for sample in keyframe_transitions(demo, policy.config)

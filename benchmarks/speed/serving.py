@@ -7,7 +7,7 @@ from threading import Thread
 import numpy as np
 from websockets.sync.client import connect
 
-from agents.acting.agent import load_for_evaluation
+from agents.loading import load_for_evaluation
 from benchmarks.speed.acting import SHIPPED
 from benchmarks.speed.timing import Ratio, spread
 from maniegs.data.episode import Episode

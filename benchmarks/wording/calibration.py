@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from agents.acting.confidence import HIT
 
 from agents import load_agent
-from agents.acting.confidence import HIT
 from benchmarks.wording.disturbances import DISTURBANCES
 from maniegs.base.console import track
 from maniegs.base.errors import InputError

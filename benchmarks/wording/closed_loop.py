@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from agents.acting.agent import Agent
+from agents.agent import Agent
 from agents.checkpoint import read_policies
 from agents.policy import Choice, Policy
 from benchmarks.wording.wordings import Wordings

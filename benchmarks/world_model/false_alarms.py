@@ -7,37 +7,34 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+import torch
 import typer
 
-from agents import load_world_model
-from agents.acting.foresight import Foresight
-from agents.migration import stored_config
+from agents.checkpoint import read_policies
+from agents.decision.monitor import Monitor
+from agents.policy import Policy
 from maniegs.base.tables import format_table
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
-from maniegs.perception.perception import Perception
-from maniegs.training.checkpoint import read_checkpoint
-from maniegs.world_model.model import WorldModel
+from maniegs.scene.scene import Scene
+from maniegs.training.checkpoint import read_trained
 
 
-def surprises(world: WorldModel, perception: Perception, episode: Episode) -> Iterator[bool]:
-    """After each step, as an agent with this `perception` would see it."""
-    foresight = Foresight(world, perception)
+def surprises(policy: Policy, episode: Episode) -> Iterator[bool]:
+    """After each step, as the policy's agent would see it."""
+    monitor = Monitor(policy.config, policy.world)
     for step, stop in enumerate(episode.stops):
-        seen = episode.observation(stop, perception.config.cameras)
-        views = perception.views(seen)
-        warnings = foresight.look(seen, views, perception.fused(views, seen))
+        scene = Scene(episode.observation(stop, policy.config.scene.cameras), policy.perception)
         if step:
-            yield bool(warnings)
+            yield bool(monitor.failures(scene))
         if step < len(episode.keyframes):
-            foresight.expect(episode.command(step))
+            monitor.expect(scene, episode.command(step))
 
 
 def main(run: Path, data: Path) -> None:
-    world, flags = load_world_model(run), defaultdict(list)
-    perception = Perception(stored_config(read_checkpoint(run)).scene)
+    policy, flags = read_policies(read_trained(run), torch.device("cpu"))[0], defaultdict(list)
     for episode in read_dataset(data):
-        flags[episode.task] += surprises(world, perception, episode)
+        flags[episode.task] += surprises(policy, episode)
     flags["all"] = [flag for own in flags.values() for flag in own]
     rows = [[task, sum(own), len(own)] for task, own in flags.items()]
     print(format_table(["task", "flagged", "steps"], rows))

@@ -28,6 +28,11 @@ def matrix_to_pose(matrix: Array) -> Array:
     return np.concatenate([matrix[:3, 3], Rotation.from_matrix(matrix[:3, :3]).as_quat()])
 
 
+def turn_between(pose: Array, other: Array) -> float:
+    """The angle between the axes of two poses [4, 4], in radians."""
+    return float(np.arccos(np.clip((np.sum(pose[:3, :3] * other[:3, :3]) - 1) / 2, -1, 1)))
+
+
 def transform_points(matrix: Array, points: Array) -> Array:
     """Each coordinate's values end up side by side, which speeds up this and most later work."""
     rows = matrix[:3, :3] @ np.reshape(points, (-1, 3)).T + matrix[:3, 3:]

@@ -18,6 +18,7 @@ _LEASH = np.array([0.015, 0.015, 0.015, 0.45])  # so far from the start costs as
 _YAWS = np.linspace(-np.pi, np.pi, 24, endpoint=False)
 _COARSE, _STRIDE = 2, 2  # cells of the field to one of a search's, and of those to a step
 _BEST = 3000  # placements of a search that are kept
+_MOST_ROUNDS = 40  # of a fit
 
 
 def yaw_matrix(angle: float) -> Array:
@@ -60,6 +61,14 @@ class DistanceField:
         local = unplaced(points, start)
         change = _climb(*self._grid(tolerance), local, 1.2 * tolerance, tolerance / 4)
         return composed(start, change)
+
+    def is_near(self, points: Array, placement: Array) -> Array:
+        """Which of the `points` lie within about a centimetre of the shape."""
+        cells = np.rint((unplaced(points, placement) - self._low) / _CELL).astype(np.intp)
+        # The grid's outermost cells are far from the shape.
+        return (
+            self._distances.take(np.ravel_multi_index(cells.T, self._distances.shape, "clip")) < 255
+        )
 
     def overlap(self, points: Array, placement: Array, tolerance: float) -> float:
         """About how many of the `points` lie on the shape."""
@@ -110,7 +119,9 @@ def _climb(
     """Compass search. A turn about the wrong axis needs a shift too, so both are tried at once."""
     best = np.zeros(4)
     most = _overlap(distances, low, rewards, points, best)
-    while step >= finest:
+    for _ in range(_MOST_ROUNDS):
+        if step < finest:
+            break
         before = most
         for move in range(29):
             trial = best.copy()

@@ -1,7 +1,8 @@
-"""Thinning points on a grid, and farthest-point sampling with each pick's neighbours."""
+"""Thinning and matching points, and farthest-point sampling with each pick's neighbours."""
 
 import numba
 import numpy as np
+from scipy.spatial import KDTree
 
 from maniegs.base.arrays import Array
 from maniegs.base.kernels import kernel
@@ -18,6 +19,11 @@ def cells_of(points: Array, side: float) -> Array:
 def one_per_cell(points: Array, side: float) -> Array:
     """The index of each cell's first point, in their order."""
     return np.sort(np.unique(cells_of(points, side), return_index=True)[1])
+
+
+def within(points: Array, others: Array, distance: float) -> Array:
+    """Which of the points lie so near to one of the others."""
+    return np.isfinite(KDTree(others).query(points, distance_upper_bound=distance)[0])
 
 
 @kernel(nogil=True)

@@ -10,6 +10,7 @@ from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation
 from maniegs.perception.frame import Cloud
 from maniegs.perception.parts import Part
+from maniegs.scene.scene import Scene
 from maniegs.world_model.model import WorldModel
 
 
@@ -17,9 +18,8 @@ def imagined_clouds(
     world: WorldModel, observation: Observation, plans: Sequence[Sequence[Array]]
 ) -> list[Cloud]:
     """The frame's Gaussians in the base's frame, and then as each plan of actions leaves them."""
-    views = world.perception.views(observation)
-    frame = world.perception.fused(views, observation)
-    start = world.with_grasp(world.sight_of(frame, views, observation).state)
+    scene = Scene(observation, world.perception)
+    frame, start = scene.frame, world.with_grasp(world.state_of(scene))
     hand = frame.cloud[frame.cloud.parts == Part.HAND]
     objects = Cloud(
         start.objects, torch.full((len(start.objects),), Part.OBJECT, dtype=torch.uint8)

@@ -3,7 +3,7 @@
 These are proposals. The dynamics learn when each holds, since a cabinet does not give way.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
@@ -14,8 +14,7 @@ from maniegs.base.arrays import Array
 from maniegs.base.kernels import kernel
 from maniegs.geometry.box import Box
 from maniegs.world_model.config import DynamicsConfig
-from maniegs.world_model.grasp import closed_opening
-from maniegs.world_model.state import Command, Hand, State
+from maniegs.world_model.state import Command, State
 
 _STRIDE = 0.004  # metres
 _MOST_STRIDES = 400
@@ -64,8 +63,8 @@ def sweep(state: State, command: Command, outline: tuple[Array, Array]) -> Array
     path = own @ axes.mT + (hand.tip + shares * travel)[:, None]
     if not hand.is_open or command.opens:
         return path
-    arrived = Hand(command.target, True, hand.opening)
-    closing = np.linspace(0, closed_opening(state.points, arrived) - hand.opening, _CLOSING_STRIDES)
+    closed = replace(hand, pose=command.target).closed_on(state.points)
+    closing = np.linspace(0, closed.opening - hand.opening, _CLOSING_STRIDES)
     inwards = np.pad(ways, ((0, len(tool)), (0, 0))) @ axes[-1].T
     return np.concatenate([path, path[-1] + closing[:, None, None] * inwards])
 

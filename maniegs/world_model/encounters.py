@@ -69,7 +69,7 @@ def _encounter(
     else:
         pushed = push(points, state.normals[members], min(support, lowest), path)
         gap = KDTree(points).query(close[:: len(close) // _PROBES + 1])[0].min()
-    lump = np.isin(state.segments.lumps, state.segments.lumps[members])
+    whole = np.isin(state.segments.components, state.segments.components[members])
     offsets, normals = points - points.mean(0), state.normals[members]
     travel = command.target[:3, 3] - hand.tip
     lengths = [gap, pushed.pressed, lowest - support, height, np.linalg.norm(pushed.shift)]
@@ -90,7 +90,7 @@ def _encounter(
         state.segments.large[members].mean(),
         np.log(np.linalg.norm(offsets, axis=1).max() / 0.05 + 0.2),
         np.log(len(members)) / 4,
-        np.log(lump.sum() / len(members)) / 2,
+        np.log(whole.sum() / len(members)) / 2,
         *np.tanh(np.array(lengths) / 0.02),
         *np.tanh(heights / 0.1),
         np.tanh(heights[1] / 0.02),

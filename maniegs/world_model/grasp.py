@@ -8,35 +8,16 @@ import torch
 from torch import Tensor, nn
 
 from maniegs.base.arrays import Array
-from maniegs.world_model.segments import segment_means
-from maniegs.world_model.state import Hand, State
+from maniegs.scene.hand import Hand
+from maniegs.scene.segments import segment_means
+from maniegs.world_model.state import State
 
-_FINGER_PAD = np.array([0.014, 0.006, 0.03])  # metres: beside, beyond and behind a fingertip
-_BEYOND_TIP = 0.006
 _SEEDS = 5
-_SHUT = 0.002  # metres: fingers so close together hold nothing
 _LENGTHS = (0.02, 0.07, 0.25)  # metres, at which an offset's features saturate
 _AT_HAND = 0.06  # metres
 _STRAY = 0.25
-_THRESHOLD = -1.5  # log odds: in a large lump, images show rest more readily than motion
+_THRESHOLD = -1.5  # log odds: in a large thing, images show rest more readily than motion
 _FEATURES, _WIDTH = 61, 96
-
-
-def between_fingers(points: Array, hand: Hand) -> Array:
-    x, y, z = hand.local(points).T
-    beside, beyond, behind = _FINGER_PAD
-    return (abs(x) < beside) & (abs(y) < hand.opening + beyond) & (z > -behind) & (z < _BEYOND_TIP)
-
-
-def closed_opening(points: Array, hand: Hand) -> float:
-    """Where the fingers would stop: at half the width of what is seen between them."""
-    across = hand.local(points[between_fingers(points, hand)])[:, 1]
-    return min(hand.opening, float(np.ptp(across)) / 2) if len(across) else 0.0
-
-
-def may_hold(hand: Hand) -> bool:
-    """Of fingers that were measured."""
-    return not hand.is_open and hand.opening > _SHUT
 
 
 def grasp_features(state: State) -> Tensor:
@@ -45,7 +26,7 @@ def grasp_features(state: State) -> Tensor:
     local = hand.local(points)
     distances = np.linalg.norm(local, axis=1)
     # By the fingers' whole travel, so that a measured grasp and a predicted one look alike.
-    between = between_fingers(points, Hand(hand.pose, False, 0.04))
+    between = Hand(hand.pose, False, state.finger_travel).between_fingers(points)
     seeds = np.argsort(distances + ~between)[: max(_SEEDS, between.sum())]
     # The gripper is symmetric, so each Gaussian sees the scene mirrored into one quadrant.
     mirror = np.column_stack([np.where(local[:, :2] < 0, -1, 1), np.ones(len(local))])
@@ -62,7 +43,7 @@ def grasp_features(state: State) -> Tensor:
         np.full((len(local), 1), hand.tip[2] - state.floor),
     ]
     others = [state.normals @ axes * mirror, state.normals[:, 2:], axes[2] * mirror]
-    for labels in (segments.pieces, segments.lumps):
+    for labels in (segments.regions, segments.components):
         middles = segment_means(local, labels)
         spreads = np.sqrt(segment_means((local - middles) ** 2, labels))
         lowest = np.full(len(labels), np.inf)  # what hangs in the air must be held
@@ -107,10 +88,10 @@ class Grasp(nn.Module):
             return state.held
         segments = state.segments
         held = self(grasp_features(state)).numpy() > np.where(segments.large, _THRESHOLD, 0)
-        shares = segment_means(held[:, None], segments.pieces)[:, 0]
+        shares = segment_means(held[:, None], segments.regions)[:, 0]
         # A few stray answers must not tear a thing apart. Only a clear part of it may come off.
         held = (shares > 1 - _STRAY) | (held & (segments.large | (shares > _STRAY)))
-        # The fingers cut what they hold into several lumps, and none of those can float.
+        # The fingers cut what they hold into several components, and none of those can float.
         near = np.linalg.norm(state.points - state.hand.tip, axis=1) < _AT_HAND
         aloft = near & (state.points[:, 2] > state.floor + _AT_HAND)
-        return held | (segment_means(aloft[:, None], segments.lumps)[:, 0] == 1)
+        return held | (segment_means(aloft[:, None], segments.components)[:, 0] == 1)

@@ -15,20 +15,18 @@ from maniegs.data.observation import Observation, check_numbers, check_observati
 from maniegs.geometry.poses import rigid_matrix, transform_points
 from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.perception.config import SceneConfig
-from maniegs.perception.frame import Frame
-from maniegs.perception.parts import LabelledView
 from maniegs.perception.perception import Perception
+from maniegs.scene.hand import Hand
+from maniegs.scene.scene import Scene
 from maniegs.world_model.config import DynamicsConfig
 from maniegs.world_model.contact import outline_of
 from maniegs.world_model.dynamics import Dynamics
 from maniegs.world_model.encounters import Encounter, encounters
-from maniegs.world_model.grasp import Grasp, closed_opening, may_hold
-from maniegs.world_model.sight import Sight
-from maniegs.world_model.state import Command, Hand, State
+from maniegs.world_model.grasp import Grasp
+from maniegs.world_model.state import Command, State
 from maniegs.world_model.surprise import surprise_at
 
 CELL = 0.008  # metres: its rules count Gaussians, so it always sees at this resolution
-_WIDEST = 0.04  # metres of a finger's position, unless the fingers are seen wider
 _SLIPPED = 0.03  # metres by which the fingers have left what they held
 
 
@@ -37,6 +35,7 @@ class WorldModelConfig:
     seed: int
     scene: SceneConfig
     dynamics: DynamicsConfig
+    finger_travel: float  # metres from the middle, as the demos' widest fingers show
 
 
 class Network(nn.Module):
@@ -66,7 +65,7 @@ class WorldModel:
 
     def observe(self, observation: Observation) -> State:
         """The scene as Gaussians. The observation needs no instruction."""
-        return self.with_grasp(self.look(self._checked(observation)).state)
+        return self.with_grasp(self.state_of(self._checked(observation)))
 
     def step(self, state: State, action: Array) -> State:
         """The same Gaussians, as the action would leave them."""
@@ -79,24 +78,18 @@ class WorldModel:
     def surprise(self, expected: State, observation: Observation) -> float:
         """From 0 to 1. Above 0.5, the action did not do what was expected."""
         _check_state(expected)
-        return surprise_at(expected, self.look(self._checked(observation))).size
+        return surprise_at(expected, self._checked(observation)).size
 
     @property
     def perception(self) -> Perception:
         return Perception(self.config.scene)
 
-    def look(self, observation: Observation) -> Sight:
-        views = self.perception.views(observation)
-        return self.sight_of(self.perception.fused(views, observation), views, observation)
-
-    def sight_of(self, frame: Frame, views: list[LabelledView], observation: Observation) -> Sight:
-        scene = self.config.scene
-        state = State.of(frame, observation, scene)
-        return Sight(state, views, scene.workspace)
+    def state_of(self, scene: Scene) -> State:
+        return State.of(scene, self.config.finger_travel)
 
     def with_grasp(self, state: State) -> State:
         return (
-            replace(state, held=self.network.grasp.held(state)) if may_hold(state.hand) else state
+            replace(state, held=self.network.grasp.held(state)) if state.hand.is_holding else state
         )
 
     @cached_property
@@ -105,8 +98,7 @@ class WorldModel:
 
     @torch.no_grad()
     def after(self, state: State, command: Command) -> State:
-        hand, held = state.hand, state.held
-        moved = state = replace(state, was_carrying=may_hold(hand))
+        moved, hand, held = state, state.hand, state.held
         if met := encounters(state, command, self.outline):
             poses = self.network.dynamics(Encounter.stack([body for _, body in met]))
             motions = [*map(rigid_matrix, poses.rotation.numpy(), poses.position.numpy())]
@@ -115,18 +107,16 @@ class WorldModel:
             held = held & (np.linalg.norm(lag) < _SLIPPED)
         arrived = replace(hand, pose=command.target)
         if command.opens:
-            opened = Hand(command.target, True, max(hand.opening, _WIDEST))
+            opened = Hand(command.target, True, state.finger_travel)
             return replace(moved, hand=opened, held=np.zeros_like(held)).let_go(state.held)
         if not hand.is_open:
             slipped = state.held & ~held
             arrived = replace(arrived, opening=0.0) if slipped.any() else arrived
             return replace(moved, hand=arrived, held=held).let_go(slipped)
-        closed = replace(
-            moved, hand=Hand(command.target, False, closed_opening(moved.points, arrived))
-        )
+        closed = replace(moved, hand=arrived.closed_on(moved.points))
         return replace(closed, held=self.network.grasp.held(closed))
 
-    def _checked(self, observation: Observation) -> Observation:
+    def _checked(self, observation: Observation) -> Scene:
         if isinstance(observation, Mapping):
             observation = {**observation, "instruction": "none"}
         check_observation(observation, self.cameras)
@@ -135,7 +125,7 @@ class WorldModel:
         }
         for doubt in diagnose(own, self.config.scene).findings:
             warnings.warn(doubt, stacklevel=3)
-        return observation
+        return Scene(observation, self.perception)
 
 
 def _check_state(state: State) -> None:

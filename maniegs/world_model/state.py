@@ -1,4 +1,4 @@
-"""What the world model knows of a scene, and what it is asked to do to it."""
+"""A scene as the world model moves it on, and what it is asked to do to it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,35 +7,13 @@ import numpy as np
 import torch
 
 from maniegs.base.arrays import Array
-from maniegs.data.observation import (
-    ACTION_IGNORE_COLLISIONS,
-    ACTION_OPEN,
-    ACTION_POSE,
-    Observation,
-)
+from maniegs.data.observation import ACTION_IGNORE_COLLISIONS, ACTION_OPEN, ACTION_POSE
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
-from maniegs.geometry.poses import pose_to_matrix, rigid_matrix
-from maniegs.perception.config import SceneConfig
-from maniegs.perception.frame import Frame
-from maniegs.world_model.segments import Segments, segment, tints_of
-
-# Metres by which the robot may stick out of its description, and so pass for an object.
-_STRAY_TIPS, _STRAY_ARM = 0.004, 0.02
-
-
-@dataclass(frozen=True, eq=False)
-class Hand:
-    pose: Array  # [4, 4]
-    is_open: bool
-    opening: float  # metres from the middle to each finger
-
-    @property
-    def tip(self) -> Array:
-        return self.pose[:3, 3]
-
-    def local(self, points: Array) -> Array:
-        return (points - self.tip) @ self.pose[:3, :3]
+from maniegs.geometry.poses import pose_to_matrix
+from maniegs.scene.hand import Hand
+from maniegs.scene.scene import Scene
+from maniegs.scene.segments import Segments, tints_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,30 +36,21 @@ class State:
     hand: Hand
     floor: float  # the table's height
     base: Array  # [4, 4], in the world
-    was_carrying: bool = False  # in the step that led here
+    finger_travel: float  # the `opening` of open fingers
 
     @classmethod
-    def of(cls, frame: Frame, observation: Observation, scene: SceneConfig) -> "State":
+    def of(cls, scene: Scene, finger_travel: float = 0) -> "State":
         """With nothing held."""
-        pose = rigid_matrix(frame.gripper.rotation.numpy(), frame.gripper.position.numpy())
-        hand = Hand(pose, bool(frame.grip[0] > 0.5), float(frame.grip[1]))
-        ahead = pose @ rigid_matrix(np.eye(3), np.array([0, 0, _STRAY_TIPS]))
-        seen, joints = frame.objects.means.numpy(), observation.get("joint_positions")
-        stray = scene.gripper.covers(seen, ahead, hand.opening)
-        if joints is not None:
-            stray |= scene.robot_arm.covers(seen, joints, _STRAY_ARM)
-        objects = frame.objects[(frame.objects.opacities > 0) & ~torch.from_numpy(stray)]
-        points, table_height = objects.means.double().numpy(), scene.table_height
-        if table_height is None:
-            table_height = float(np.quantile(points[:, 2], 0.01)) if len(points) else 0.0
+        count, hand = len(scene.points), scene.hand
         return cls(
-            objects=objects,
-            segments=segment(points, harmonics.to_rgb(objects.sh).numpy(), table_height),
-            held=np.zeros(len(points), dtype=bool),
-            travelled=np.zeros(len(points)),
+            objects=scene.objects,
+            segments=scene.segments,
+            held=np.zeros(count, dtype=bool),
+            travelled=np.zeros(count),
             hand=hand,
-            floor=table_height,
-            base=pose_to_matrix(observation["base_pose"]),
+            floor=scene.floor,
+            base=pose_to_matrix(scene.observation["base_pose"]),
+            finger_travel=max(finger_travel, hand.opening),
         )
 
     @cached_property

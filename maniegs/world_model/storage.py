@@ -18,6 +18,7 @@ from maniegs.training.checkpoint import (
 from maniegs.world_model.model import WorldModel, WorldModelConfig
 
 FOLDER = "world"
+_ASSUMED_IN_FORMAT_5 = {"finger_travel": 0.04}
 
 
 def find_checkpoint(run: Path) -> Checkpoint | None:
@@ -28,7 +29,7 @@ def find_checkpoint(run: Path) -> Checkpoint | None:
 
 def world_of(checkpoint: Checkpoint) -> WorldModel:
     with reading(checkpoint.path, "the world model's settings", KeyError, TypeError, ValueError):
-        stored = checkpoint.description["world_model"]
+        stored = _ASSUMED_IN_FORMAT_5 | checkpoint.description["world_model"]
     world = WorldModel.untrained(settings_from(WorldModelConfig, stored, checkpoint.path))
     # Up to format 5, an MLP to compare with was stored too.
     weights = {k: v for k, v in checkpoint.weights.items() if not k.startswith("baseline.")}

@@ -1,21 +1,21 @@
-"""How far what happened is from what was predicted."""
+"""How far what happened is from what was expected."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from maniegs.world_model.grasp import may_hold
-from maniegs.world_model.segments import FLAT
-from maniegs.world_model.sight import Sight
+from maniegs.geometry.poses import turn_between
+from maniegs.scene.hand import Hand
+from maniegs.scene.scene import Scene
+from maniegs.scene.segments import FLAT
 from maniegs.world_model.state import State
 
 SURPRISING = 0.5
 
 _SLACK, _SLACK_A_METRE = 0.02, 0.15  # metres, and more for each that a Gaussian was to travel
-_FEW_MISSING = 5  # Gaussians: so many are noise
+_SLACK_TURN = np.radians(20)
+_FEW_MISSING = 10  # Gaussians: so many are noise
 _MUCH_FOUND = 20  # more that are found do not excuse those that are missing
-_STOPPED_SHORT = 0.05  # metres
-_THICK = 0.004  # metres of a finger's position
 
 
 @dataclass(frozen=True)
@@ -24,28 +24,30 @@ class Surprise:
     cause: str  # a clause
 
 
-def surprise_at(expected: State, sight: Sight) -> Surprise:
+def surprise_at(expected: State, scene: Scene) -> Surprise:
     """The strongest of three signs."""
-    hand, seen = expected.hand, sight.state.hand
-    short = float(np.linalg.norm(seen.tip - hand.tip)) * expected.was_carrying
-    lost = may_hold(hand) and hand.opening > _THICK and not may_hold(seen)
+    lost = expected.hand.is_holding and not scene.hand.is_holding
     signs = [
-        _missing(expected, sight),
-        Surprise(0.9 * bool(lost), "the fingers should hold something, and are empty"),
-        Surprise(
-            short / (short + _STOPPED_SHORT),
-            f"what the gripper holds has stopped {100 * short:.0f} cm from its goal",
-        ),
+        _not_arrived(expected.hand, scene.hand),
+        Surprise(0.9 * lost, "the fingers should hold something, and are empty"),
+        _displaced(expected, scene),
     ]
     return max(signs, key=lambda sign: sign.size)
 
 
-def _missing(expected: State, sight: Sight) -> Surprise:
+def _not_arrived(expected: Hand, seen: Hand) -> Surprise:
+    short, turn = np.linalg.norm(seen.tip - expected.tip), turn_between(seen.pose, expected.pose)
+    miss = float(max(short / _SLACK, turn / _SLACK_TURN))
+    cause = f"the gripper stopped {1000 * short:.0f} mm and {np.degrees(turn):.0f}° from its goal"
+    return Surprise(miss / (miss + 1), cause)
+
+
+def _displaced(expected: State, scene: Scene) -> Surprise:
     """The body that is most plainly not where it should be."""
     slack = _SLACK + _SLACK_A_METRE * expected.travelled
-    found = sight.nearest(expected.points, expected.tints, slack.max(initial=0))[0] < slack
+    evidence = scene.evidence(expected.points, expected.tints, slack)
     raised = expected.points[:, 2] > expected.floor + FLAT  # what is left of a mark comes and goes
-    missing = raised & sight.in_view(expected.points) & ~found
+    found, missing = evidence > 0, raised & (evidence < 0)
     worst = Surprise(0.0, "")
     for members in expected.bodies:
         count = missing[members].sum()

@@ -12,9 +12,10 @@ from maniegs.base.console import track
 from maniegs.data.episode import Episode
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import pose_to_matrix, transform_points
-from maniegs.world_model.grasp import between_fingers
+from maniegs.scene.hand import Hand
+from maniegs.scene.scene import Scene
 from maniegs.world_model.model import WorldModel
-from maniegs.world_model.state import Command, Hand, State
+from maniegs.world_model.state import Command, State
 
 CHAIN = 4  # steps
 STILL = 0.005  # metres
@@ -59,10 +60,12 @@ def follows_fingers(state: State, commands: Sequence[Command]) -> list[Array]:
     """What is between closed fingers follows them: each such body, as a whole."""
     hand, places, bodies = state.hand, [state.points], state.segments.bodies
     for command in commands:
-        held = np.isin(bodies, bodies[between_fingers(places[-1], hand)]) & (not hand.is_open)
+        held = np.isin(bodies, bodies[hand.between_fingers(places[-1])]) & (not hand.is_open)
         carried = transform_points(command.target @ np.linalg.inv(hand.pose), places[-1])
         places.append(np.where(held[:, None], carried, places[-1]))
-        hand = Hand(command.target, command.opens, max(hand.opening, 0.04 * command.opens))
+        hand = Hand(
+            command.target, command.opens, state.finger_travel if command.opens else hand.opening
+        )
     return places[1:]
 
 
@@ -76,7 +79,9 @@ def motion_errors(episodes: Sequence[Episode], world: WorldModel) -> dict[str, A
     tallies: dict[str, dict[str, _Tally]] = defaultdict(lambda: defaultdict(_Tally))
     for episode in track([e for e in episodes if e.body_images is not None], "Scoring motion"):
         for step, stop in enumerate(episode.stops[:-1]):
-            state = world.look(episode.observation(stop, world.cameras)).state
+            state = world.state_of(
+                Scene(episode.observation(stop, world.cameras), world.perception)
+            )
             truth = true_places(episode, step, state, world.cameras)
             commands = [state.command(episode.command(step + n)) for n in range(len(truth))]
             for name, rollout in rollouts.items():

@@ -68,12 +68,12 @@ def test_a_frame_that_shows_nothing_of_the_workspace_is_refused(agent, observati
         agent.act(observation)
 
 
-def test_a_bare_table_still_gives_a_valid_action(agent, observation):
+def test_it_holds_at_a_bare_table(agent, observation):
     view = observation["cameras"]["front"]
     falls = pixel_rays(view["intrinsics"], 128, 128) @ -view["camera_to_world"][2, :3]
     view["depth"][:], view["rgb"][:] = (view["camera_to_world"][2, 3] - 0.75) / falls, 128
-    space = gymnasium.make("maniegs/Tabletop-v0", task="close_jar").action_space
-    assert first_action(agent, observation) in space
+    agent.reset()
+    assert agent.decide(observation).status == "hold"
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,9 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-import torch
 
 import envs  # noqa: F401 (registers the environments)
 from agents import load_agent
-from agents.network.heads.votes import Votes
 from agents.repertoire import read_repertoire, write_beside
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
@@ -73,14 +71,3 @@ def test_swapped_channels_are_told_from_a_lamp_and_a_tablecloth(doubts):
     assert not any(
         called_bgr(np.where(table, cloth, rgb)) for cloth in ([40, 70, 180], [30, 140, 60])
     )
-
-
-def test_the_votes_chance_of_a_hit_is_near_that_of_drawing_from_them():
-    shares, spreads = np.array([0.5, 0.3, 0.2]), np.array([0.004, 0.01, 0.005])
-    centres, rng = np.array([[0.003, 0, 0], [0, 0.008, 0], [0.2, 0, 0]]), np.random.default_rng(0)
-    drawn, directions = rng.choice(3, 20000, p=shares), rng.normal(size=(20000, 3))
-    lengths = rng.gamma(3, spreads[drawn]) / np.linalg.norm(directions, axis=1)
-    hits = np.linalg.norm(centres[drawn] + lengths[:, None] * directions, axis=1) < 0.03
-    weights, positions, spreads = (torch.tensor(x)[None] for x in (shares, centres, spreads))
-    votes = Votes(weights.log(), None, None, positions, spreads, None, None)
-    assert votes.chance_near(torch.zeros(1, 3), 0.03).item() == pytest.approx(hits.mean(), abs=0.02)

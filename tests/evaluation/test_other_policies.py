@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.acting.agent import load_for_evaluation
+from agents.loading import load_for_evaluation
 from maniegs.evaluation.policies import imported_policy
 from maniegs.evaluation.results import read_results
 from maniegs.serving.client import ServedActor

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from agents.acting.agent import _method
+from agents.loading import _method
 from maniegs.training.checkpoint import read_checkpoint
 from tests.support.results import report_of, write_results
 

@@ -11,7 +11,7 @@ from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from agents import load_agent
-from agents.acting.agent import load_for_evaluation
+from agents.loading import load_for_evaluation
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.evaluation.policies import imported_policy

@@ -17,7 +17,7 @@ def shipped():
 @pytest.fixture(scope="session")
 def untrained():
     config = load_config("cpu")
-    return WorldModel.untrained(WorldModelConfig(0, config.scene, config.dynamics))
+    return WorldModel.untrained(WorldModelConfig(0, config.scene, config.dynamics, 0.04))
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 
 from agents import load_agent, load_world_model
-from agents.migration import stored_config
+from agents.checkpoint import read_policies
 from benchmarks.world_model import false_alarms, obedience, surprises
 from examples import push_to_goal
 from maniegs import InputError
@@ -156,15 +156,15 @@ def test_what_sticks_out_of_the_arms_description_is_no_object(untrained, begun):
     world = replace(untrained, config=replace(untrained.config, scene=scene))
     seen = seen | {"joint_positions": np.zeros(1)}
     beyond = world.perception.frame(seen).objects.means.norm(dim=-1) - radius
-    kept = world.look(seen).state.objects.means.norm(dim=-1) - radius
+    kept = world.observe(seen).objects.means.norm(dim=-1) - radius
     assert (beyond < 0.02).any()
     torch.testing.assert_close(kept, beyond[beyond > 0.02])
 
 
-def test_the_moving_forearm_of_a_recorded_panda_is_no_surprise(shipped, recordings):
-    perception = Perception(stored_config(read_checkpoint(SHIPPED)).scene)
+def test_the_moving_forearm_of_a_recorded_panda_is_no_surprise(recordings):
+    policy = read_policies(read_checkpoint(SHIPPED), torch.device("cpu"))[0]
     for episode in read_dataset(recordings / "val/reach_and_drag")[:5]:
-        assert not any(islice(false_alarms.surprises(shipped, perception, episode), 2))
+        assert not any(islice(false_alarms.surprises(policy, episode), 2))
 
 
 def test_the_shipped_agent_perceives_a_frame_once(begun, monkeypatch):

@@ -6,7 +6,9 @@ from typing import Self
 
 from torch import Tensor
 
+from maniegs.base.arrays import Array
 from maniegs.base.records import TensorRecord
+from maniegs.geometry.poses import rigid_matrix
 from maniegs.geometry.rigid import Pose
 
 _CELL_SPREAD = 0.005  # metres, for a head that says nothing of its own error
@@ -25,6 +27,26 @@ class Action(TensorRecord):
 
 
 @dataclass(frozen=True, eq=False)
+class Mode:
+    """One goal of a prediction, as the decision takes it."""
+
+    pose: Array  # [4, 4]
+    flags: Array  # [2]
+    mass: float  # its probability
+    spread: float  # metres: the scale of the error that the network expects of it
+
+    @classmethod
+    def of(cls, action: Action, mass: float, spread: float) -> "Mode":
+        action = action.to("cpu")
+        pose = rigid_matrix(action.pose.rotation.numpy(), action.pose.position.numpy())
+        return cls(pose, action.flags.numpy(), mass, spread)
+
+    @property
+    def opens(self) -> bool:
+        return bool(self.flags[0])
+
+
+@dataclass(frozen=True, eq=False)
 class Prediction(TensorRecord, ABC):
     """A distribution over actions, as a mixture with one component for each token."""
 
@@ -37,17 +59,9 @@ class Prediction(TensorRecord, ABC):
     @abstractmethod
     def best(self) -> Action: ...
 
-    @abstractmethod
-    def chance_near(self, positions: Tensor, radius: float) -> Tensor:
-        """The probability [B] that it gives to the ball around each of the `positions` [B, 3]."""
-
-    def spread_at(self, position: Tensor) -> float:
-        """The scale of the error, in metres, that it expects of a goal near `position` [3]."""
-        return _CELL_SPREAD
-
-    def runners_up(self) -> list[tuple[Action, float]]:
-        """Other goals of a batch of one, each with its probability over that of the best."""
-        return []
+    def modes(self) -> list[Mode]:
+        """The separate goals of a batch of one, the likeliest first."""
+        return [Mode.of(self.best()[0], 1.0, _CELL_SPREAD)]
 
     def pooled(self, samplings: int) -> Self:
         """Merge each run of `samplings` predictions, all for one scene, into one mixture."""

@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, normalize, sof
 from agents.config import PolicyConfig
 from agents.network.heads.anchors import Anchors
 from agents.network.heads.faces import face_directions
-from agents.network.heads.prediction import Action, Prediction
+from agents.network.heads.prediction import Action, Mode, Prediction
 from maniegs.base.constants import constant
 from maniegs.encoder.config import EncoderConfig
 from maniegs.equivariant.algebra import to_vectors
@@ -28,7 +28,7 @@ _MIN_SPREAD, _SPREAD_UNIT = 0.003, 0.03
 _ROTATION_SPREAD = 0.2
 _NEARBY = (0.04, 0.04, 0.08)  # a target often hovers above the object that it concerns
 _POSITION_CLUSTER, _ROTATION_CLUSTER = 0.025, 0.27
-_SAME_GOAL, _RUNNERS_UP, _UNLIKELY = 0.035, 4, 0.01
+_SAME_GOAL, _MOST_MODES, _UNLIKELY = 0.035, 5, 0.01
 _LOSS_WEIGHTS = {"mixture": 0.3, "position": 30.0, "rotation": 0.5, "flags": 1.0, "nearby": 0.5}
 
 
@@ -75,29 +75,17 @@ class Votes(Prediction):
         flags = _mean(self.flag_logits.sigmoid(), members).round()
         return Action(Pose(rotation, _mean(self.positions, precise)), flags)
 
-    def spread_at(self, position: Tensor) -> float:
-        gaps = (self.positions - position.to(self.positions.device)).norm(dim=-1)
-        shares = (self.log_weights - 0.5 * (gaps / _POSITION_CLUSTER) ** 2).flatten().softmax(0)
-        return float(shares @ self.spreads.flatten())
-
-    def runners_up(self) -> list[tuple[Action, float]]:
-        rest, goals = self, []
-        for _ in range(1 + _RUNNERS_UP):
+    def modes(self) -> list[Mode]:
+        rest, modes = replace(self, log_weights=self.log_weights.log_softmax(1)), list[Mode]()
+        while len(modes) < _MOST_MODES and rest.log_weights.exp().sum() > _UNLIKELY:
             action = rest.best()
-            own = (self.positions - action.pose.position[:, None]).norm(dim=-1) < _SAME_GOAL
-            goals.append((action, float((rest.log_weights.exp() * own).sum())))
+            gaps = (self.positions - action.pose.position[:, None]).norm(dim=-1)
+            shares = (rest.log_weights - 0.5 * (gaps / _POSITION_CLUSTER) ** 2).softmax(1)
+            own = gaps < _SAME_GOAL
+            mass = max(float((rest.log_weights.exp() * own).sum()), _UNLIKELY**2)
+            modes.append(Mode.of(action[0], mass, float((shares * self.spreads).sum())))
             rest = replace(rest, log_weights=rest.log_weights.masked_fill(own, -torch.inf))
-            if rest.log_weights.exp().sum() <= _UNLIKELY * goals[0][1]:
-                break
-        return [
-            (action, weight / goals[0][1]) for action, weight in goals[1:] if weight and goals[0][1]
-        ]
-
-    def chance_near(self, positions: Tensor, radius: float) -> Tensor:
-        # A vote's error has a gamma-distributed length, and is mostly at right angles to its gap.
-        room = (radius**2 - (self.positions - positions[:, None]).square().sum(-1)).relu().sqrt()
-        inside = torch.special.gammainc(torch.full_like(room, 3), room / self.spreads)
-        return (self.log_weights.softmax(1) * inside).sum(1)
+        return modes
 
 
 class VotesHead(nn.Module):

@@ -8,13 +8,13 @@ from scipy.spatial.transform import Rotation
 
 from maniegs.base.arrays import Array
 from maniegs.geometry.poses import rigid_matrix, transform_points
+from maniegs.scene.hand import Hand
 from maniegs.world_model.contact import push, support_under, sweep
 from maniegs.world_model.learning.outcomes import Outcome
-from maniegs.world_model.state import Command, Hand, State
+from maniegs.world_model.state import Command, State
 
 _MISS_METRES, _CLEAR_MISS = (0.03, 0.12), 0.035
 _WAY_METRES, _WAY_RADIANS = (0.03, 0.3), 0.4
-_OPEN = 0.04
 _LONG_ENOUGH, _STRAIGHT = 0.03, 0.15  # metres and radians, of a recorded move
 _RELEASING = 0.4  # the share of made-up carries that end by letting go
 _ON_THE_TABLE, _RUN_UP = 0.015, (0.02, 0.08)  # metres
@@ -38,7 +38,9 @@ def other_outcomes(
     travel = recorded.reached[:3, 3] - state.hand.tip
     if recorded.in_play or np.linalg.norm(travel) < _LONG_ENOUGH or not recorded.moved[held].any():
         return
-    empty = replace(state, hand=Hand(state.hand.pose, True, _OPEN), held=np.zeros_like(held))
+    empty = replace(
+        state, hand=Hand(state.hand.pose, True, state.finger_travel), held=np.zeros_like(held)
+    )
     target = recorded.command.target if rng.random() < 0.5 else _elsewhere(state, rng)
     yield Outcome(empty, Command(target, True, True), np.zeros_like(state.points), target)
     turn = Rotation.from_matrix(recorded.reached[:3, :3] @ state.hand.pose[:3, :3].T)

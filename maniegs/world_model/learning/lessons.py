@@ -12,12 +12,12 @@ from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.base.records import TensorRecord
 from maniegs.geometry.poses import transform_points
+from maniegs.scene.hand import Hand
 from maniegs.world_model.encounters import Encounter, encounters
-from maniegs.world_model.grasp import between_fingers, grasp_features, may_hold
+from maniegs.world_model.grasp import grasp_features
 from maniegs.world_model.learning.counterfactuals import missed, other_outcomes
 from maniegs.world_model.learning.outcomes import MOVED, Outcome
 from maniegs.world_model.model import WorldModel
-from maniegs.world_model.state import Hand
 
 _GAUSSIANS, _PROBES = 160, 12  # that are kept of a grasp, and of a body
 _GRASP_BATCH, _BODY_BATCH = 1024, 256
@@ -70,9 +70,9 @@ def _grasps(outcome: Outcome, rng: np.random.Generator) -> Iterator[GraspLesson]
     carried = transform_points(outcome.reached @ np.linalg.inv(hand.pose), state.points)
     way = np.linalg.norm(carried - state.points, axis=1)
     lag = np.linalg.norm(carried - state.points - outcome.displacements, axis=1)
-    follows = (lag < _FOLLOWS * way) & (way > _TELLING) & may_hold(hand)
+    follows = (lag < _FOLLOWS * way) & (way > _TELLING) & hand.is_holding
     stays = (np.linalg.norm(outcome.displacements, axis=1) <= MOVED) & (way > _TELLING)
-    if not may_hold(hand):
+    if not hand.is_holding:
         empty = True
     elif follows.sum() >= _FEWEST:
         empty = _is_pushed(state.points[follows], hand, outcome.reached)
@@ -98,7 +98,7 @@ def _grasps(outcome: Outcome, rng: np.random.Generator) -> Iterator[GraspLesson]
 def _is_pushed(followers: Array, hand: Hand, reached: Array) -> bool:
     """Ahead of the fingers, and not between them. Some grippers push with theirs half closed."""
     ahead = (followers - hand.tip) @ (reached[:3, 3] - hand.tip) > 0
-    return ahead.mean() > _AHEAD and between_fingers(followers, hand).sum() < _FEWEST
+    return ahead.mean() > _AHEAD and hand.between_fingers(followers).sum() < _FEWEST
 
 
 def motion_lesson(

@@ -10,10 +10,9 @@ import numpy as np
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode
 from maniegs.geometry.poses import transform_points
-from maniegs.world_model.grasp import may_hold
-from maniegs.world_model.learning.registration import displacements
+from maniegs.scene.scene import Scene
+from maniegs.world_model.learning.flow import displacements
 from maniegs.world_model.model import WorldModel
-from maniegs.world_model.sight import Sight
 from maniegs.world_model.state import Command, State
 
 MOVED = 0.005  # metres
@@ -38,37 +37,34 @@ class Outcome:
 
 
 def recorded_outcomes(episode: Episode, world: WorldModel) -> Iterator[Outcome]:
-    sights = (world.look(episode.observation(stop, world.cameras)) for stop in episode.stops)
+    scenes = (Scene(episode.observation(s, world.cameras), world.perception) for s in episode.stops)
     untouched = None
-    for step, (now, then) in enumerate(pairwise(sights)):
-        state, command = now.state, now.state.command(episode.command(step))
-        outcome_of = partial(_outcome, command, then, _slides_out(now, then), episode.is_play)
+    for step, (now, then) in enumerate(pairwise(scenes)):
+        state = world.state_of(now)
+        command = state.command(episode.command(step))
+        outcome_of = partial(_outcome, command, now, then, episode.is_play)
         yield (outcome := outcome_of(state))
-        if untouched is not None and may_hold(state.hand):
+        if untouched is not None and state.hand.is_holding:
             # A rollout knows the object as it was before the hand came to hide it.
             yield outcome_of(replace(untouched, hand=state.hand))
         untouched = state if state.hand.is_open and not outcome.moved.any() else None
 
 
-def _outcome(command: Command, then: Sight, sliding: bool, in_play: bool, state: State) -> Outcome:
-    found, reached = displacements(state, then), then.state.hand.pose
-    if sliding:  # a drawer hides its own handle once it is out
+def _outcome(command: Command, now: Scene, then: Scene, in_play: bool, state: State) -> Outcome:
+    found, reached = displacements(state, then), then.hand.pose
+    if sliding := _slides_out(now, then):  # a drawer hides its own handle once it is out
         handle = np.linalg.norm(state.points - state.hand.tip, axis=1) < _HANDLE
         found[handle & np.isnan(found[:, 0])] = reached[:3, 3] - state.hand.tip
-    return Outcome(state, command, found, reached, sliding, not may_hold(then.state.hand), in_play)
+    return Outcome(state, command, found, reached, sliding, not then.hand.is_holding, in_play)
 
 
-def _slides_out(now: Sight, then: Sight) -> bool:
+def _slides_out(now: Scene, then: Scene) -> bool:
     """Whether the gripper draws out more than it was seen to hold, into what was empty space."""
-    start, after = now.state.hand, then.state
-    travel = after.hand.tip - start.tip
-    if not may_hold(start) or np.linalg.norm(travel) < _HANDLE:
+    start, travel = now.hand, then.hand.tip - now.hand.tip
+    if not start.is_holding or np.linalg.norm(travel) < _HANDLE:
         return False
-    shares = (after.points - start.tip) @ travel / (travel @ travel)
-    uncarried = transform_points(start.pose @ np.linalg.inv(after.hand.pose), after.points)
-    new, not_carried = (
-        np.isinf(now.nearest(earlier, after.tints, _MATCH)[0])
-        for earlier in (after.points, uncarried)
-    )
-    trailing = new & (shares > 0) & (shares < _TRAILING) & now.in_view(after.points)
-    return bool(trailing.sum() >= _DRAWN_OUT and (trailing & not_carried).sum() >= _UNEXPLAINED)
+    shares = (then.points - start.tip) @ travel / (travel @ travel)
+    uncarried = transform_points(start.pose @ np.linalg.inv(then.hand.pose), then.points)
+    was_there, was_held = (now.evidence(p, then.tints, _MATCH) for p in (then.points, uncarried))
+    trailing = (was_there < 0) & (shares > 0) & (shares < _TRAILING)
+    return bool(trailing.sum() >= _DRAWN_OUT and (trailing & (was_held < 1)).sum() >= _UNEXPLAINED)

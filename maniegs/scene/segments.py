@@ -12,31 +12,33 @@ from maniegs.base.arrays import Array
 _TOUCHING = 0.018  # metres: on a slanted surface, neighbours lie about two cells apart
 _SAME_TINT = 0.06
 FLAT = 0.005  # metres above the table
-_FURNITURE = 0.17  # metres from its middle: so large a lump carries other things
+_FURNITURE = 0.17  # metres from its middle: so large a thing carries other things
 
 
 @dataclass(frozen=True, eq=False)
 class Segments:
     """Labels [N] of the Gaussians."""
 
-    lumps: Array  # what touches
-    pieces: Array  # what touches and has one colour
-    bodies: Array  # a small lump, or a piece of a large one
-    large: Array  # whether its lump is, so that its body may be several things
+    components: Array  # what touches
+    regions: Array  # what touches and has one colour
+    bodies: Array  # a small component, or a region of a large one
+    large: Array  # whether its component is, so that its body may be several things
 
 
-def segment(points: Array, rgb: Array, floor: float) -> Segments:
+def segment(points: Array, tints: Array, floor: float) -> Segments:
     pairs = KDTree(points).query_pairs(_TOUCHING, output_type="ndarray")
     first, second = pairs.T
-    tints, flat = tints_of(rgb), points[:, 2] < floor + FLAT
+    flat = points[:, 2] < floor + FLAT
     alike = np.linalg.norm(tints[first] - tints[second], axis=1) < _SAME_TINT
     # A mark on the table is no part of the block that stands on it.
-    lumps = _components(pairs[alike | ~(flat[first] | flat[second])], len(points))
-    pieces = _components(pairs[alike], len(points))
+    components = _connected(pairs[alike | ~(flat[first] | flat[second])], len(points))
+    regions = _connected(pairs[alike], len(points))
     radii = np.zeros(len(points))
-    np.maximum.at(radii, lumps, np.linalg.norm(points - segment_means(points, lumps), axis=1))
-    large = radii[lumps] > _FURNITURE
-    return Segments(lumps, pieces, np.where(large, len(points) + pieces, lumps), large)
+    np.maximum.at(
+        radii, components, np.linalg.norm(points - segment_means(points, components), axis=1)
+    )
+    large = radii[components] > _FURNITURE
+    return Segments(components, regions, np.where(large, len(points) + regions, components), large)
 
 
 def tints_of(rgb: Array) -> Array:
@@ -50,6 +52,6 @@ def segment_means(values: Array, labels: Array) -> Array:
     return sums[labels] / np.bincount(labels)[labels, None]
 
 
-def _components(pairs: Array, count: int) -> Array:
+def _connected(pairs: Array, count: int) -> Array:
     graph = coo_array((np.ones(len(pairs), dtype=bool), tuple(pairs.T)), (count, count))
     return connected_components(graph, directed=False)[1]

@@ -13,7 +13,8 @@ from maniegs.geometry.sampling import one_per_cell
 from maniegs.perception.parts import LabelledView, Part
 
 _CELL = 0.002  # metres
-_ON_SURFACE = 0.007  # metres: about the distance between two pixels
+ON_SURFACE = 0.007  # metres: about the distance between two pixels
+SPARSE = 0.008  # metres between the points that a rough fit needs
 _IN_FRONT = 0.005  # metres
 
 
@@ -56,9 +57,19 @@ class Surfaces:
 
     def evidence(self, points: Array) -> Array:
         """1 where a surface is seen, -1 where there is seen to be none, and else 0."""
-        gaps = self._tree.query(points, distance_upper_bound=2 * _ON_SURFACE)[0]
+        gaps = self._tree.query(points, distance_upper_bound=2 * ON_SURFACE)[0]
         # A rim may slip between a camera's pixels, so it shows nothing that is finer than they are.
-        return np.where(gaps > self._seen_through(points), -1, gaps < _ON_SURFACE)
+        return np.where(gaps > self._seen_through(points), -1, gaps < ON_SURFACE)
+
+    def coverage(self, points: Array) -> tuple[float, float]:
+        """The share that is seen, and of those that can be judged, the share that is missing."""
+        evidence = self.evidence(points)
+        seen, missing = np.mean(evidence > 0), np.mean(evidence < 0)
+        return float(seen), float(missing / (seen + missing + 1e-9))
+
+    @cached_property
+    def sparse(self) -> Array:
+        return self.points[one_per_cell(self.points, SPARSE)]
 
     def _seen_through(self, points: Array) -> Array:
         """The width of the finest pixel that looks past each point, or infinity."""

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from agents.repertoire import Repertoire
+from agents.repertoire import Repertoire, Skill
 from maniegs.base.arrays import Array
-from maniegs.data.observation import Observation
 from maniegs.perception.frame import Frame
+from maniegs.scene.scene import Scene
 
 _CELL = 0.015  # metres
 _HEIGHTS = (0.012, 0.035, 0.07, 0.13, 0.22, 0.35, 0.5)  # above the table
 _FEW_CELLS = 8  # so many are noise
-_STRANGE = 3.0  # times the spread of the demos
+_NOVEL = 3.0  # times the spread of the demos
 
 _LEVELS = 16  # of a colour channel
 _USUAL_SHARE = 0.001  # of the demos' pixels
@@ -32,20 +32,23 @@ def outline(frame: Frame, table_height: float | None) -> Array:
     return np.log1p(np.bincount(cells % 16, minlength=len(_HEIGHTS) + 1) / _FEW_CELLS)
 
 
-def scene_doubts(observation: Observation, repertoire: Repertoire, strangeness: float) -> list[str]:
-    doubts = [
+def scene_warnings(scene: Scene, repertoire: Repertoire | None, skill: Skill | None) -> list[str]:
+    if repertoire is None:
+        return []
+    cameras = scene.observation["cameras"]
+    found = [
         f"Camera '{name}' seems to give BGR: its colours are those of the demos with red and blue "
         "swapped. Give RGB."
         for name, usual in repertoire.colours.items()
-        if name in observation["cameras"]
-        and looks_swapped(observation["cameras"][name]["rgb"], usual)
+        if name in cameras and looks_swapped(cameras[name]["rgb"], usual)
     ]
-    if strangeness > _STRANGE:
-        doubts.append(
+    shapes = outline(scene.frame, scene.perception.config.table_height)
+    if repertoire.novelty(shapes, skill) > _NOVEL:
+        found.append(
             "The scene is unlike those in the demos of this request: it has other objects, some "
             "are hidden, or a camera's pose is wrong."
         )
-    return doubts
+    return found
 
 
 def usual_colours(images: Sequence[Array]) -> list[list[int]]:

@@ -1,1 +1,0 @@
-"""From the network's choice to an action that the robot can take."""

@@ -1,0 +1,120 @@
+"""The agent that users run: observations in, decisions out. There is no other way to an action."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from agents.decision.monitor import Monitor
+from agents.decision.posterior import Posterior
+from agents.decision.presence import is_absent
+from agents.decision.search import candidates_in
+from agents.novelty import scene_warnings
+from agents.policy import Policy
+from agents.routing import Route, Router, checked
+from agents.warm_up import warm_up
+from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
+from maniegs.data.observation import Observation, check_observation, holding_action
+from maniegs.evaluation.rollout import Decision
+from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
+from maniegs.perception.checks.diagnosis import Diagnosis
+from maniegs.scene.scene import Scene
+
+
+@dataclass(eq=False)
+class _Task:
+    """A request that is being carried out."""
+
+    route: Route
+    monitor: Monitor
+    scene: Scene  # of its last step
+    step: int = 0
+
+
+class Agent:
+    """Made by `load_agent`. It counts its steps, so call `reset` before each episode."""
+
+    def __init__(self, policies: Sequence[Policy]) -> None:
+        self._policies, self._router = policies, Router(policies)
+        self.reset()
+
+    @property
+    def cameras(self) -> list[str]:
+        """Those of all its tasks. An observation must hold those of the task that it asks for."""
+        return list(dict.fromkeys(n for each in self._policies for n in each.config.scene.cameras))
+
+    def reset(self) -> None:
+        self._task: _Task | None = None
+        self._raised: set[str] = set()
+
+    def warm_up(self) -> None:
+        """Load and compile now what would slow the first decisions."""
+        for policy in self._policies:
+            warm_up(policy)
+
+    def act(self, observation: Observation) -> Array:
+        """x, y, z, qx, qy, qz, qw in the observation's world frame, open, ignore collisions.
+
+        What `decide` would warn of goes to Python's `warnings`, once an episode.
+        """
+        decision, caller = self.decide(observation), sys._getframe(1)
+        for text in decision.warnings:
+            if text not in self._raised:  # `warn` would show it once in the program's life
+                warnings.warn_explicit(
+                    text, UserWarning, caller.f_code.co_filename, caller.f_lineno
+                )
+                self._raised.add(text)
+        return decision.action
+
+    def decide(self, observation: Observation) -> Decision:
+        """Take a step as `act` does, and say whether to move, how sure it is, and what is amiss."""
+        task, scene, diagnosis = self._understand(observation)
+        policy, reading = task.route.policy, task.route.reading
+        failures = task.monitor.failures(scene)
+        noted = [*diagnosis.warnings, *reading.warnings, *failures]
+        if reasons := [*filter(None, [reading.refusal]), *diagnosis.faults]:
+            return _hold(observation, [*reasons, *noted])
+
+        modes = policy.predict(scene.frame, reading.sentence, task.step)[0].modes()
+        if not (modes and np.isfinite(modes[0].pose).all()):
+            raise InputError("observation: gives no finite action; are its lengths in metres?")
+        templates = policy.templates_for(reading.sentence)
+        candidates = candidates_in(scene, modes, templates, policy.weights)
+        posterior = Posterior(candidates, policy.weights, after_failure=bool(failures))
+        chosen, pose = posterior.choose(scene, policy.config)
+        noted += scene_warnings(scene, policy.repertoire, reading.skill)
+        if not task.step and is_absent(scene, reading.skill, templates, candidates, chosen):
+            reason = f'Something that "{reading.sentence}" needs is not in view.'
+            return _hold(observation, [reason, *noted])
+
+        in_world = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ pose)
+        action = np.concatenate([in_world, chosen.mode.flags])
+        task.monitor.expect(scene, action)
+        self._task, task.scene, task.step = task, scene, task.step + 1
+        return Decision(action, posterior.chance_near(pose[:3, 3]), noted)
+
+    def _understand(self, observation: Observation) -> tuple[_Task, Scene, Diagnosis]:
+        """A request is read once, in the scene where its task begins: later the arm hides things.
+
+        A task is left only when another moves, so it can go on after a "stop".
+        """
+        check_observation(observation, [])
+        if (task := self._task) and task.route.said == observation["instruction"]:
+            return (
+                task,
+                task.scene.followed_by(observation),
+                checked(observation, task.route.policy),
+            )
+        route, scene, diagnosis = self._router.route(observation)
+        return (
+            _Task(route, Monitor(route.policy.config, route.policy.world), scene),
+            scene,
+            diagnosis,
+        )
+
+
+def _hold(observation: Observation, reasons: list[str]) -> Decision:
+    return Decision(holding_action(observation), 0.0, reasons, "hold")

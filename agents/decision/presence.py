@@ -1,0 +1,53 @@
+"""Whether the things that a request concerns are in the scene where its task begins."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from agents.decision.candidates import Candidate
+from agents.novelty import outline
+from agents.repertoire import Skill
+from agents.templates.fit import Fit
+from agents.templates.template import Template
+from maniegs.scene.scene import Scene
+
+_MOST_SEARCHES = 8
+_ANOTHER_SHAPE = 0.25  # of a residual, beyond the usual one; noise and clutter stay below it
+_DESPITE_A_FIT = 4.0  # times the demos' spread
+
+
+def is_absent(
+    scene: Scene,
+    skill: Skill | None,
+    templates: Sequence[Template],
+    candidates: Sequence[Candidate],
+    chosen: Candidate,
+) -> bool:
+    """A large thing is missed in the scene's outline, and a small one by its templates."""
+    confirmed = chosen.fit is not None and chosen.fit.excess_residual < 1
+    if skill and _shortfall(scene, skill) > skill.spread * (_DESPITE_A_FIT if confirmed else 1):
+        return True
+    if confirmed or not scene.hand.is_open:
+        return False
+    small = [each for each in templates if each.was_open and each.is_whole]
+    needed = [each for each in small if each.unique_at is not None and not each.opens] or small
+    if not needed or any(_matches(c.fit) for c in candidates if c.fit and c.fit.template in needed):
+        return False
+    return not any(_is_anywhere(each, scene) for each in needed[:_MOST_SEARCHES])
+
+
+def _shortfall(scene: Scene, skill: Skill) -> float:
+    """Of its outline, beside the nearest demo's. Clutter only adds, and so does not count."""
+    seen = outline(scene.frame, scene.perception.config.table_height)
+    return float(np.linalg.norm((skill.outlines - seen).clip(0), axis=1).min())
+
+
+def _is_anywhere(template: Template, scene: Scene) -> bool:
+    on_the_table = scene.floor + scene.perception.config.table_margin - template.core[:, 2].min()
+    height = on_the_table if template.unique_at is None else template.unique_at
+    found = scene.locate(template, np.array([0, 0, height, 0]), np.inf)
+    return any(_matches(Fit.at(template, scene.standing, placement)) for placement in found)
+
+
+def _matches(fit: Fit) -> bool:
+    return fit.residual < fit.template.usual_residual + _ANOTHER_SHAPE

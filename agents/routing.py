@@ -1,0 +1,64 @@
+"""Which of an agent's policies a request is for, and what it says in that policy's words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agents.novelty import outline
+from agents.policy import Policy
+from agents.wording.palette import Palette
+from agents.wording.reader import Reader, Reading
+from maniegs.base.errors import InputError
+from maniegs.data.observation import Observation, check_observation
+from maniegs.perception.checks.diagnosis import Diagnosis, diagnose
+from maniegs.scene.scene import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    said: str
+    policy: Policy
+    reading: Reading
+
+
+def checked(observation: Observation, policy: Policy) -> Diagnosis:
+    """Of the policy's own cameras. Raises `InputError` for what cannot be right."""
+    config = policy.config.scene
+    check_observation(observation, config.cameras)
+    cameras = {name: observation["cameras"][name] for name in config.cameras}
+    return diagnose(observation | {"cameras": cameras}, config)
+
+
+class Router:
+    def __init__(self, policies: Sequence[Policy]) -> None:
+        self._policies, newest = policies, policies[0]
+        skills = [skill for policy in policies for skill in policy.skills]
+        self.reader = Reader(skills, newest.text, newest.config.text)
+
+    def route(self, observation: Observation) -> tuple[Route, Scene, Diagnosis]:
+        """Policies may differ in cameras and robot, so only its own scene can confirm one."""
+        said, errors, read = observation["instruction"], dict[Policy | None, InputError](), []
+        for policy in self._policies:
+            try:
+                diagnosis = checked(observation, policy)
+            except InputError as error:
+                errors[policy] = error
+                continue
+            scene = Scene(observation, policy.perception)
+            palette = Palette.of(scene.frame, scene.views[0].rgb)
+            shapes = outline(scene.frame, policy.config.scene.table_height)
+            reading = self.reader.read(said, palette, shapes)
+            read.append((Route(said, policy, reading), scene, diagnosis))
+            if self._owner(reading) is policy:
+                return read[-1]
+        if not read:
+            raise errors[self._policies[0]]
+        route, scene, diagnosis = read[0]
+        if (owner := self._owner(route.reading)) in errors:
+            raise errors[owner]
+        if owner:
+            unclear = Reading(said, f'"{said}" is not clearly any one of the taught tasks.')
+            route = Route(said, route.policy, unclear)
+        return route, scene, diagnosis
+
+    def _owner(self, reading: Reading) -> Policy | None:
+        return next((p for p in self._policies if any(s is reading.skill for s in p.skills)), None)

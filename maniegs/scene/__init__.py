@@ -1,0 +1,1 @@
+"""What one observation shows, for the templates, the world model and the monitor alike."""

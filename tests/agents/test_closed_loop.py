@@ -1,0 +1,97 @@
+"""The gate: a policy that is trained in seconds must solve new scenes, and hold when it should."""
+
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+
+import envs  # noqa: F401 (registers the environments)
+from agents import load_agent
+from agents.config import load_config
+from agents.decision.terms import DEFAULT_WEIGHTS
+from agents.learning.train import train
+from envs.collect import collect
+from envs.simulators import find_simulator
+from maniegs.evaluation.rollout import roll_out
+from maniegs.evaluation.scenes import scene_seed
+from maniegs.training.checkpoint import read_checkpoint
+
+TASKS = ["close_jar", "open_drawer"]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gate")
+    collect(find_simulator("tabletop"), TASKS, 10, folder / "data", cameras=["front"])
+    config = load_config("demo", ["train.steps=400", "train.batch_size=12", "augment.mess=0"])
+    return train(config, folder / "data", folder / "run", None, torch.device("cpu"))
+
+
+@pytest.fixture
+def agent(run):
+    return load_agent(run, "cpu")
+
+
+def start(task, number=0):
+    env = gymnasium.make("maniegs/Tabletop-v0", task=task)
+    return env, env.reset(seed=scene_seed("val", 0, task, number))[0]
+
+
+def assert_holds(decision, seen, reason):
+    assert decision.status == "hold"
+    np.testing.assert_array_equal(
+        decision.action[:8], [*seen["gripper_pose"], seen["gripper_open"]]
+    )
+    assert reason in decision.warnings[0]
+
+
+def test_it_solves_most_new_scenes_and_seldom_warns_in_those(agent):
+    rollouts = [
+        roll_out(start(task)[0], agent, scene_seed("val", 0, task, number))
+        for task in TASKS
+        for number in range(8)
+    ]
+    solved = [rollout for rollout in rollouts if rollout.success]
+    assert len(solved) >= 14
+    assert sum(any(d.warnings for d in rollout.decisions) for rollout in solved) <= 2
+
+
+def test_its_decision_has_weights_of_its_own(run, agent):
+    stored = read_checkpoint(run).description["decision"]
+    assert agent._policies[0].weights._asdict() == stored != DEFAULT_WEIGHTS._asdict()
+
+
+@pytest.mark.parametrize("said", ["stop", "Halt!", "do not {}", "make me a coffee"])
+def test_a_refusal_holds_the_grip_and_the_task_then_goes_on(agent, said):
+    env, seen = start("close_jar")
+    plain = roll_out(env, agent, scene_seed("val", 0, "close_jar", 0))
+    agent.reset()
+    for seen, action in zip(plain.observations[:4], plain.actions, strict=False):
+        refused = seen | {"instruction": said.format(seen["instruction"])}
+        assert_holds(agent.decide(refused), seen, "")
+        np.testing.assert_array_equal(agent.decide(seen).action, action)
+    assert not seen["gripper_open"]
+
+
+def test_it_holds_in_the_scene_of_another_task_and_moves_once_its_own_is_there(agent):
+    drawer, jar = start("open_drawer")[1], start("close_jar")[1]
+    assert_holds(agent.decide(jar | {"instruction": drawer["instruction"]}), jar, "not in view")
+    assert agent.decide(drawer).status == "move"
+
+
+def test_it_holds_for_an_observation_that_disagrees_with_itself(agent):
+    seen = start("close_jar")[1]
+    seen["cameras"]["front"]["camera_to_world"][2, 3] += 0.06
+    assert_holds(agent.decide(seen), seen, "camera 'front'")
+
+
+def test_act_warns_in_every_episode(agent):
+    seen = start("close_jar")[1] | {"instruction": "stop"}
+    with warnings.catch_warnings(record=True, action="default") as shown:
+        for _ in range(3):
+            agent.reset()
+            for _ in range(2):
+                agent.act(seen)
+    assert len(shown) == 3
