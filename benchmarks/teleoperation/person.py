@@ -34,6 +34,7 @@ class Demonstration:
     stream: list[dict]  # observations without `gripper_open`
     expert: np.ndarray  # [K, 8]: where the expert's gripper is after each action, and if open
     success: bool
+    touching: np.ndarray  # [T]: whether the gripper, or what it holds, touches anything else
 
 
 def demonstrate(task, seed, person=None, cameras=()):
@@ -45,7 +46,7 @@ def demonstrate(task, seed, person=None, cameras=()):
     step = simulation.model.opt.timestep
     poses, fingers = _commands(simulation.gripper_pose, route, person, step, rng)
 
-    stream, success = [], False
+    stream, touching, success = [], [], False
     for tick, (pose, finger) in enumerate(zip(poses, fingers, strict=True)):
         simulation.data.mocap_pos[0], simulation.data.mocap_quat[0] = pose[:3], pose[3:]
         simulation.data.ctrl[:], simulation.is_open = finger, finger > (_OPEN + _CLOSED) / 2
@@ -53,6 +54,7 @@ def demonstrate(task, seed, person=None, cameras=()):
         if tick * step * person.fps >= len(stream):
             env.task.watch(simulation)
             success = env.task.succeeded(simulation)
+            touching.append(_touches(simulation))
             jitter = rng.normal(0, person.jitter * _OPEN)
             stream.append(
                 {
@@ -63,7 +65,17 @@ def demonstrate(task, seed, person=None, cameras=()):
                     "instruction": info["instructions"][0],
                 }
             )
-    return Demonstration(stream, expert, success)
+    return Demonstration(stream, expert, success, np.array(touching))
+
+
+def _touches(simulation):
+    bodies, own = simulation.model.geom_bodyid, simulation._on_gripper
+    if simulation.holds_something():
+        own = own | np.isin(bodies, list(simulation._touched_bodies(simulation.data)))
+    pairs = own[simulation.data.contact.geom]
+    jointed = simulation.model.body_dofnum[simulation.model.body_weldid[bodies[own]]] == 1
+    is_hinged = (jointed & ~simulation._on_gripper[own]).any()  # a drawer or a tap
+    return bool(is_hinged or (pairs[:, 0] != pairs[:, 1]).any())
 
 
 def _route(env, seed):

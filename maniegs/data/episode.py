@@ -21,6 +21,8 @@ from maniegs.data.observation import (
 ViewLoader = Callable[[], View]
 
 _STILL_METRES, _STILL_QUATERNION = 0.005, 0.01
+_ROUNDED = 0.1
+_MEASURED = ("base_pose", "gripper_pose", "finger_positions", "joint_positions", "gripper_open")
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,9 @@ class Episode:
         check_poses(self.source, "base_pose", self.base_pose)
         check_poses(self.source, "gripper_pose", self.gripper_pose, (frames,))
         check_numbers(self.source, "gripper_open", self.gripper_open, (frames,))
+        for flag in (0, 1):  # a gripper's report of 0.02 means closed, to all that compare them
+            near = np.abs(self.gripper_open - float(flag)) <= _ROUNDED
+            object.__setattr__(self, "gripper_open", np.where(near, flag, self.gripper_open))
         check_numbers(self.source, "ignore_collisions", self.ignore_collisions, (frames,))
         check_numbers(self.source, "finger_positions", self.finger_positions, (frames, 2))
         if (joints := self.joint_positions) is not None:
@@ -154,6 +159,28 @@ class Episode:
         if self.scene is not None:
             return self.scene.fingerprint()
         return _digest(self.gripper_pose.astype("<f8").tobytes())
+
+
+def difference(first: Episode, second: Episode) -> str | None:
+    """The first part in which two demos differ, if any does."""
+    for name in ("task", "instructions", *_MEASURED, "keyframes"):
+        if not _alike(getattr(first, name), getattr(second, name)):
+            return name
+    if {*first.views} != {*second.views}:
+        return "cameras"
+    for camera, loaders in first.views.items():
+        for frame, load in loaders.items():
+            ours, theirs = dict(load()), dict(second.views[camera].get(frame, dict)())
+            if names := [name for name in ours if not _alike(ours[name], theirs.get(name))]:
+                return f"the {names[0]} of camera '{camera}'"
+    flags = (episode.ignore_collisions[episode.keyframes] for episode in (first, second))
+    return None if _alike(*flags) else "ignore_collisions"
+
+
+def _alike(first: object, second: object) -> bool:
+    if not (isinstance(first, np.ndarray) and isinstance(second, np.ndarray)):
+        return np.array_equal(np.asarray(first), np.asarray(second))
+    return first.shape == second.shape and np.allclose(first, second, atol=1e-6, equal_nan=True)
 
 
 def loaders_of(seen: Mapping[int, Mapping[str, View]]) -> dict[str, dict[int, ViewLoader]]:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
-from io import BytesIO
+from io import FileIO
+from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -12,13 +14,14 @@ import h5py
 import numpy as np
 
 from maniegs.base.errors import InputError, reading
-from maniegs.base.files import check_format, write_bytes
+from maniegs.base.files import check_format, written_whole
 from maniegs.base.limits import check_limit
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import View, check_view
 
 FORMAT, FORMAT_VERSION = "maniegs-episode", 2
 SUFFIXES = (".h5", ".hdf5")
+REPLACED = ".replaced"
 
 _STATE = ("base_pose", "gripper_pose", "gripper_open", "finger_positions", "ignore_collisions")
 _OPTIONAL = ("joint_positions", "random_state", "commands", "body_poses", "body_images")
@@ -27,10 +30,10 @@ _FAULTS = (KeyError, TypeError, ValueError, IndexError, AttributeError, RuntimeE
 
 
 def write_episode(path: Path, episode: Episode) -> None:
+    """It holds one image in memory at a time."""
     if not episode.views:
         raise InputError(f"{path}: an episode needs at least one camera")
-    # HDF5 cannot close a file on a full disk, so it writes to memory.
-    with h5py.File(content := BytesIO(), "w") as file:
+    with written_whole(path) as hidden, _Disk(hidden, "w+") as disk, h5py.File(disk, "w") as file:
         file.attrs.update(
             format=FORMAT,
             format_version=FORMAT_VERSION,
@@ -56,14 +59,63 @@ def write_episode(path: Path, episode: Episode) -> None:
             if key != camera:
                 group.attrs["camera_name"] = camera
             group["frames"] = frames = sorted(loaders)
-            views: list[Any] = [loaders[frame]() for frame in frames]
-            for name in _VIEW:
-                stacked = np.stack([view[name] for view in views])
-                chunks = (1, *stacked.shape[1:])
-                group.create_dataset(
-                    name, data=stacked, chunks=chunks, compression="gzip", fletcher32=True
-                )
-    write_bytes(path, content.getvalue())
+            for row, frame in enumerate(frames):
+                _write_view(f"{episode.source}, frame {frame}", group, row, loaders[frame]())
+                disk.check()
+
+
+def set_aside(path: Path) -> Path:
+    """Move an episode file into a folder beside it that no command reads. Returns its new path."""
+    (folder := path.parent / REPLACED).mkdir(exist_ok=True)
+    places = (folder / f"{path.stem}.{number}{path.suffix}" for number in count(1))
+    return path.rename(next(place for place in places if not place.exists()))
+
+
+def _write_view(source: str, group: h5py.Group, row: int, view: Any) -> None:
+    for name in _VIEW:
+        values = np.asarray(view[name])
+        if not row:
+            shape, chunks = (len(group["frames"]), *values.shape), (1, *values.shape)
+            dtype = values.dtype if name in ("rgb", "depth") else np.result_type(values, np.float32)
+            group.create_dataset(
+                name, shape, dtype, chunks=chunks, compression="gzip", fletcher32=True
+            )
+        if values.shape != (first := group[name].shape[1:]):
+            raise InputError(f"{source}: {name} has shape {values.shape}, but {first} at first")
+        group[name][row] = values
+
+
+class _Disk(FileIO):
+    """HDF5 cannot close a file on a full disk, so a failure to write is kept from it until then."""
+
+    failure: OSError | None = None
+
+    def write(self, content: Any) -> int:
+        rest = whole = memoryview(content).cast("B")
+        with self._deferring():
+            while rest:
+                rest = rest[super().write(rest) :]
+        return len(whole)
+
+    def truncate(self, size: int | None = None) -> int:
+        with self._deferring():
+            super().truncate(size)
+        return size or 0
+
+    def check(self) -> None:
+        if self.failure:
+            raise self.failure
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        self.check()
+
+    @contextmanager
+    def _deferring(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as failure:
+            self.failure = self.failure or failure
 
 
 def read_episode(path: Path) -> Episode:

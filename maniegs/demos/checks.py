@@ -8,6 +8,7 @@ import numpy as np
 from maniegs.base.console import track, warn
 from maniegs.base.errors import InputError
 from maniegs.data.episode import Episode
+from maniegs.demos.alignment import misaligned
 from maniegs.geometry.poses import pose_to_matrix, transform_points
 from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.perception.config import SceneConfig
@@ -35,6 +36,11 @@ def doubts_about_episode(
         for doubt in diagnose(seen, config, source).findings:
             doubts.setdefault(_kind_of(doubt), f"{source}: {doubt}")
     return [*doubts.values(), *_about_actions(episode, config)]
+
+
+def doubts_about_colour(episode: Episode) -> list[str]:
+    found = filter(None, (misaligned(episode, camera) for camera in episode.views))
+    return [f"{episode.source}: {fault}; have the camera's driver align them" for fault in found]
 
 
 def check_for_training(episodes: Sequence[Episode], config: SceneConfig) -> None:

@@ -6,17 +6,20 @@ from dataclasses import replace
 from itertools import pairwise
 from operator import length_hint
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
-from maniegs.data.episode import Episode, loaders_of
-from maniegs.data.episode_file import SUFFIXES, write_episode
+from maniegs.data.episode import Episode, difference, loaders_of
+from maniegs.data.episode_file import SUFFIXES, read_episode, set_aside, write_episode
+from maniegs.data.keyframes.outliers import wild_poses
 from maniegs.data.keyframes.selection import looks_dense, select_keyframes
 from maniegs.data.observation import Observation, check_numbers, check_observation
-from maniegs.demos.checks import doubts_about_episode
+from maniegs.demos.checks import doubts_about_colour, doubts_about_episode
+from maniegs.demos.contacts import contact_flags
 
 
 def write_demo(
@@ -33,7 +36,8 @@ def write_demo(
     With `fps`, the observations are a dense recording at that rate, and its keyframes are found.
     Only their images are looked at, and `gripper_open` may be continuous or left out.
     `phrasings` are other wordings of the instruction. `ignore_collisions` has a flag for each
-    observation after the first.
+    observation after the first. By default, a dense recording's are set for motions in contact.
+    Another demo that is at `path` already is kept in the folder `.replaced` beside it.
     """
     path = Path(path)
     if path.suffix.lower() not in SUFFIXES:
@@ -48,7 +52,21 @@ def write_demo(
     for doubt in episode.warnings:
         warnings.warn(doubt, stacklevel=2)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_episode(path, episode)
+    if not path.is_file():
+        write_episode(path, episode)
+    elif not _holds(path, episode):
+        with TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+            write_episode(written := Path(folder, path.name), episode)
+            kept = set_aside(path)
+            written.rename(path)
+        warnings.warn(f"{path}: held another demo, which is now {kept}", stacklevel=2)
+
+
+def _holds(path: Path, episode: Episode) -> bool:
+    try:
+        return not difference(read_episode(path), episode)
+    except InputError:
+        return False
 
 
 def demo_episode(
@@ -66,9 +84,7 @@ def demo_episode(
         raise InputError(f"{path}: observations must be a list, with one for each frame")
     if (actions := len(observations := list(observations)) - 1) < 1:
         raise InputError(f"{path}: needs an observation of the start, and one after each action")
-    # The keyframes of a dense recording trace the person's way round obstacles and into contact,
-    # which a planner should follow and not avoid.
-    flags = [fps is not None] * actions if ignore_collisions is None else ignore_collisions
+    flags = [False] * actions if ignore_collisions is None else ignore_collisions
     check_numbers(path, "ignore_collisions", flags, (length_hint(flags, actions),))
     if len(flags) != actions:
         raise InputError(f"{path}: {len(flags)} ignore_collisions flags for {actions} actions")
@@ -81,7 +97,10 @@ def demo_episode(
     _check_alike(path, {frame: observations[frame] for frame in (0, *keyframes)})
     instructions = [observations[0]["instruction"], *phrasings]
     episode = episode_of(str(path), task, observations, instructions, flags, keyframes)
-    return replace(episode, warnings=tuple(doubts_about_episode(episode, None)))
+    doubts = [*doubts_about_episode(episode, None), *doubts_about_colour(episode)]
+    if fps is not None and ignore_collisions is None:
+        episode = replace(episode, ignore_collisions=contact_flags(episode))
+    return replace(episode, warnings=tuple(doubts))
 
 
 def episode_of(
@@ -119,6 +138,9 @@ def _with_keyframes(path: Path, stream: Sequence[Any], fps: float) -> tuple[list
     left_out = {"cameras": {}} if reported else {"cameras": {}, "gripper_open": 0.0}
     states: list[Any] = [{**seen, **left_out} for seen in stream]
     _check_alike(path, dict(enumerate(states)))
+    sound = np.flatnonzero(~wild_poses(_series(states, "gripper_pose")))
+    sources = sound[np.searchsorted(sound, np.arange(len(states))).clip(max=len(sound) - 1)]
+    states = [dict(states[frame]) for frame in sources]  # the next sound row stands for a wild one
     keyframes, is_open = select_keyframes(
         str(path),
         _series(states, "gripper_pose"),
@@ -129,7 +151,7 @@ def _with_keyframes(path: Path, stream: Sequence[Any], fps: float) -> tuple[list
     for state, flag in zip(states, is_open, strict=True):
         state["gripper_open"] = flag
     for frame in (0, *keyframes):
-        states[frame]["cameras"] = stream[frame].get("cameras")
+        states[frame]["cameras"] = stream[sources[frame]].get("cameras")
     return states, keyframes
 
 

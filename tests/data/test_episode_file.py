@@ -1,3 +1,6 @@
+import tracemalloc
+from dataclasses import replace
+
 import h5py
 import numpy as np
 import pytest
@@ -65,3 +68,13 @@ def test_a_newer_version_is_refused(path):
         file.attrs["format_version"] = 99
     with pytest.raises(InputError, match="format version 99 is newer"):
         read_episode(path)
+
+
+def test_writing_holds_one_image_at_a_time(episode, tmp_path):
+    view, noise = episode.views["front"][0](), np.random.default_rng(0).random((128, 128))
+    views = {"front": dict.fromkeys(range(60), lambda: view | {"depth": noise})}
+    tracemalloc.start()
+    write_episode(tmp_path / "long.h5", replace(episode, views=views))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10 * noise.nbytes < (tmp_path / "long.h5").stat().st_size / 5

@@ -6,6 +6,7 @@ from benchmarks.teleoperation.measures import found_actions, matches, replays
 from benchmarks.teleoperation.person import demonstrate
 from examples import own_robot
 from maniegs import InputError, write_demo
+from maniegs.data.dataset import read_dataset
 from maniegs.data.episode_file import read_episode
 from maniegs.data.keyframes.grips import find_grips
 from maniegs.demos.writing import demo_episode
@@ -128,18 +129,41 @@ def test_without_moving_fingers_the_grippers_report_decides():
     assert_at(found_actions(stream, 20), [PICK[1], PICK[3], PICK[4]], [1, 0, 0])
 
 
-def test_a_grasp_that_the_fingers_do_not_show_is_not_lost_in_silence():
+def test_a_grasp_that_the_fingers_do_not_show_is_taken_from_the_command():
     stream = stream_through(PICK)
     for frame, seen in enumerate(stream):
-        seen["gripper_open"] = float(frame < 10 or 30 < frame < 65)
-    with pytest.warns(UserWarning, match="gripper_open changes 3 times"):
-        found_actions(stream, 20)
+        seen["gripper_open"] = float(frame < 10 or 30 < frame < 60)
+    assert found_actions(stream, 20)[:, 7].tolist() == [0, 1, 1, 0, 0]
 
 
-def test_one_wild_pose_makes_no_keyframe():
-    stream = stream_through(PICK)
-    stream[20]["gripper_pose"][:3] = 0
-    assert len(found_actions(stream, 20)) == 3
+@pytest.mark.parametrize("fps", [10, 20])
+@pytest.mark.parametrize("rows", [[0], [12], [12, 13], [-1]])
+def test_wild_poses_make_no_keyframe(fps, rows):
+    stream = stream_through(PICK, fps)
+    for row in rows:
+        stream[row]["gripper_pose"][:3] = 0
+    assert_at(found_actions(stream, fps), [PICK[1], PICK[3], PICK[4]], [1, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("held", "expected"), [(0.045, [0, 1, 1, 0, 1, 1, 0]), (0, [0] * 7)], ids=["carried", "empty"]
+)
+def test_only_motions_into_and_out_of_a_grasp_or_a_release_ignore_collisions(held, expected):
+    waypoints = [*PICK[:3], (3.5, 0.5, 0.1, 0.05, 0, held), (4.5, 0.5, 0.1, 0.2, 0, held)]
+    waypoints += [(6, 0.5, -0.2, 0.2, 0, held), (7, 0.5, -0.2, 0.05, 0, held)]
+    waypoints += [(7.5, 0.5, -0.2, 0.05, 0, 0.08), (8.5, 0.5, -0.2, 0.2, 0, 0.08)]
+    waypoints += [(10, 0.3, 0, 0.2, 0, 0.08)]
+    assert found_actions(stream_through(waypoints), 20)[:, 8].tolist() == expected
+
+
+def test_a_touch_with_no_grasp_is_seen_in_the_depth(path):
+    balls, colour, top = own_robot.new_scene(np.random.default_rng(0))
+    above = top + np.array([0, 0, 0.12])
+    tips = np.vstack([np.linspace(own_robot.HOME, above, 30), [above] * 9])
+    tips = np.vstack([tips, np.linspace(above, top, 20)])
+    stream = [own_robot.observe(balls, tip, colour) for tip in tips]
+    episode = demo_episode(path, stream, "touch", fps=20)
+    assert episode.ignore_collisions[episode.keyframes].tolist() == [0, 1]
 
 
 def test_a_motion_ignores_collisions_if_any_of_its_frames_does(path):
@@ -158,6 +182,21 @@ def touch():
 def test_only_the_keyframes_images_are_stored(path, touch):
     write_demo(path, touch, "touch", fps=20)
     assert list(read_episode(path).views["ceiling"]) == [0, 29]
+
+
+def test_writing_over_another_demo_keeps_it(path, touch):
+    for _ in range(2):
+        write_demo(path, touch, "touch", fps=20)
+    with pytest.warns(UserWarning, match="held another demo"):
+        write_demo(path, touch[:20], "touch", fps=20)
+    files = (path, *path.parent.glob(".replaced/*"))
+    assert [len(read_episode(file).gripper_pose) for file in files] == [20, 30]
+    assert len(read_dataset(path.parent)) == 1
+
+
+def test_a_report_near_closed_is_stored_as_closed(path, touch):
+    write_demo(path, [seen | {"gripper_open": 0.02} for seen in touch[::29]], "touch")
+    assert read_episode(path).gripper_open.tolist() == [0, 0]
 
 
 def test_a_dense_recording_without_fps_is_written_as_it_is_with_a_warning(path, touch):

@@ -1,6 +1,5 @@
 """From the robot's state at every frame to the frames that actions lead to."""
 
-import warnings
 from itertools import pairwise
 from numbers import Real
 
@@ -14,6 +13,7 @@ from maniegs.data.keyframes.path import GripperPath
 _NARROWEST_GRIPPER = 0.04  # metres between open fingers
 _TOUCHING = 0.005  # metres between shut fingers
 _WIDE_OPEN = 0.9  # of `gripper_open`
+_LAG_SECONDS = 0.5  # from a command to the fingers' motion
 _IN_PLACE = 0.005  # metres
 _NEAR = 0.025  # metres: a stop so near the next keyframe is a correction on the way to it
 _FASTEST = 2.0  # metres a second, kept up for half of a recording
@@ -32,10 +32,11 @@ def select_keyframes(
     if (step := _usual_step(poses)) * fps > _FASTEST:
         raise InputError(
             f"{source}: the gripper moves by {step:.3g} a frame, too far for metres at {fps:g} "
-            "frames a second. If these observations are keyframes already, leave fps out"
+            "frames a second. Check the unit and the rate. If these observations are keyframes "
+            "already, leave fps out"
         )
     path, width = GripperPath(poses, fps), np.abs(fingers).sum(1)
-    grips = _grips(source, width, gripper_open, fps)
+    grips = _grips(width, gripper_open, fps)
     if grips:
         starts_open = not grips[0].opens
     elif gripper_open is not None:
@@ -56,18 +57,26 @@ def _usual_step(poses: Array) -> float:
     return float(np.median(np.linalg.norm(np.diff(poses[:, :3], axis=0), axis=1)))
 
 
-def _grips(source: str, width: Array, gripper_open: Array | None, fps: float) -> list[Grip]:
-    """The fingers decide, as a command runs ahead of them. A suction cup has only its command."""
+def _grips(width: Array, gripper_open: Array | None, fps: float) -> list[Grip]:
+    """The fingers decide, as a command runs ahead of them. A suction cup has only its command.
+
+    So has a grasp of something nearly as wide as the open hand, in which the fingers barely move.
+    """
     measured = find_grips(width, fps, _NARROWEST_GRIPPER)
     reported = [] if gripper_open is None else find_grips(gripper_open, fps, 1)
-    if measured and len(reported) > len(measured):
-        warnings.warn(
-            f"{source}: gripper_open changes {len(reported)} times, but the fingers move only "
-            f"{len(measured)} times, and the keyframes follow the fingers. A grasp of something "
-            "nearly as wide as the open hand may be missing",
-            stacklevel=4,
-        )
-    return measured or reported
+    if not measured:
+        return reported
+    grips, lag = list(measured), _LAG_SECONDS * fps
+    for closing, opening in pairwise([*reported, None]):
+        if closing and not closing.opens:
+            last = opening.end if opening else len(width)
+            earlier = [grip for grip in measured if grip.start <= last]
+            is_open = earlier[-1].opens if earlier else not measured[0].opens
+            if is_open and not any(
+                closing.start < grip.end and grip.start < last + lag for grip in measured
+            ):
+                grips += [closing, opening] if opening else [closing]
+    return sorted(grips, key=lambda grip: grip.start)
 
 
 def _keyframe_of(grip: Grip, path: GripperPath) -> int:
