@@ -14,14 +14,16 @@ _DRAFT = Path("rig.yaml")
 
 def import_(
     source: Annotated[
-        Path, Argument(help="A LeRobot dataset, a robomimic file, or images with a CSV file.")
+        Path,
+        Argument(help="A LeRobot dataset, a robomimic file, ROS bags, or images with a CSV file."),
     ],
     rig: Annotated[
         Path | None, Option(help=f"Says which column is which.  [default: write a draft, {_DRAFT}]")
     ] = None,
     out: Annotated[Path | None, Option(help="The folder for the episode files.")] = None,
     overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace what this source was imported as before.")
+        bool,
+        Option("--overwrite", help="Replace episodes that have changed. Their files are kept."),
     ] = False,
 ) -> None:
     """Turn recordings of your own robot into episodes. Run again, it resumes."""
@@ -34,18 +36,19 @@ def import_(
         return
     if out is None:
         raise InputError("--rig needs --out, the folder for the episode files")
-    counts = [len(episode.keyframes) for episode in import_dataset(source, rig, out, overwrite)]
+    episodes = import_dataset(source, rig, out, overwrite)
+    counts, folder = [len(each.keyframes) for each in episodes], Path(episodes[0].source).parent
     say(
-        f"{out} holds {source}. Episodes: {len(counts)}. Keyframes in each: {min(counts)} to "
+        f"{folder} holds {source}. Episodes: {len(counts)}. Keyframes in each: {min(counts)} to "
         f"{max(counts)}. Look at them with: maniegs inspect {out} --plot pictures"
     )
 
 
 def _write_draft(source: Path) -> None:
-    from maniegs.demos.importing.converting import open_source
+    from maniegs.demos.importing.converting import first_recording
     from maniegs.demos.importing.draft import draft_rig
 
-    text, unknown = draft_rig(open_source(source)[1])
+    text, unknown = draft_rig(first_recording(source))
     if _DRAFT.exists() and _DRAFT.read_bytes() != text.encode():
         raise InputError(f"{_DRAFT}: exists already; use it with --rig, or move it for a new draft")
     write_text(_DRAFT, text)

@@ -163,7 +163,7 @@ class Episode:
 
 def difference(first: Episode, second: Episode) -> str | None:
     """The first part in which two demos differ, if any does."""
-    for name in ("task", "instructions", *_MEASURED, "keyframes"):
+    for name in ("instructions", "task", *_MEASURED, "keyframes"):
         if not _alike(getattr(first, name), getattr(second, name)):
             return name
     if {*first.views} != {*second.views}:

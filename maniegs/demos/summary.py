@@ -12,7 +12,7 @@ from maniegs.base.tables import format_table
 from maniegs.data.dataset import warnings_of
 from maniegs.data.episode import Episode
 from maniegs.data.observation import image_faults
-from maniegs.demos.checks import doubts_about_episode
+from maniegs.demos.checks import doubts_about_colour, doubts_about_episode
 from maniegs.geometry.depth import has_reading
 from maniegs.perception.config import SceneConfig
 
@@ -28,7 +28,7 @@ def summarise_dataset(
     for episode in track(episodes, "Checking images"):
         warnings += _image_warnings(episode)
         try:
-            warnings += doubts_about_episode(episode, config)
+            warnings += doubts_about_episode(episode, config) + doubts_about_colour(episode)
             if config is not None:
                 episode.observation(0, config.cameras)
         except InputError as refusal:  # `inspect` is how one finds out more, so it goes on

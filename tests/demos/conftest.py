@@ -1,9 +1,10 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.support.foreign_layouts import FIXTURES
+from tests.support.foreign_layouts import FIXTURES, write_folder, write_rig
 
 
 @pytest.fixture(scope="session")
@@ -22,3 +23,17 @@ def lerobot(tmp_path):
         return tmp_path / kind
 
     return unpack
+
+
+@pytest.fixture
+def run_import(cli):
+    def run(source, rig, *options):
+        path = write_rig(Path("my_rig.yaml"), rig)
+        return cli("import", source, "--rig", path, "--out", "data", *options)
+
+    return run
+
+
+@pytest.fixture
+def folder(tmp_path, logs):
+    return write_folder(tmp_path / "mes démos/take1", logs[0])

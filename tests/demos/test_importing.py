@@ -3,53 +3,24 @@ import shutil
 import sys
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import yaml
 from PIL import Image
 
-from benchmarks.teleoperation.measures import matches
 from maniegs.data.dataset import read_dataset
+from maniegs.data.foreign.layouts import read_recordings
 from maniegs.data.rlbench.state import BASE_POSE
 from tests.support.foreign_layouts import (
+    assert_imported,
     csv_rig,
     rig_for,
     write_folder,
+    write_libero,
     write_rig,
     write_robomimic,
 )
-
-
-@pytest.fixture
-def run_import(cli):
-    def run(source, rig, *options):
-        path = write_rig(Path("my_rig.yaml"), rig)
-        return cli("import", source, "--rig", path, "--out", "data", *options)
-
-    return run
-
-
-@pytest.fixture
-def folder(tmp_path, logs):
-    return write_folder(tmp_path / "mes démos/take1", logs[0])
-
-
-def assert_imported(outcome, logs, lossy=False):
-    assert (outcome.code, "warning" in outcome.err) == (0, False), outcome.err
-    for episode, log in zip(read_dataset(Path("data")), logs, strict=True):
-        assert episode.instructions == [log["instruction"]]
-        actions = np.array([episode.action(frame)[:8] for frame in episode.keyframes])
-        assert matches(actions, log["expert"]) == len(log["expert"])
-        np.testing.assert_allclose(episode.gripper_pose[:, :3], log["state"][:, :3], atol=1e-6)
-        widths = log["state"][:, 7].clip(0, 0.08)
-        np.testing.assert_allclose(episode.finger_positions.sum(1), widths, atol=1e-6)
-        for frame in episode.stops:
-            view = episode.views["front"][frame]()
-            assert np.abs(view["rgb"] - 1.0 * log["rgb"][frame]).mean() <= 4 * lossy
-            metres = log["depth_mm"][frame] / 1000
-            np.testing.assert_allclose(view["depth"], metres, atol=0.0011 if lossy else 1e-6)
-            np.testing.assert_allclose(view["intrinsics"], log["intrinsics"], atol=1e-4)
-            np.testing.assert_allclose(view["camera_to_world"], log["camera_to_world"], atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -61,15 +32,60 @@ def test_what_lerobot_wrote_comes_back(run_import, lerobot, logs, kind, unit, ep
     assert_imported(outcome, logs[:episodes], lossy="images" not in kind)
 
 
-def test_a_robomimic_file_comes_back_in_order(run_import, tmp_path, logs):
-    rig = rig_for(
-        logs[0],
-        {"rgb": "obs/agentview_image", "depth": "obs/agentview_depth", "depth_unit": "m"}
-        | {"bottom_row_first": True},
-        gripper={"values": "obs/robot0_eef_pos, obs/robot0_eef_quat", "format": "xyz_xyzw"},
-    )
-    rig["fingers"] |= {"values": "obs/robot0_gripper_qpos", "open": [0.04, -0.04]}
-    assert_imported(run_import(write_robomimic(tmp_path / "demo.hdf5", logs), rig), logs)
+def robosuite_rig(log, camera, fingers="obs/robot0_gripper_qpos", **keys):
+    rig = rig_for(log, {"depth": "obs/agentview_depth", "depth_unit": "m"} | camera, **keys)
+    rig["fingers"] |= {"values": fingers, "open": [0.04, -0.04]}
+    return rig
+
+
+@pytest.fixture
+def robomimic_rig(logs):
+    camera = {"rgb": "obs/agentview_image", "intrinsics": "camera_info/agentview/intrinsics"}
+    camera["pose"] = {"values": "camera_info/agentview/extrinsics", "format": "matrix"}
+    gripper = {"values": "obs/robot0_eef_pos, obs/robot0_eef_quat", "format": "xyz_xyzw"}
+    return robosuite_rig(logs[0], camera, gripper=gripper)
+
+
+def test_a_robomimic_file_comes_back_in_order_with_its_cameras(run_import, logs, robomimic_rig):
+    source = write_robomimic(Path("demo.hdf5"), logs)
+    assert_imported(run_import(source, robomimic_rig), logs)
+    robomimic_rig["cameras"][0]["pose"]["values"] = "camera_info/robot0_eye_in_hand/extrinsics"
+    assert "is wrong in every file" in run_import(source, robomimic_rig).err
+
+
+def test_robomimics_demos_for_validation_are_kept_apart(run_import, logs, robomimic_rig):
+    with h5py.File(source := write_robomimic(Path("demo.hdf5"), logs), "r+") as file:
+        file["mask/train"], file["mask/valid"] = np.array([["demo_2"], ["demo_10"]], "S")
+    assert_imported(run_import(source, robomimic_rig), logs[:1])
+    shutil.rmtree("data")
+    assert_imported(run_import(source, robomimic_rig | {"mask": "valid"}), logs[1:])
+
+
+def test_liberos_z_buffer_is_refused_until_its_planes_are_given(cli, run_import, logs):
+    source = write_libero(Path("demo.hdf5"), logs[0], near=0.0106, far=530)
+    camera = {"rgb": "obs/agentview_rgb", "bottom_row_first": True}
+    gripper = {"values": "obs/ee_pos, obs/ee_ori", "format": "xyz_rotation_vector"}
+    rig = robosuite_rig(logs[0], camera, "obs/gripper_states", gripper=gripper)
+    outcome = run_import(source, rig)
+    assert (outcome.code, "like a renderer's z-buffer" in outcome.err) == (2, True)
+    rig["cameras"][0]["depth_buffer"] = [0.0106, 530]
+    assert_imported(run_import(source, rig), logs[:1], lossy=True)
+    assert "depth_buffer: [near, far]" in cli("import", source).err
+
+
+@pytest.mark.parametrize("kind", ["v3.0", "v3.0-images"])
+def test_lerobots_millimetres_may_be_another_unit(run_import, lerobot, logs, kind):
+    source = lerobot(kind)
+    assert run_import(source, rig_for(logs[0], {"depth_unit": "0.25mm"})).code == 0
+    depth = read_dataset(Path("data"))[0].views["front"][0]()["depth"]
+    np.testing.assert_allclose(depth, logs[0]["depth_mm"][0] / 4000, atol=0.0003)
+
+
+def test_lerobots_images_are_read_in_any_order(lerobot, logs):
+    (read,) = read_recordings(lerobot("v3.0-images")).values()
+    images = read().images["observation.images.front"]
+    for frame in (7, 8, 30, 2, 2, 38):
+        np.testing.assert_array_equal(images.read(frame), logs[0]["rgb"][frame])
 
 
 @pytest.mark.parametrize("saved_by", ["a script", "a German spreadsheet"])
@@ -116,7 +132,7 @@ def test_the_draft_finds_the_columns_and_leaves_the_rest_to_be_filled_in(cli, so
     robosuite = source.suffix == ".hdf5"
     facts = rig_for(logs[0], fps=10, tool={"values": [0] * 6})
     facts["base"]["values"] = [*BASE_POSE[:3], 0, 0, 0]
-    facts["cameras"][0] |= {"mounted_on": "world", "axes": "opencv"}
+    facts["cameras"][0] |= {"mounted_on": "world", "axes": "opencv", "colour": None}
     if robosuite:
         facts["fingers"]["open"], facts["cameras"][0]["depth_unit"] = [0.04, -0.04], "m"
 
@@ -129,9 +145,9 @@ def test_the_draft_finds_the_columns_and_leaves_the_rest_to_be_filled_in(cli, so
 
     draft = yaml.safe_load(Path("rig.yaml").read_text("utf-8"))
     assert "???" not in (draft["gripper"]["values"], draft["fingers"]["values"])
-    assert draft["gripper"]["format"] == ("???" if robosuite else "xyz_xyzw")
+    assert draft["gripper"]["format"] == "xyz_xyzw"
     rig = filled(draft, facts)
-    rig["cameras"][0] |= {"name": "front", "bottom_row_first": robosuite}
+    rig["cameras"][0] |= {"name": "front"}
     write_rig(Path("rig.yaml"), rig)
     assert "exists already" in cli("import", source).err
     assert_imported(cli("import", source, "--rig", "rig.yaml", "--out", "data"), logs[:1])
@@ -168,16 +184,6 @@ def test_a_damaged_episode_spares_the_others_and_the_import_resumes(run_import, 
     assert done.stat().st_mtime_ns == written
 
 
-def test_another_rig_or_recording_replaces_nothing_unasked(run_import, folder, logs):
-    assert run_import(folder, csv_rig(logs[0])).code == 0
-    assert "rig that differs in task" in run_import(folder, csv_rig(logs[0], task="push")).err
-    shutil.rmtree(folder)
-    write_folder(folder, logs[1])
-    assert "holds another recording" in run_import(folder, csv_rig(logs[0])).err
-    assert_imported(run_import(folder, csv_rig(logs[0], task="pull"), "--overwrite"), logs[1:])
-    assert read_dataset(Path("data"))[0].task == "pull"
-
-
 def replace_in_table(old, new):
     def change(folder):
         (folder / "log.csv").write_text((folder / "log.csv").read_text().replace(old, new, 1))
@@ -191,9 +197,12 @@ def replace_in_table(old, new):
         (lambda folder: (folder / "depth/5.png").unlink(), "38 images for the table's 39 rows"),
         (lambda folder: Image.new("L", (64, 64)).save(folder / "depth/0.png"), "has no depth"),
         (lambda folder: (folder / "rgb/0.png").write_text(""), "0.png: cannot read the image"),
-        (lambda folder: shutil.copy(folder / "log.csv", folder / "b.csv"), "b.csv and log.csv"),
-        (replace_in_table("\n0.", "\nlost"), "lacks a number in 1 frames, first in 0"),
-        (replace_in_table(",push", ",1,push"), "frame 0 has 10 cells"),
+        (
+            lambda folder: shutil.copy(folder / "log.csv", folder / "b.csv"),
+            "b.csv has no column named time",
+        ),
+        (replace_in_table("\n0.", "\nlost"), "x has 'lost"),
+        (replace_in_table(",push", ",1,push"), "line 2 has 10 cells"),
         (replace_in_table("qw", "qx"), "two columns named 'qx'"),
         (replace_in_table("instruction", "note"), "has no instruction"),
     ],

@@ -5,24 +5,28 @@ import pytest
 
 from maniegs import InputError
 from maniegs.data.foreign.recording import Images, Recording
+from maniegs.data.foreign.series import Series
 from maniegs.demos.importing.columns import Columns
-from maniegs.demos.importing.observations import observations_of
-from maniegs.demos.importing.rig import PoseSource, read_rig
+from maniegs.demos.importing.episodes import Importer
+from maniegs.demos.importing.rig import PoseSource
 from tests.support.foreign_layouts import write_rig
 
 # A quarter turn about x, and then one about the world's z.
 POSE = np.array([[0, 0, 1, 0.1], [1, 0, 0, 0.2], [0, 1, 0, 0.3], [0, 0, 0, 1]])
 XYZ = [0.1, 0.2, 0.3]
 HERE = {"values": [0] * 6, "format": "xyz_rpy"}
+TIMES = np.arange(2.0)
 RECORDING = Recording(
     source="log",
-    frames=1,
-    numbers={"state": np.array([[*XYZ, 0.5, 0.5, 0.5, 0.5, 255]])},
+    numbers={"state": Series(np.array([[*XYZ, 0.5, 0.5, 0.5, 0.5, 255]] * 2), TIMES)},
     images={
-        "colour": Images(lambda _: np.tile(np.uint8([[[1]], [[2]], [[3]]]), (1, 5, 6)), False),
-        "depth": Images(lambda _: np.tile(np.uint16([0, 4000, 65535]), (5, 2)), True),
+        "colour": Images(
+            lambda _: np.tile(np.uint8([[[1]], [[2]], [[3]]]), (1, 5, 6)), TIMES, False
+        ),
+        "depth": Images(lambda _: np.tile(np.uint16([0, 4000, 65535]), (5, 2)), TIMES, True),
     },
     instruction="wave",
+    fps=10,
 )
 
 
@@ -41,7 +45,9 @@ RECORDING = Recording(
     ],
 )
 def test_each_format_gives_its_pose(values, format_, options, expected):
-    (pose,) = Columns(RECORDING).poses("pose", PoseSource(values, format_, **options))
+    pose, _ = (
+        Columns(RECORDING).poses("pose", PoseSource(values, format_, **options)).poses_at(TIMES)
+    )
     np.testing.assert_allclose(pose[:3], np.column_stack([expected[:3, :3], XYZ]), atol=1e-9)
 
 
@@ -56,7 +62,7 @@ def observe(tmp_path):
             "cameras": [own | (camera or {})],
         }
         path = write_rig(tmp_path / "rig.yaml", rig | keys)
-        return observations_of(RECORDING, read_rig(path), None)[0]
+        return Importer.of(path).episode(RECORDING).observation(0, ["Wrist"])
 
     return through
 
@@ -79,6 +85,11 @@ def test_a_camera_is_turned_to_opencvs_conventions(observe, axes, forward, down)
     assert (view["rgb"][0, 0].tolist(), view["depth"][0, :3].tolist()) == ([3, 2, 1], [0, 1, 0])
 
 
+@pytest.mark.parametrize("unit", ["0.2mm", "0.2 MM", 0.0002, "0.02cm"])
+def test_depth_may_have_any_unit(observe, unit):
+    assert observe({"depth_unit": unit})["cameras"]["Wrist"]["depth"][0, 1] == pytest.approx(0.8)
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -94,6 +105,14 @@ def test_a_camera_is_turned_to_opencvs_conventions(observe, axes, forward, down)
         ({"fingers": {"values": "state[7]", "closed": 0, "open": 1, "width": 0.08}}, "beyond"),
         ({"fingers": {"values": 1, "closed": 0, "open": 1, "width": 80}}, "in metres"),
         ({"camera": {"depth": "colour"}}, "no measured depth"),
+        ({"camera": {"depth_unit": "inch"}}, "depth_unit must be m, cm, mm or a length"),
+        ({"camera": {"depth_unit": "m"}}, "has a median of 4e.03 m with depth_unit: m"),
+        ({"camera": {"intrinsics": [-7, 8, 2, 2]}}, "both must be positive"),
+        ({"camera": {"depth_buffer": [5, 1]}}, "near above 0 and below far"),
+        ({"gripper": HERE | {"values": [0, 0, 0, 2048, 0, 0]}}, "too large for radians or degrees"),
+        ({"gripper": HERE | {"values": [400, 0, 0, 0, 0, 0]}}, "check each length_unit"),
+        ({"fps": -10}, "fps must be from"),
+        ({"fps": 0}, "fps must be from"),
     ],
 )
 def test_a_rig_that_does_not_fit_the_recording_is_explained(observe, keys, message):

@@ -1,4 +1,4 @@
-"""Writes recordings in other programs' layouts, and rigs for them."""
+"""Writes recordings in other programs' layouts, and rigs for them; and checks what comes back."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,10 @@ import h5py
 import numpy as np
 import yaml
 from PIL import Image
+from scipy.spatial.transform import Rotation
 
+from benchmarks.teleoperation.measures import matches
+from maniegs.data.dataset import read_dataset
 from maniegs.data.rlbench.state import BASE_POSE
 
 FIXTURES = Path(__file__).parents[1] / "demos/lerobot"
@@ -58,16 +61,58 @@ def write_folder(folder, log):
 
 
 def write_robomimic(path, logs):
-    """As robosuite gives them: fingers of opposite signs, and images upside down."""
+    """As its dataset_states_to_obs.py does, with robosuite 1.5: upright images, depth in metres."""
     with h5py.File(path, "w") as file:
         data = file.create_group("data")
         data.attrs["env_args"] = json.dumps({"env_kwargs": {"control_freq": 10}})
         for number, log in zip((2, 10), logs, strict=False):
             demo, state = data.create_group(f"demo_{number}"), log["state"]
+            from_corner = log["intrinsics"] + np.array([[0, 0, 0.5], [0, 0, 0.5], [0, 0, 0]])
+            info = {
+                "intrinsics": from_corner.tolist(),
+                "extrinsics": log["camera_to_world"].tolist(),
+            }
+            demo.attrs["camera_info"] = json.dumps({"agentview": info, "robot0_eye_in_hand": info})
             demo.attrs["ep_meta"] = json.dumps({"lang": str(log["instruction"])})
             demo["actions"] = np.zeros((len(state), 7))
             demo["obs/robot0_eef_pos"], demo["obs/robot0_eef_quat"] = state[:, :3], state[:, 3:7]
+            demo["obs/robot0_eef_quat_site"] = state[:, [4, 3, 6, 5]]
             demo["obs/robot0_gripper_qpos"] = state[:, 7:] * [0.5, -0.5]
-            demo["obs/agentview_image"] = log["rgb"][:, ::-1]
-            demo["obs/agentview_depth"] = log["depth_mm"][:, ::-1, :, None] / np.float32(1000)
+            demo["obs/robot0_gripper_qvel"] = np.zeros((len(state), 2))
+            demo["obs/agentview_image"] = log["rgb"]
+            demo["obs/agentview_depth"] = log["depth_mm"][..., None] / np.float32(1000)
     return path
+
+
+def write_libero(path, log, near, far):
+    """As its create_dataset.py does: images upside down, and depth as OpenGL's z-buffer."""
+    with h5py.File(path, "w") as file:
+        data, state = file.create_group("data"), log["state"]
+        data.attrs["env_args"] = json.dumps({"env_kwargs": {"control_freq": 10}})
+        data.attrs["problem_info"] = json.dumps({"language_instruction": str(log["instruction"])})
+        data.attrs["macros_image_convention"] = "opengl"
+        seen = data.create_group("demo_0/obs")
+        seen["ee_pos"], seen["ee_ori"] = state[:, :3], Rotation.from_quat(state[:, 3:7]).as_rotvec()
+        seen["gripper_states"] = state[:, 7:] * [0.5, -0.5]
+        seen["agentview_rgb"] = log["rgb"][:, ::-1]
+        metres = np.where(log["depth_mm"], log["depth_mm"] / 1000, far)[:, ::-1, :, None]
+        seen["agentview_depth"] = np.float32((1 / near - 1 / metres) / (1 / near - 1 / far))
+    return path
+
+
+def assert_imported(outcome, logs, lossy=False):
+    assert (outcome.code, "warning" in outcome.err) == (0, False), outcome.err
+    for episode, log in zip(read_dataset(Path("data")), logs, strict=True):
+        assert episode.instructions == [log["instruction"]]
+        actions = np.array([episode.action(frame)[:8] for frame in episode.keyframes])
+        assert matches(actions, log["expert"]) == len(log["expert"])
+        np.testing.assert_allclose(episode.gripper_pose[:, :3], log["state"][:, :3], atol=1e-6)
+        widths = log["state"][:, 7].clip(0, 0.08)
+        np.testing.assert_allclose(episode.finger_positions.sum(1), widths, atol=1e-6)
+        for frame in episode.stops:
+            view = episode.views["front"][frame]()
+            assert np.abs(view["rgb"] - 1.0 * log["rgb"][frame]).mean() <= 4 * lossy
+            metres = log["depth_mm"][frame] / 1000
+            np.testing.assert_allclose(view["depth"], metres, atol=0.0011 if lossy else 1e-6)
+            np.testing.assert_allclose(view["intrinsics"], log["intrinsics"], atol=1e-4)
+            np.testing.assert_allclose(view["camera_to_world"], log["camera_to_world"], atol=1e-6)

@@ -1,50 +1,42 @@
-"""Writing an episode file for each recording of a source, or resuming that."""
+"""Bringing a folder of episode files up to date with a source's recordings. Nothing is deleted."""
 
-import json
 import re
-import warnings
-from dataclasses import asdict
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 
 import numpy as np
 
-from maniegs.base.console import track, warn
-from maniegs.base.errors import InputError, reading
-from maniegs.base.files import check_format, claimed, write_json
-from maniegs.data.episode import Episode
-from maniegs.data.episode_file import read_episode
+from maniegs.base.console import say, track, warn
+from maniegs.base.errors import InputError
+from maniegs.base.files import claimed
+from maniegs.data.episode import Episode, difference
+from maniegs.data.episode_file import REPLACED, read_episode, set_aside, write_episode
 from maniegs.data.foreign.layouts import read_recordings
 from maniegs.data.foreign.recording import Recording, Recordings
-from maniegs.demos.importing.observations import observations_of
-from maniegs.demos.importing.rig import Rig, read_rig
-from maniegs.demos.writing import write_demo
-from maniegs.robots.arm import Arm
-from maniegs.robots.chain import ChainArm
-from maniegs.robots.urdf import read_urdf
+from maniegs.demos.importing.destination import episode_files, folder_for, read_record, write_record
+from maniegs.demos.importing.episodes import Importer
 
-_FORMAT, _FORMAT_VERSION = "maniegs-import", 1
-_FAILURES_SHOWN = 3
+_SHOWN = 3
+_RELABELLED = "every motion ignores collisions"
+
+Readers = dict[str, Callable[[], Recording]]  # by the name of the episode's file
 
 
-def open_source(source: Path) -> tuple[Recordings, Recording]:
-    """Its recordings, and the first that can be read. That one must have depth."""
-    recordings, failures = read_recordings(source), []
-    for read in recordings.values():
+def first_recording(source: Path) -> Recording:
+    """The first that can be read. It must have depth."""
+    failures = []
+    for read in read_recordings(source).values():
         try:
             first = read()
         except InputError as failure:
             failures.append(failure)
             continue
-        if not any(images.is_depth for images in first.images.values()):
-            held = (
-                f"only colour images ({', '.join(first.images)})" if first.images else "no images"
-            )
-            raise InputError(
-                f"{source}: has no depth, and {held}. ManiEGS sees the scene in 3D, so it cannot "
-                "learn from this dataset: record again with a depth camera"
-            )
-        return recordings, first
+        _check_depth(first)
+        return first
     raise failures[0] if failures else InputError(f"{source}: holds no episodes")
 
 
@@ -52,78 +44,159 @@ def import_dataset(
     source: Path, rig_file: Path, out: Path, overwrite: bool = False
 ) -> list[Episode]:
     """Write `out/<source>/<episode>.h5`. One that fails does not keep the others from it."""
-    (recordings, _), rig = open_source(source), read_rig(rig_file)
-    arm = ChainArm(read_urdf(rig.urdf, rig_file.parent)) if rig.urdf else None
-    folder = out / (source.resolve().name if source.is_dir() else source.stem)
-    if folder.resolve().is_relative_to(source.resolve()):
-        raise InputError(f"{folder}: lies within {source}; choose another --out")
+    importer = Importer.of(rig_file)
+    readers = _by_file(read_recordings(source, importer.rig.time, importer.rig.mask))
+    if not readers:
+        raise InputError(f"{source}: holds no episodes")
 
-    episodes, failures = [], []
-    with claimed(folder):
-        _begin(folder, rig, overwrite)
-        for name in track(list(recordings), "Importing"):
-            path = folder / (re.sub(r"[^\w.-]|^\.", "_", name) + ".h5")
-            try:
-                episodes.append(_convert(recordings[name](), rig, arm, path))
-            except InputError as failure:
-                failures.append(str(failure))
-    if failures:
-        counted = f"{len(failures)} of {len(recordings)} episodes were not imported"
-        shown = failures[: _FAILURES_SHOWN if episodes else 1]
-        raise InputError("\n  ".join([f"{counted}. Mend this, and run the command again:", *shown]))
-    is_logged = not isinstance(rig.fingers.values, int | float)
+    def came_from_it(path: Path) -> bool:
+        with suppress(InputError, KeyError):
+            return _same_take(read_episode(path), importer.episode(readers[path.name]()))
+        return False
+
+    with claimed(folder := folder_for(source, out, came_from_it)):
+        paths = _update(folder, source, readers, importer, overwrite)
+    episodes = [read_episode(path) for path in paths]
+    is_logged = not isinstance(importer.rig.fingers.values, int | float)
     if is_logged and not any(np.ptp(episode.gripper_open) for episode in episodes):
         warn("the gripper never opens or closes; if it should, check fingers.values in the rig")
     return episodes
 
 
-def _begin(folder: Path, rig: Rig, overwrite: bool) -> None:
-    """Note the rig in the folder, so that it never holds episodes of two."""
-    path, record = folder / "import.json", {"rig": asdict(rig)}
-    if earlier := list(folder.glob("*.h5")):
-        if not path.exists():
+def _update(
+    folder: Path, source: Path, readers: Readers, importer: Importer, overwrite: bool
+) -> list[Path]:
+    """Episodes that replace others wait in a hidden folder, until all of them are there."""
+    paths, failures = [folder / name for name in readers], list[str]()
+    earlier = _imported_before(folder, paths)
+
+    def convert(path: Path, into: Path) -> str | None:
+        """Returns how an earlier file differs. It is left alone if it does not, or must stay."""
+        try:
+            with _named(recording := readers[path.name]()):
+                _check_depth(recording)
+                episode = importer.episode(recording)
+                change = _change(path, episode) if path in earlier else None
+                if path not in earlier or (change and (overwrite or change == _RELABELLED)):
+                    for doubt in importer.doubts_about(episode):
+                        warn(doubt)
+                    write_episode(into / path.name, episode)
+                return change
+        except InputError as failure:
+            failures.append(str(failure))
+            return None
+
+    with _emptied(folder / ".waiting") as waiting:
+        again = track([path for path in paths if path in earlier], "Comparing")
+        changes = {path: change for path in again if (change := convert(path, waiting))}
+        changes |= dict.fromkeys(sorted(earlier - {*paths}), "its recording is gone")
+        if failures:
+            outcome = f"{len(failures)} of the episodes in {folder} cannot be imported again"
+            _fail(f"{outcome}, so nothing there was changed", failures[:1])
+        listed = [f"{path.name}: {how}" for path, how in changes.items() if how != _RELABELLED]
+        if listed and not overwrite:
             raise InputError(
-                f"{folder}: holds episodes that were not imported; choose another --out"
+                f"{folder}: {len(listed)} of its episodes are not what the rig and the recordings "
+                "now give. Add --overwrite to replace them, or choose another --out:\n  "
+                + "\n  ".join(listed[:_SHOWN])
             )
-        with reading(path, "the record of the import", ValueError, KeyError, AttributeError):
-            stored = json.loads(path.read_text("utf-8"))
-            check_format(path, stored, _FORMAT, _FORMAT_VERSION)
-        if not overwrite and (changed := _changed_keys(stored.get("rig") or {}, record["rig"])):
-            raise InputError(
-                f"{folder}: was imported with a rig that differs in {', '.join(changed)}; "
-                "add --overwrite to import it anew, or choose another --out"
-            )
-    for episode in earlier if overwrite else ():
-        episode.unlink()
-    write_json(path, {"format": _FORMAT, "format_version": _FORMAT_VERSION} | record)
+        for path in changes:
+            set_aside(path)
+            if (waiting / path.name).exists():
+                (waiting / path.name).rename(path)
+        if changes:
+            say(f"The earlier files of {len(changes)} episodes are kept in {folder / REPLACED}")
+
+    write_record(folder, source, paths, importer.rig)
+    for path in track([path for path in paths if path not in earlier], "Importing"):
+        convert(path, folder)
+    if failures:
+        shown = failures[: _SHOWN if len(failures) < len(paths) else 1]
+        _fail(f"{len(failures)} of {len(paths)} episodes were not imported", shown)
+    return paths
 
 
-def _changed_keys(stored: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
-    return [key for key, value in wanted.items() if stored.get(key) != value]
+def _fail(outcome: str, causes: list[str]) -> NoReturn:
+    raise InputError("\n  ".join([f"{outcome}. Mend this, and run the command again:", *causes]))
 
 
-def _convert(recording: Recording, rig: Rig, arm: Arm | None, path: Path) -> Episode:
+def _imported_before(folder: Path, paths: list[Path]) -> set[Path]:
+    present, record = set(episode_files(folder)), read_record(folder)
+    if record and record.files is None:
+        for path in sorted(present - {*paths}):
+            warn(f"{path}: is of no recording. If its take was deleted, delete it too")
+        return present & {*paths}
+    own = present & {folder / name for name in (record and record.files) or ()}
+    if others := sorted((present - own) & {*paths}):
+        raise InputError(f"{others[0]}: was not imported, but has a recording's name; rename it")
+    return own
+
+
+def _change(path: Path, episode: Episode) -> str | None:
     try:
-        if not (fps := rig.fps or recording.fps):
-            raise InputError("has no frame rate; give one in the rig, as in fps: 20")
-        observations = observations_of(recording, rig, arm)
-        if not path.exists():
-            task = rig.task or re.sub(r"\W+", "_", observations[0]["instruction"].lower()).strip(
-                "_"
-            )
-            with warnings.catch_warnings(record=True, action="always") as doubts:
-                write_demo(path, observations, task[:60], fps=fps)
-            for doubt in doubts or ():
-                warn(str(doubt.message))
+        stored = read_episode(path)
+        part = difference(stored, episode)
+    except InputError:
+        return "it cannot be read"
+    # The first release flagged every motion, which no one chose.
+    if part == "ignore_collisions" and stored.ignore_collisions[stored.keyframes].all():
+        return _RELABELLED
+    return part and f"it differs in {part}"
+
+
+def _same_take(stored: Episode, episode: Episode) -> bool:
+    """Whether some part of the robot moves in the same way in both, whatever else a rig changes."""
+    return any(
+        np.shape(ours) == np.shape(theirs)
+        and ours is not None
+        and np.ptp(ours, axis=0).any()
+        and np.allclose(ours, theirs)
+        for name in ("gripper_pose", "finger_positions", "joint_positions")
+        for ours, theirs in [(getattr(stored, name), getattr(episode, name))]
+    )
+
+
+def _check_depth(recording: Recording) -> None:
+    if not any(images.is_depth for images in recording.images.values()):
+        for name, reason in recording.unusable.items():
+            if "*" in name:  # a series of images, which may be the depth
+                raise InputError(f"{recording.source}: {reason}")
+        names = ", ".join(recording.images)
+        held = f"only colour images ({names})" if names else "no images"
+        raise InputError(
+            f"{recording.source}: has no depth, and {held}. ManiEGS sees the scene in 3D, so it "
+            "cannot learn from this dataset: record again with a depth camera"
+        )
+
+
+def _by_file(recordings: Recordings) -> Readers:
+    readers, taken = Readers(), set[str]()
+    for name, read in recordings.items():
+        stem = re.sub(r"[^\w.-]|^\.", "_", name)
+        names = (f"{stem}{f'-{number}' * (number > 1)}.h5" for number in count(1))
+        file = next(each for each in names if each.lower() not in taken)
+        readers[file] = read
+        taken.add(file.lower())
+    return readers
+
+
+@contextmanager
+def _named(recording: Recording) -> Iterator[None]:
+    try:
+        yield
     except InputError as failure:
-        cause = str(failure).removeprefix(str(path)).removeprefix(recording.source)
+        cause = str(failure).removeprefix(recording.source)
         raise InputError(
             recording.source + (cause if cause[0] in ",:" else f": {cause}")
         ) from failure
-    episode, poses = read_episode(path), np.array([seen["gripper_pose"] for seen in observations])
-    if poses.shape != episode.gripper_pose.shape or not np.allclose(poses, episode.gripper_pose):
-        raise InputError(
-            f"{path}: holds another recording than {recording.source}; add --overwrite to import "
-            "it anew, or choose another --out"
-        )
-    return episode
+
+
+@contextmanager
+def _emptied(folder: Path) -> Iterator[Path]:
+    """A folder that is empty at first, even after a kill, and gone afterwards."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)

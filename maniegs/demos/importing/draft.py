@@ -9,11 +9,21 @@ import numpy as np
 from maniegs.base.arrays import Array
 from maniegs.data.foreign.recording import Recording
 from maniegs.demos.importing import guesses
+from maniegs.demos.importing.episodes import own_instruction
 from maniegs.demos.importing.guesses import Guess
-from maniegs.demos.importing.observations import own_instruction
-from maniegs.demos.importing.rig import METRES, POSE_FORMATS
+from maniegs.demos.importing.rig import POSE_FORMATS
 
 _WITHIN_REACH = 3.0  # no arm's positions are this small in a unit other than the metre
+# Keys that are listed only if the layout has something to say about them.
+_MEANINGS = {
+    "colour": "null if depth is aligned to colour, which LeRobot's RealSense leaves undone; "
+    "or else the colour camera's own intrinsics and pose",
+    "colour/intrinsics": "those of the colour camera, to which the depth is not aligned",
+    "colour/pose/values": "the colour camera in the depth camera's frame",
+    "colour/pose/format": "as for any pose",
+    "depth_buffer": "[near, far] in metres, as the depth is a z-buffer",
+    "bottom_row_first": "whether the images are stored upside down",
+}
 
 
 class _Line(NamedTuple):
@@ -33,11 +43,13 @@ def draft_rig(recording: Recording) -> tuple[str, list[str]]:
                 text.append(
                     "  " * depth + (f"- name: {_quoted(parent)}" if is_camera else f"{parent}:")
                 )
-        entry = "  " * len(parents) + f"{last}: {'???' if value is None else _quoted(value)}"
+        entry = "  " * len(parents) + f"{last}: {_written(value)}"
         text.append(f"{entry:<36}  # {meaning}")
         above = parents
     unknown = [
-        f"{key.replace('/', '.')}: {meaning}" for key, value, meaning in lines if value is None
+        f"{key.replace('/', '.')}: {meaning}"
+        for key, value, meaning in lines
+        if "???" in _written(value)
     ]
     return "\n".join([*text, ""]), unknown
 
@@ -45,23 +57,33 @@ def draft_rig(recording: Recording) -> tuple[str, list[str]]:
 def _header(recording: Recording) -> Iterator[str]:
     yield "# A draft: fill in each ???, and check the rest. docs/importing.md explains every key."
     yield "# The first episode has these columns:"
-    for name, values in recording.numbers.items():
-        labels = enumerate(recording.labels.get(name, ()))
-        named = "".join(f", [{place}] {_quoted(label)}" for place, label in labels)
-        yield f"#   {_quoted(name)}: {values.shape[1]} x {_range(values)}{named}"
+    for name, series in recording.numbers.items():
+        named = "".join(
+            f", [{place}] {_quoted(label)}" for place, label in enumerate(series.labels)
+        )
+        yield f"#   {_quoted(name)}: {series.values.shape[1]} x {_range(series.values)}{named}"
+    for name in recording.calibrations:
+        yield f"#   {_quoted(name)}: intrinsics, with distortion"
+    for name, (parent, _) in recording.transforms.items():
+        yield f"#   {_quoted(name)}: a frame, below {_quoted(parent)}"
+    for reason in recording.unusable.values():
+        yield f"#   of no use: {_quoted(reason)}"
     for name, images in recording.images.items():
         yield f"#   {_quoted(name)}: {'depth' if images.is_depth else 'colour'} images"
 
 
 def _lines(recording: Recording) -> Iterator[_Line]:
-    if not recording.fps:
+    if not (recording.fps or recording.in_seconds):
         yield _Line("fps", None, "frames a second")
     if not own_instruction(recording):
         yield _Line("instruction", None, "the sentence that asks for what the demos do")
 
     gripper, joints = guesses.guess_gripper(recording), guesses.guess_joints(recording)
     if gripper or not joints:
-        yield from _pose("gripper", gripper, "the measured pose of the robot's hand")
+        meaning = "the measured pose of the robot's hand"
+        yield from _pose(
+            "gripper", gripper, meaning + ": [BASE, HAND], as tf" * bool(recording.transforms)
+        )
     else:
         yield _Line(
             "urdf", None, "no pose was found, so: arm.urdf#LINK, the link that holds the hand"
@@ -69,6 +91,13 @@ def _lines(recording: Recording) -> Iterator[_Line]:
     if joints:
         yield _Line("joints/values", joints.values, "the arm's measured joint positions")
         yield _Line("joints/angle_unit", None, f"rad or deg; they are {_range(joints.numbers)}")
+        if any(
+            label.endswith(".pos") for each in recording.numbers.values() for label in each.labels
+        ):
+            meaning = "LeRobot's calibration file if they run from -100 to 100; null for angles"
+            yield _Line("joints/calibration", None, meaning)
+    elif recording.transforms:
+        yield _Line("joints/values", None, "the arm's joints from the base outwards, with commas")
     for key, meaning in (
         ("tool", "the fingertips in the hand's frame, with +z the approach and y the opening"),
         ("base", "the robot's base in the poses' world, with +z up"),
@@ -87,31 +116,39 @@ def _lines(recording: Recording) -> Iterator[_Line]:
     yield _Line("fingers/width", None, "metres between them when they are wide open")
 
     for name, (rgb, depth) in guesses.guess_cameras(recording).items():
-        key, unit = f"cameras/{name}/", recording.images[depth].depth_unit
-        intrinsics = guesses.guess_calibration(recording, name, "intrinsic", 4, 9)
-        pose = guesses.guess_calibration(recording, name, "extrinsic", 6, 7, 16)
-        yield _Line(f"{key}rgb", rgb, "the colour images")
-        yield _Line(f"{key}depth", depth, "the depth images, aligned to them")
-        yield _Line(f"{key}depth_unit", unit, _choices(METRES))
-        yield _Line(
-            f"{key}intrinsics", intrinsics and intrinsics.values, "[fx, fy, cx, cy], or 3x3"
-        )
-        yield _Line(f"{key}mounted_on", None, "world, or gripper for a wrist camera")
-        yield _Line(f"{key}axes", None, "opencv (+z forward), opengl (-z) or ros_body (+x)")
-        yield from _pose(f"{key}pose", pose, "the camera in the frame that it is mounted on")
+        lines = {line.key: line for line in _camera(recording, rgb, depth)}
+        for key, value in recording.images[depth].told.items():
+            lines[key] = _Line(key, value, _MEANINGS.get(key) or lines[key].meaning)
+        yield from (line._replace(key=f"cameras/{name}/{key}") for key, line in lines.items())
+
+
+def _camera(recording: Recording, rgb: str | None, depth: str) -> Iterator[_Line]:
+    intrinsics = guesses.guess_calibration(recording, depth, "intrinsic", 4, 9)
+    pose = guesses.guess_calibration(recording, depth, "extrinsic", 6, 7, 16)
+    yield _Line("rgb", rgb, "the colour images")
+    yield _Line("depth", depth, "the depth images")
+    yield _Line("depth_unit", None, "m, mm, or a length: a D405's is 0.1mm, and an L515's 0.25mm")
+    yield _Line("intrinsics", intrinsics and intrinsics.values, "[fx, fy, cx, cy], or 3x3")
+    yield _Line("mounted_on", None, "world, or gripper for a wrist camera")
+    yield _Line("axes", None, "opencv (+z forward), opengl (-z) or ros_body (+x)")
+    meaning = "the camera in the frame that it is mounted on"
+    for line in _pose("pose", pose, meaning):
+        # A calibration that is typed in can be given in these units.
+        typed = {"pose/length_unit": "m", "pose/angle_unit": "rad"} if pose is None else {}
+        yield line._replace(value=typed.get(line.key, line.value))
 
 
 def _pose(key: str, guess: Guess | None, meaning: str) -> Iterator[_Line]:
     count = guess.numbers.shape[1] if guess else None
     formats = [name for name, size in POSE_FORMATS.items() if count in (size, None)]
     in_metres = (
-        guess is None or np.abs(guess.numbers[:, : 3 if count != 16 else 16]).max() < _WITHIN_REACH
+        guess and np.nanmax(np.abs(guess.numbers[:, : 16 if count == 16 else 3])) < _WITHIN_REACH
     )
     yield _Line(f"{key}/values", guess and guess.values, meaning)
     yield _Line(f"{key}/format", guess and guess.format, _choices(formats))
     yield _Line(f"{key}/length_unit", "m" if in_metres else None, "m, cm or mm")
     if count in (6, None):
-        yield _Line(f"{key}/angle_unit", None if guess else "rad", "rad or deg")
+        yield _Line(f"{key}/angle_unit", None, "rad or deg")
 
 
 def _choices(names: Iterable[str]) -> str:
@@ -120,8 +157,16 @@ def _choices(names: Iterable[str]) -> str:
 
 
 def _range(values: Array) -> str:
-    low, high = np.nanmin(values.astype(float)), np.nanmax(values.astype(float))
+    if not (known := values[np.isfinite(values)].astype(float)).size:
+        return "empty"
+    low, high = known.min(), known.max()
     return f"always {low:.3g}" if low == high else f"from {low:.3g} to {high:.3g}"
+
+
+def _written(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(_quoted(each or '???') for each in value)}]"
+    return "???" if value is None else _quoted(value)
 
 
 def _quoted(value: object) -> str:

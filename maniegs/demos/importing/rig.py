@@ -3,6 +3,7 @@
 docs/importing.md explains each key. Values are a list of numbers, or the names of columns.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 from maniegs.base.errors import InputError
 from maniegs.base.presets import read_settings_file, settings_from
 from maniegs.base.settings import check_choice, check_range
+from maniegs.data.lenses import COEFFICIENTS
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "0.25mm": 0.00025, "0.1mm": 0.0001}
 ANGLE_UNITS = ("rad", "deg")
@@ -24,6 +26,7 @@ POSE_FORMATS = {
     "xyz_intrinsic_zyx": 6,
     "matrix": 16,
     "matrix_by_columns": 16,
+    "tf": 2,  # the names of two frames
 }
 CAMERA_AXES = {  # OpenCV's x, y and z in each convention's frame
     "opencv": [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
@@ -61,9 +64,27 @@ class FingerSource:
 class JointSource:
     values: Any
     angle_unit: str = "rad"
+    scale: Any = None
+    offset: Any = 0
+    calibration: str | None = None
 
     def __post_init__(self) -> None:
         check_choice(self, "joints.", "angle_unit", ANGLE_UNITS)
+
+
+@dataclass(frozen=True)
+class ColourSource:
+    intrinsics: Any
+    pose: PoseSource
+    distortion: Any = None
+    lens: str = "opencv"
+    axes: str = "opencv"
+    mounted_on: str = "depth"
+
+    def __post_init__(self) -> None:
+        check_choice(self, "colour.", "lens", COEFFICIENTS)
+        check_choice(self, "colour.", "axes", CAMERA_AXES)
+        check_choice(self, "colour.", "mounted_on", ("depth", "world", "gripper"))
 
 
 @dataclass(frozen=True)
@@ -78,11 +99,32 @@ class CameraSource:
     mounted_on: str = "world"
     bgr: bool = False
     bottom_row_first: bool = False
+    distortion: Any = None
+    lens: str = "opencv"
+    colour: ColourSource | None = None
+    aligned: bool = False
+    depth_buffer: Any = None
+    time_offset: float = 0
 
     def __post_init__(self) -> None:
-        check_choice(self, "", "depth_unit", METRES)
+        if not 0 < self.metres <= 1:
+            raise InputError(
+                f"depth_unit must be m, cm, mm or a length such as 0.1mm, not '{self.depth_unit}'"
+            )
+        check_choice(self, "", "lens", COEFFICIENTS)
+        check_range(self, "", "time_offset", -1e10, 1e10)
         check_choice(self, "camera ", "axes", CAMERA_AXES)
-        check_choice(self, "", "mounted_on", ("world", "gripper"))
+        check_choice(self, "", "mounted_on", ("world", "gripper", "colour"))
+        if self.mounted_on == "colour" and (not self.colour or self.colour.mounted_on == "depth"):
+            raise InputError("mounted_on: colour needs colour.mounted_on: world or gripper")
+
+    @property
+    def metres(self) -> float:
+        """In one unit of depth; 0 if that is no length."""
+        unit = re.fullmatch(
+            r"([0-9]*\.?[0-9]+(?:e-?[0-9]+)?)? ?(m|cm|mm)?", self.depth_unit.lower()
+        )
+        return float(unit[1] or 1) * METRES[unit[2] or "m"] if unit and unit[0] else 0
 
 
 @dataclass(frozen=True)
@@ -97,12 +139,16 @@ class Rig:
     fps: float | None = None
     instruction: str | None = None
     task: str | None = None
+    time: str | None = None
+    mask: str | None = None
 
     def __post_init__(self) -> None:
+        if self.fps is not None:
+            check_range(self, "", "fps", 0.01, 10_000)
         if (self.gripper is None) == (self.urdf is None):
             raise InputError("give either gripper, or a urdf that finds its pose from the joints")
         if self.urdf is not None and not (self.joints and "#" in self.urdf):
-            raise InputError("urdf needs joints, and the link to follow, as in arm.urdf#flange")
+            raise InputError("urdf needs joints, and the link to follow, as FILE#LINK")
         if not self.cameras or len({each.name for each in self.cameras}) < len(self.cameras):
             raise InputError("cameras must list at least one camera, and each name once")
 
