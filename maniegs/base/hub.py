@@ -1,27 +1,39 @@
-"""Frozen models from the Hugging Face hub, or from a folder."""
+"""Frozen models from the Hugging Face hub, or from a folder. What is cached needs no network."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import transformers
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import (
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
+from safetensors import SafetensorError
 
 from maniegs.base.errors import InputError, reading
+
+# A model has one file of each list.
+_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "merges.txt", "spm.model")
+_ANSWER_SECONDS = 5
 
 
 def pinned_revision(name: str, revision: str | None) -> str | None:
     """The commit that a hub model's `revision` stands for, by the cache if it knows.
 
-    Cached files of a commit load with no network. A folder has no commit.
+    A folder has no commit.
     """
-    if Path(name).is_dir():
+    if _is_folder(name):
         return None
-    if Path(name).is_absolute() or name.startswith((".", "~")):
-        raise InputError(f"{name}: no such folder of a model")
-    with reading(name, "the model from the Hugging Face hub", ValueError):
-        cached = _cached(name, "config.json", revision)
-        return Path(cached or hf_hub_download(name, "config.json", revision=revision)).parent.name
+    if folder := _cached(name, revision):
+        return folder.name
+    with _downloading(name, revision):
+        return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
 
 
 def model_files(folder: Path) -> list[Path]:
@@ -39,30 +51,52 @@ def folder_digest(folder: Path) -> str:
 
 
 def is_downloaded(name: str, revision: str | None) -> bool:
-    return Path(name).is_dir() or bool(_cached(name, "model.safetensors", revision))
+    return _is_folder(name) or bool(_cached(name, revision, _WEIGHTS, _VOCABULARIES))
 
 
 def load_frozen(name: str, revision: str | None = None, kind: str = "AutoModel") -> Any:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    revision = pinned_revision(name, revision)
-    with reading(name, "the model", ValueError):
-        model = getattr(transformers, kind).from_pretrained(
-            name, revision=revision, dtype="float32"
-        )
+    model = _load(getattr(transformers, kind), name, revision, _WEIGHTS, dtype="float32")
     return model.eval().requires_grad_(False)
 
 
 def load_tokenizer(name: str, revision: str | None) -> Any:
-    revision = pinned_revision(name, revision)
-    # Even with every file cached, it would ask the hub for chat templates.
-    cached = bool(revision and _cached(name, "tokenizer.json", revision))
-    with reading(name, "the model's tokenizer", ValueError):
-        return transformers.AutoTokenizer.from_pretrained(
-            name, revision=revision, local_files_only=cached
-        )
+    return _load(transformers.AutoTokenizer, name, revision, _VOCABULARIES)
 
 
-def _cached(name: str, file: str, revision: str | None) -> str | None:
-    path = try_to_load_from_cache(name, file, revision=revision)
-    return path if isinstance(path, str) else None
+def _load(
+    kind: Any, name: str, revision: str | None, files: tuple[str, ...], **options: str
+) -> Any:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    # Given a name, transformers asks the hub for optional files, even if the rest is cached.
+    if folder := Path(name) if _is_folder(name) else _cached(name, revision, files):
+        with reading(folder, "the model", ValueError, SafetensorError):
+            return kind.from_pretrained(folder, **options)
+    with _downloading(name, revision):
+        return kind.from_pretrained(name, revision=revision, **options)
+
+
+@contextmanager
+def _downloading(name: str, revision: str | None) -> Iterator[None]:
+    """Ask once whether the hub answers: a download would retry each file for half a minute."""
+    # The hub's client lets out the errors of whichever HTTP library its version uses.
+    with reading(name, "the model, which is not cached, from the Hugging Face hub", Exception):
+        url = hf_hub_url(name, "config.json", revision=revision)
+        get_hf_file_metadata(url, timeout=_ANSWER_SECONDS)
+        yield
+
+
+def _is_folder(name: str) -> bool:
+    if not Path(name).is_dir() and (Path(name).is_absolute() or name.startswith((".", "~"))):
+        raise InputError(f"{name}: no such folder of a model")
+    return Path(name).is_dir()
+
+
+def _cached(name: str, revision: str | None, *needs: tuple[str, ...]) -> Path | None:
+    """The cache's folder, if it has the settings and one file of each of the `needs`."""
+    with reading(name, "the model", ValueError):
+        settings = try_to_load_from_cache(name, "config.json", revision=revision)
+    if not isinstance(settings, str):
+        return None
+    folder = Path(settings).parent
+    return folder if all(any((folder / f).exists() for f in files) for files in needs) else None
