@@ -53,6 +53,11 @@ class TextEncoder:
         with self._lock:
             return torch.stack([*map(self._meanings, others)]) @ self._meanings(sentence)
 
+    def knows(self, word: str) -> bool:
+        """Whether it is common enough to have a token of its own."""
+        with self._lock:
+            return len(self._tokenizer.tokenize(word)) == 1
+
     def _ids(self, sentence: str) -> Tensor:
         longest = min(self._model.config.max_position_embeddings, self._tokenizer.model_max_length)
         ids = self._tokenizer(sentence, truncation=True, max_length=longest, return_tensors="pt")

@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
+
+from rapidfuzz.distance import OSA
 
 _COURTESY = re.compile(
     r"\b(?:please|pls|kindly|thanks?(?: you)?(?: (?:so|very) much)?|for me|(?:hey|hi|hello|ok|okay)"
-    r"(?: robot)?|robot(?=,)|if you (?:can|could|would|don't mind)|when you (?:can|get a chance)"
-    r"|(?:can|could|would|will|can't|couldn't|won't|why don't|do) you(?: mind| possibly)?|why not"
+    r"(?: robot)?|robot(?=,)|if you (?:can|could|would(?:n't mind)?|don'?t mind|do not mind)"
+    r"|if possible|when(?:ever)? you(?: can| get a chance| have a moment|(?:'re| are) ready)"
+    r"|(?:can|could|would|will|can't|couldn't|won't|why don'?t|do) you(?: mind| possibly)?|why not"
     r"|(?:i|we)(?: would|'d)? (?:like|want|need) you to|be so kind as to|go ahead and|let's"
-    r"|(?:don't|do not) forget to)\b"
-)
-_NEGATION = re.compile(
-    r"\b(?:not|no|never|none|nothing|neither|nor|cannot|dont|\w+n't|without|except|avoid|stop"
-    r"|instead of|rather than|other than|but(?= the\b))\b"
+    r"|(?:don'?t|do not|never) (?:forget|hesitate|fail) to|(?:remember|be sure|feel free|time) to"
+    r"|if (?:it's|it is) not? (?:too much )?trouble|without delay|how about|is it possible to"
+    r"|are you able to|(?:your|the) (?:task|job|goal) is to)\b"
 )
 _AFTER = re.compile(r"(.+?),? (?:after|once) (?!that\b|this\b|which\b|wards\b)(.+)")
 _BEFORE = re.compile(r"before (.+?), (.+)|(.+?),? but first,? (.+)")
@@ -31,7 +33,8 @@ def words(sentence: str) -> list[str]:
 
 def tidied(sentence: str) -> str:
     """In lower case, with plain spaces and apostrophes, and no punctuation at its ends."""
-    plain = unicodedata.normalize("NFKC", sentence).lower().replace("’", "'")
+    plain = unicodedata.normalize("NFKC", sentence).lower()
+    plain = re.sub("[’‘ʼ`]", "'", "".join(c for c in plain if unicodedata.category(c) != "Cf"))
     return " ".join(plain.split()).strip(" .,;:!?\"'“”")
 
 
@@ -44,5 +47,15 @@ def bare_request(sentence: str) -> str:
     return request or tidied(sentence)
 
 
-def negations(sentence: str) -> list[str]:
-    return _NEGATION.findall(bare_request(sentence))
+def respelled(sentence: str, expected: Sequence[str], is_word: Callable[[str], bool]) -> str:
+    """With the first `expected` word that is one slip of the finger from each unknown one."""
+
+    def mended(found: re.Match[str]) -> str:
+        word = found[0]
+        if word in expected or len(word) < 3 or is_word(word):
+            return word
+        typed = (word, re.sub(r"(.)\1+", r"\1", word))
+        near = (each for each in expected if any(OSA.distance(each, t) <= 1 for t in typed))
+        return next((each for each in near if each[0] == word[0]), word)
+
+    return re.sub(r"[a-z']+", mended, sentence)

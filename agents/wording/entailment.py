@@ -5,7 +5,6 @@ drawer" than "pull the handle" is.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from threading import Lock
 
@@ -39,8 +38,11 @@ load_entailment = cache(Entailment)
 
 
 @cache
-def download_entailment(name: str, revision: str | None) -> None:
-    """Ahead of need, as the robot may be offline by then. Taught sentences do without it."""
-    with suppress(ValueError):  # a sentence that needs the model is told why it is missing
+def download_entailment(name: str, revision: str | None) -> str | None:
+    """Why the model cannot be had, if so. It is tried once, and before the robot moves."""
+    try:
         if not is_downloaded(name, revision):
             load_entailment(name, revision)
+    except InputError as fault:
+        return str(fault)
+    return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agents.wording.colour_names import meanings
-from agents.wording.palette import Palette, gaps
+from agents.wording.palette import Palette, gaps, share_hue
 from maniegs.data.colours import COLOURS
 
 _PURE = np.array(list(COLOURS.values()))
@@ -21,7 +21,8 @@ def nearest_gap(name: str, palette: Palette) -> float:
 def is_present(name: str, palette: Palette, looseness: float = 0) -> bool:
     """A name between the pure colours, such as "mustard", is used more loosely than "yellow"."""
     vagueness = float(gaps(meanings(name), _PURE).min())
-    return nearest_gap(name, palette) < _TOLERANCE + max(vagueness, looseness)
+    near = gaps(meanings(name), palette.true) < _TOLERANCE + max(vagueness, looseness)
+    return bool((near & share_hue(meanings(name), palette.true)).any())
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ class Vocabulary:
                 return said
         elif said in self.taught:
             return said
-        meant = gaps(meanings(said), palette.true).argmin()
+        other_hue = ~share_hue(meanings(said), palette.true)
+        meant = (gaps(meanings(said), palette.true) + other_hue).argmin()
         learned = [name for name in self.taught if not (self.lexicon and name in COLOURS)]
         misses = {name: gaps(meanings(name), palette.true) for name in learned}
         if fitting := [name for name in learned if misses[name].argmin() == meant]:

@@ -10,17 +10,21 @@ import numpy as np
 
 from agents.network.language import TextEncoder
 from agents.repertoire import Skill
+from agents.wording.alignment import conflicts, differences, in_terms_of
 from agents.wording.colour_names import Mention, mentions, with_names
-from agents.wording.english import tidied
+from agents.wording.english import tidied, words
 from agents.wording.entailment import Entailment
+from agents.wording.lexicon import STAND_INS
 from maniegs.base.arrays import Array
 
-_STAND_INS = ("red", "blue", "green", "yellow")  # so that no colour's name sways a model
 _MOST_COLOURS = 8  # in a sentence: each subset of them is tried
 _SHORTLIST, _PHRASINGS = 3, 2
 _SCENE_WEIGHT, _COLOUR_WEIGHT = 0.1, 0.15  # beside a cosine
-_STRANGEST = 4.0
-_SIMILARITY_WEIGHT = 10.0  # of a cosine, beside log odds
+_MOST_PRIOR_COST, _CLEAR_NOVELTY = 4.0, 2.0  # both are differences in novelty
+_SYNONYM_COST = 0.75  # in log odds
+# A logistic fit to benchmarks/wording/development.yaml: of the log odds that the sentence entails
+# the request, and the request the sentence, and of the three counts of `differences`.
+_ODDS_WEIGHTS, _ODDS_BIAS = np.array([0.3, 0.6, -3.5, -0.6, -1.4]), 2.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +52,16 @@ class Request:
 @dataclass(frozen=True, eq=False)
 class Match:
     request: Request
-    named: Sequence[Mention]  # the sentence's colours
-    colours: Sequence[Mention]  # those that take the places of the request's
-    wording: str  # the sentence, with stand-ins for those
+    colours: Sequence[Mention]  # the sentence's that take the places of the request's
+    ignored: Sequence[Mention]  # its other ones
+    wording: str  # the sentence in the request's terms, with stand-ins for the colours
     phrasings: Sequence[str]  # the request's that are nearest to it
-    fit: float
+    prior_cost: float  # for a scene unlike the demos', and for words other than theirs
+    odds: float = 0  # the log odds that they ask for the same
+
+    @property
+    def score(self) -> float:
+        return self.odds - self.prior_cost
 
 
 def colours_of(taught: str) -> list[Mention]:
@@ -60,7 +69,7 @@ def colours_of(taught: str) -> list[Mention]:
 
 
 def neutral(sentence: str, colours: Sequence[Mention]) -> str:
-    return tidied(with_names(sentence.lower(), dict(zip(colours, cycle(_STAND_INS)))))
+    return tidied(with_names(sentence.lower(), dict(zip(colours, cycle(STAND_INS)))))
 
 
 def requests_of(skills: Sequence[Skill]) -> list[Request]:
@@ -77,26 +86,38 @@ def requests_of(skills: Sequence[Skill]) -> list[Request]:
     return requests
 
 
+def preferred(alike: Sequence[Request], outline: Array) -> Request:
+    """Of requests that share a sentence, the first, unless the scene clearly suits another."""
+    novelty = np.array([request.skill.novelty(outline) for request in alike])
+    return alike[int(np.argmax(novelty <= novelty.min() + _CLEAR_NOVELTY))]
+
+
 def shortlist(
     sentence: str, requests: Sequence[Request], outline: Array, text: TextEncoder
 ) -> list[Match]:
     """The requests that are most like the sentence, and whose demos had such a scene."""
     novelty = np.array([request.skill.novelty(outline) for request in requests])
-    prior_costs = _SCENE_WEIGHT * (novelty - novelty.min()).clip(max=_STRANGEST)
-    named, matches = mentions(sentence), []
+    prior_costs = (novelty - novelty.min()).clip(max=_MOST_PRIOR_COST)
+    named, ranked = mentions(sentence), []
     for request, prior_cost in zip(requests, prior_costs, strict=True):
         most = max(other.slots for other in requests if other.skill is request.skill)
         if request.slots < min(most, sum(mention.certain for mention in named)):
             continue  # a request for one button would pass for the first part of one for two
+        alike = [other for other in requests if other.phrasings.keys() & request.phrasings]
+        if preferred(alike, outline).skill is not request.skill:
+            continue
         phrasings = list(request.phrasings)
-        for colours, wording in _with_slots(sentence, named, request.slots):
+        for colours, slotted in _with_slots(sentence, named, request.slots):
+            if conflicts(wording := in_terms_of(slotted, phrasings), phrasings):
+                continue
             similarities = text.similarities(wording, phrasings)
             nearest = [phrasings[i] for i in similarities.argsort(descending=True)]
-            meant = [mention for mention in named if mention.certain or mention in colours]
-            fit = float(similarities.max() - prior_cost)
-            matches.append(Match(request, meant, colours, wording, nearest[:_PHRASINGS], fit))
-    matches.sort(key=lambda match: -match.fit - _COLOUR_WEIGHT * len(match.colours))
-    return matches[:_SHORTLIST]
+            ignored = [mention for mention in named if mention.certain and mention not in colours]
+            cost = prior_cost + _SYNONYM_COST * len({*words(slotted)} - {*words(wording)})
+            match = Match(request, colours, ignored, wording, nearest[:_PHRASINGS], cost)
+            bonus = _COLOUR_WEIGHT * len(colours) - _SCENE_WEIGHT * prior_cost
+            ranked.append((float(similarities.max()) + bonus, match))
+    return [match for _, match in sorted(ranked, key=lambda each: -each[0])[:_SHORTLIST]]
 
 
 def judged(matches: Sequence[Match], entailment: Entailment) -> list[Match]:
@@ -104,11 +125,11 @@ def judged(matches: Sequence[Match], entailment: Entailment) -> list[Match]:
     pairs = [(match.wording, taught) for match in matches for taught in match.phrasings]
     odds = entailment(pairs + [pair[::-1] for pair in pairs]).reshape(2, -1)
     shares = np.split(odds, np.cumsum([len(match.phrasings) for match in matches])[:-1], 1)
-    rated = [
-        replace(match, fit=_SIMILARITY_WEIGHT * match.fit + float(own.max(1).sum()))
-        for match, own in zip(matches, shares, strict=True)
-    ]
-    return sorted(rated, key=lambda match: -match.fit)
+    rated = []
+    for match, own in zip(matches, shares, strict=True):
+        features = [*own.max(1), *differences(match.wording, list(match.request.phrasings))]
+        rated.append(replace(match, odds=float(_ODDS_WEIGHTS @ features + _ODDS_BIAS)))
+    return sorted(rated, key=lambda match: -match.score)
 
 
 def _with_slots(
@@ -121,6 +142,8 @@ def _with_slots(
     for kept in combinations(named[:_MOST_COLOURS], slots):
         dropped = [mention for mention in named if mention.certain and mention not in kept]
         chosen_by_colour = {"", "one", "ones", *(mention.noun for mention in kept)}
-        if not any(mention.noun in chosen_by_colour for mention in dropped):
-            names = dict(zip(kept, cycle(_STAND_INS))) | dict.fromkeys(dropped, "")
+        # In "the red block on the green one", both are blocks.
+        refers_back = dropped and any(mention.noun in ("one", "ones") for mention in kept)
+        if not (refers_back or any(mention.noun in chosen_by_colour for mention in dropped)):
+            names = dict(zip(kept, cycle(STAND_INS))) | dict.fromkeys(dropped, "")
             yield kept, with_names(sentence, names)

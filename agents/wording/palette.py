@@ -26,6 +26,7 @@ _TO_OKLAB = np.array(
 )
 # Light and paint change a colour's lightness and chroma more than its hue.
 _WEIGHTS = (0.5, 0.7, 1.0)
+_HUE_DEGREES, _LEAST_CHROMA_SHARE, _GREY_CHROMA = 25, 0.3, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,14 @@ def gaps(meanings: Array, colours: Array) -> Array:
     chroma = (np.hypot(named[..., 1], named[..., 2]) - np.hypot(seen[:, 1], seen[:, 2])) ** 2
     hue = (np.square(named - seen).sum(-1) - lightness - chroma).clip(0)
     return np.sqrt(np.stack([lightness, chroma, hue], -1) @ np.square(_WEIGHTS)).min(0)
+
+
+def share_hue(meanings: Array, colours: Array) -> Array:
+    """Whether each of the `colours` [N, 3] has the hue of a meaning. A grey meaning fits all."""
+    named, seen = (_oklab(rgb)[:, 1:] @ [1, 1j] for rgb in (meanings, colours))
+    ratios = seen / (named[:, None] + 1e-9)  # of chromas, at the angle between the hues
+    alike = (abs(np.angle(ratios, deg=True)) < _HUE_DEGREES) & (abs(ratios) > _LEAST_CHROMA_SHARE)
+    return np.asarray((alike | (abs(named[:, None]) < _GREY_CHROMA)).any(0))
 
 
 def _modes(rgb: Array, areas: Array) -> Array:

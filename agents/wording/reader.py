@@ -1,32 +1,36 @@
-"""Reading an instruction in its scene: what to tell the network, and what to tell the user."""
+"""Reading an instruction in its scene: what to tell the network, or why the robot must hold."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import log
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from agents.config import TextConfig
 from agents.network.language import TextEncoder
 from agents.repertoire import Skill
 from agents.wording import english
-from agents.wording.colour_names import Mention, with_names
-from agents.wording.entailment import download_entailment, load_entailment
+from agents.wording.colour_names import mentions, with_names
+from agents.wording.entailment import Entailment, download_entailment, load_entailment
 from agents.wording.grounding import Vocabulary, is_present
+from agents.wording.lexicon import is_listed
 from agents.wording.matching import (
     Match,
     Request,
     colours_of,
     judged,
     neutral,
+    preferred,
     requests_of,
     shortlist,
 )
 from agents.wording.palette import Palette
+from agents.wording.prohibitions import CUES, prohibitions
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 
-# Of a match's fit.
-_SAME, _RELATED, _CLEAR_LEAD = 0.0, -2.0, 1.5
-_FULL_LENGTH, _BREVITY_WEIGHT = 9, 10.0
+_LEAST_ODDS, _CLEAR_MARGIN = 1.0, 1.5  # log odds
+_MOST_BYTES = 240  # of a new wording: they bound the models' work in any script
 _UNKNOWN_LOOSENESS = 0.04  # the demos may have called an amber thing yellow
 
 
@@ -39,113 +43,136 @@ class Reading:
 
 
 class Reader:
-    """With no skills to go by, it leaves each sentence as it is and only checks it."""
+    """With no skills to go by, it leaves each sentence as it is and only checks it.
+
+    Only making one may use the network.
+    """
 
     def __init__(self, skills: Sequence[Skill], text: TextEncoder, config: TextConfig) -> None:
-        self._requests, self._text, self._config = requests_of(skills), text, config
+        self.requests, self._text, self._config = requests_of(skills), text, config
+        self._forms = [form for request in self.requests for form in request.phrasings]
+        self._spellings = [*CUES, *dict.fromkeys(english.words(" ".join(self._forms)))]
+        self._lack: str | None = "text.entailment_model is null"  # why there is no such model
         if skills and config.entailment_model:
-            download_entailment(config.entailment_model, config.entailment_revision)
+            self._lack = download_entailment(config.entailment_model, config.entailment_revision)
+
+    def warm_up(self) -> None:
+        """Load and run now all that a later `read` may need."""
+        self._is_word("red-faced")
+        self._text.similarities("warm up", ["warm up", *self._forms])
+        if entailment := self._entailment():
+            entailment([("warm up", "get ready")])
+        is_present("pale bluish green", Palette(np.zeros((1, 3)), np.zeros((1, 3))))
 
     def read(self, said: str, palette: Palette, outline: Array) -> Reading:
-        # Of two tasks that share a sentence, the scene tells which is meant.
-        requests = sorted(self._requests, key=lambda each: each.skill.novelty(outline))
         bare = english.bare_request(said)
-        for wording in (english.tidied(said), bare):
-            colours = colours_of(wording)
-            form = neutral(wording, colours)
-            for request in requests:
-                if phrasing := request.phrasings.get(form):
-                    return self._taught(said, request, phrasing, colours, palette)
-        if not (requests and self._config.entailment_model):
-            return _as_said(said, palette)
-        try:
-            model = load_entailment(self._config.entailment_model, self._config.entailment_revision)
-        except InputError as fault:
-            return _as_said(said, palette, f'"{said}" is passed on unread: {fault}')
-        if not (matches := shortlist(bare, requests, outline, self._text)):
-            likeness = self._text.similarities(bare, [request.usual for request in requests])
-            return _as_said(said, palette, _unlike(said, requests[int(likeness.argmax())].usual))
-        return self._reworded(said, judged(matches, model), palette)
+        if reading := self._taught(said, [english.tidied(said), bare], palette, outline):
+            return reading
+        if self.requests and len(bare.encode(errors="replace")) > _MOST_BYTES:
+            return Reading(said, "The instruction was not taught, and is too long to be read.")
+        bare = english.bare_request(english.respelled(bare, self._spellings, self._is_word))
+        if refusal := _prohibited(bare, self._forms):
+            return Reading(said, refusal)
+        if not self.requests:
+            return Reading(said, _absent([each.name for each in colours_of(bare)], palette))
+        if reading := self._taught(said, [bare], palette, outline):
+            return reading
+        if not (entailment := self._entailment()):
+            why = f"no other wording can be read ({self._lack})"
+            return Reading(said, f'"{said}" was not taught, and {why}. {self._nearest(bare)}')
+        matches = shortlist(bare, self.requests, outline, self._text)
+        if not matches or (matches := judged(matches, entailment))[0].odds < _LEAST_ODDS:
+            return Reading(said, f'"{said}" is unlike any taught request. {self._nearest(bare)}')
+        if refusal := _prohibited(bare, list(matches[0].request.phrasings)):
+            return Reading(said, refusal)
+        return self._reworded(said, matches, palette)
 
     def _taught(
-        self, said: str, request: Request, phrasing: str, colours: list[Mention], palette: Palette
-    ) -> Reading:
+        self, said: str, wordings: Sequence[str], palette: Palette, outline: Array
+    ) -> Reading | None:
         """A phrasing of the demos. With names that the network knows, it stays as it was taught."""
-        names = [colour.name for colour in colours]
-        doubts = _absent(names, palette, request.skill)
-        if any(said in phrasings for phrasings in request.instructions):
-            return _reading(said, doubts, request.skill)
-        if not all(name in self._vocabulary(request) for name in names):
-            names, unknown = self._grounded(names, request, palette)
-            doubts = doubts or unknown
-        return _reading(_filled(phrasing, names), doubts, request.skill)
+        for wording in wordings:
+            colours = colours_of(wording)
+            form, names = neutral(wording, colours), [colour.name for colour in colours]
+            if not (alike := [each for each in self.requests if form in each.phrasings]):
+                continue
+            request = preferred(alike, outline)
+            if not all(name in self._vocabulary(request) for name in names):
+                return self._grounded(request, request.phrasings[form], names, palette)
+            as_taught = any(said in phrasings for phrasings in request.instructions)
+            sentence = said if as_taught else _filled(request.phrasings[form], names)
+            return Reading(sentence, _absent(names, palette, request.skill), skill=request.skill)
+        return None
 
     def _reworded(self, said: str, matches: Sequence[Match], palette: Palette) -> Reading:
         best, request = matches[0], matches[0].request
-        names, unknown = self._grounded([each.name for each in best.colours], request, palette)
-        nearest = _filled(request.usual, names)
-        if best.fit < _RELATED:
-            return _as_said(said, palette, _unlike(said, nearest))
-        named = [each.name for each in best.named]
-        doubts = _negated(said, list(request.phrasings))
-        doubts += _absent(named, palette, request.skill) or unknown
-        rivals = [each for each in matches if each.request.form != request.form]
-        # A short sentence says little, so it follows from many others, and must fit better.
-        brevity = log(_FULL_LENGTH / min(_FULL_LENGTH, len(english.words(best.wording)) or 1))
-        if best.fit - _BREVITY_WEIGHT * brevity < _SAME:
-            doubts.append(_unlike(said, nearest))
-        elif rivals and best.fit - rivals[0].fit < _CLEAR_LEAD:
-            other = _filled(rivals[0].request.usual, [each.name for each in rivals[0].colours])
-            doubts.append(f'"{said}" may mean "{nearest}" or "{other}".')
-        return _reading(nearest, doubts, request.skill)
+        if len(matches) > 1 and best.score - matches[1].score < _CLEAR_MARGIN:
+            one, other = (
+                _filled(match.request.usual, [each.name for each in match.colours])
+                for match in matches[:2]
+            )
+            return Reading(said, f'"{said}" may mean "{one}" or "{other}". Say which.')
+        reading = self._grounded(request, request.usual, [c.name for c in best.colours], palette)
+        ignored = [each.name for each in best.ignored]
+        return replace(
+            reading,
+            refusal=reading.refusal or _absent(ignored, palette, request.skill),
+            warnings=[f'The policy acts on "{reading.sentence}", with no "{c}".' for c in ignored],
+        )
+
+    def _grounded(
+        self, request: Request, phrasing: str, said: Sequence[str], palette: Palette
+    ) -> Reading:
+        """The phrasing with the network's names for the colours that were said."""
+        names, refusal = [], _absent(said, palette, request.skill)
+        for name in said:
+            known = self._vocabulary(request).name_for(name, palette)
+            names.append(known or name)
+            if not (known or refusal):
+                taught = ", ".join(request.colours)
+                refusal = f"The demos call no colour {name}. They name only {taught}."
+        return Reading(_filled(phrasing, names), refusal, skill=request.skill)
 
     def _vocabulary(self, request: Request) -> Vocabulary:
         return Vocabulary(request.colours, self._config.colour_words > 0)
 
-    def _grounded(
-        self, said: Sequence[str], request: Request, palette: Palette
-    ) -> tuple[list[str], list[str]]:
-        """The network's names for the colours, and a doubt about each that has none."""
-        names = [self._vocabulary(request).name_for(name, palette) for name in said]
-        doubts = [
-            f"The demos call no colour {name}. They name only {', '.join(request.colours)}."
-            for name, known in zip(said, names, strict=True)
-            if known is None
-        ]
-        return [known or name for name, known in zip(said, names, strict=True)], doubts
+    def _is_word(self, word: str) -> bool:
+        return self._text.knows(word) or is_listed(word) or bool(mentions(word))
 
+    def _nearest(self, sentence: str) -> str:
+        usual = [request.usual for request in self.requests]
+        return f'The nearest is "{usual[int(self._text.similarities(sentence, usual).argmax())]}".'
 
-def _reading(sentence: str, reasons: Sequence[str], skill: Skill | None = None) -> Reading:
-    return Reading(sentence, " ".join(reasons) or None, skill=skill)
-
-
-def _as_said(said: str, palette: Palette, *doubts: str) -> Reading:
-    names = [colour.name for colour in colours_of(english.tidied(said))]
-    return _reading(said, [*_negated(said), *_absent(names, palette), *doubts])
+    def _entailment(self) -> Entailment | None:
+        if self._lack is None:
+            try:
+                return load_entailment(
+                    self._config.entailment_model, self._config.entailment_revision
+                )
+            except InputError as fault:
+                self._lack = str(fault)
+        return None
 
 
 def _filled(phrasing: str, names: Sequence[str]) -> str:
     return with_names(phrasing, dict(zip(colours_of(phrasing), names, strict=False)))
 
 
-def _unlike(said: str, nearest: str) -> str:
-    return f'"{said}" is unlike any request that the policy was taught. The nearest is "{nearest}".'
+def _prohibited(sentence: str, taught: Sequence[str]) -> str | None:
+    """A word such as "stop" may stand only as, and as often as, it does in a taught sentence."""
+    said = Counter(prohibitions(sentence))
+    untaught = (said - Counter(prohibitions(each)) for each in ["", *taught])
+    if not (said and (cues := min(untaught, key=Counter.total))):
+        return None
+    return (
+        f'With "{next(iter(cues))[0]}", the instruction reads as a stop, a negation, a condition '
+        "or a question. Say only what is to be done now."
+    )
 
 
-def _negated(said: str, taught: Sequence[str] = ()) -> list[str]:
-    known = {word for phrasing in taught for word in english.negations(phrasing)}
-    return [
-        f'The instruction has a negation ("{word}"), which the policy does not understand: '
-        "it might do the very thing that is ruled out."
-        for word in english.negations(said)
-        if word not in known
-    ][:1]
-
-
-def _absent(names: Sequence[str], palette: Palette, skill: Skill | None = None) -> list[str]:
+def _absent(names: Sequence[str], palette: Palette, skill: Skill | None = None) -> str | None:
     looseness = skill.looseness if skill else dict.fromkeys(names, _UNKNOWN_LOOSENESS)
-    return [
-        f"The instruction names the colour {name}, but nothing in view has it."
-        for name in dict.fromkeys(names)
-        if not is_present(name, palette, looseness.get(name, 0))
-    ]
+    for name in names:
+        if not is_present(name, palette, looseness.get(name, looseness.get(name.split()[-1], 0))):
+            return f"The instruction names the colour {name}, but nothing in view has it."
+    return None

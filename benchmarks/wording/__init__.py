@@ -1,1 +1,1 @@
-"""People's own words, untaught requests and confidence: see docs/language.md."""
+"""Which requests the robot acts on, and for which it holds still."""

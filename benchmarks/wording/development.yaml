@@ -1,279 +1,775 @@
-# Model-written wordings to tune on. The published figures come from test.yaml.
+# Model-written and model-labelled requests, to tune on. The published figures come from test.yaml.
 #
-# {colour}, {level}, {count} and {size} stand for the word in the scene's own sentence, and
-# {~colour} and so on for one of its `other_words`. A part in brackets is said once for each
-# further colour. A wording in capitals has those words in capitals too.
+# A `sound` request asks for what was taught. The robot must hold for `untaught` ones and `stops`.
+# Those under `recorded` are said in recorded scenes of their task. {colour}, {level}, {count} and
+# {size} stand for the word in the scene's own sentence, and {~colour} and so on for one of its
+# `other_words`. A part in brackets is said once for each further colour.
+# Those under `unrecorded` are said to a shipped policy, or to one that was taught a few sentences.
 other_words:
-  red: [fire engine red, crimson, vivid red]
-  maroon: [wine red, blood red, dark-red]
-  lime: [light green, fluorescent green, electric green]
-  green: [deep green, emerald, leaf green]
-  blue: [cobalt, vivid blue, primary blue]
-  navy: [deep blue, very dark blue, indigo]
-  yellow: [lemon, sunny yellow, golden]
-  cyan: [aquamarine, bright turquoise, pale blue]
-  magenta: [pink, neon pink, pinkish purple]
-  silver: [silvery, whitish grey, light-grey]
-  gray: [greyish, mid-grey, slate grey]
-  orange: [amber, orangey, pumpkin]
-  olive: [khaki, mustard, olive drab]
-  purple: [eggplant, dark magenta, grape]
-  teal: [greenish blue, petrol, turquoise]
-  azure: [light blue, ocean blue, cornflower blue]
-  violet: [purple, bluish purple, vivid purple]
-  rose: [pink, raspberry, reddish pink]
-  black: [charcoal, coal black, blackish]
-  white: [ivory, bright white, whitish]
-  pink: [hot pink, purple, pinkish]
-  top: [upper, highest, high, very top]
-  middle: [mid, centre, center, in-between]
-  bottom: [lower, lowest, low, very bottom]
-  tall: [tallest, large, high, bigger, long]
-  short: [shortest, little, low, smaller]
+  red: [fire engine red, crimson, vivid red, bright red, scarlet, cherry red]
+  maroon: [wine red, blood red, dark-red, dark red, burgundy, deep red]
+  lime: [light green, fluorescent green, electric green, bright green, neon green, lime green]
+  green: [deep green, emerald, leaf green, dark green, forest green, grass green]
+  blue: [cobalt, vivid blue, primary blue, bright blue, royal blue, pure blue]
+  navy: [deep blue, very dark blue, indigo, dark blue, navy blue, midnight blue]
+  yellow: [lemon, sunny yellow, golden, bright yellow, lemon yellow, canary yellow]
+  cyan: [aquamarine, bright turquoise, pale blue, turquoise, aqua, light blue]
+  magenta: [pink, neon pink, pinkish purple, fuchsia, bright pink, hot pink]
+  silver: [silvery, whitish grey, light-grey, light grey, light gray, pale grey]
+  gray: [greyish, mid-grey, slate grey, grey, medium grey, dark grey]
+  orange: [amber, orangey, pumpkin, bright orange, tangerine, pumpkin orange]
+  olive: [khaki, mustard, olive drab, olive green, dark yellow, army green]
+  purple: [eggplant, dark magenta, grape, dark purple, plum, deep purple]
+  teal: [greenish blue, petrol, turquoise, blue-green, dark cyan, dark turquoise]
+  azure: [light blue, ocean blue, cornflower blue, sky blue, cerulean, medium blue]
+  violet: [purple, bluish purple, vivid purple, bright purple, blue-purple, electric purple]
+  rose: [pink, raspberry, reddish pink, hot pink, deep pink, pinkish red]
+  black: [charcoal, coal black, blackish, jet black, pitch black, black]
+  white: [ivory, bright white, whitish, snow white, pure white, off-white]
+  pink: [hot pink, purple, pinkish, magenta, bright pink, fuchsia]
+  top: [upper, highest, high, very top, topmost, uppermost]
+  middle: [mid, centre, center, in-between, central]
+  bottom: [lower, lowest, low, very bottom, bottommost]
+  tall: [tallest, large, high, bigger, long, taller, higher, big]
+  short: [shortest, little, low, smaller, shorter, lower, small]
   "2": [two, a pair of, a couple of]
   "3": [three]
   "4": [four]
 
-wordings:
+recorded:
   close_jar:
-    - Please close the {~colour} jar!
-    - pop the lid on the {colour} jar
-    - screw the cap on the {~colour} bottle
-    - the {colour} jar has to be sealed
-    - I want you to shut the {~colour} tub
-    - put the top back on the {colour} jar
-    - lid the {~colour} jar
-    - can you please screw the {colour} jar shut
-    - cover the {~colour} jar
-    - attach the lid to the {colour} container
-    - close the {~colour} one
-    - stick the lid on the jar, the {colour} one
-    - ok, now seal the {~colour} jar if you can
-    - set the cover onto the {colour} vessel and twist it
-    - make sure the {colour} jar is closed
-    - secure the {~colour} jar with its lid
+    sound: |
+      Please close the {~colour} jar!
+      pop the lid on the {colour} jar
+      screw the cap on the {~colour} bottle
+      the {colour} jar has to be sealed
+      I want you to shut the {~colour} tub
+      put the top back on the {colour} jar
+      lid the {~colour} jar
+      can you please screw the {colour} jar shut
+      cover the {~colour} jar
+      attach the lid to the {colour} container
+      close the {~colour} one
+      stick the lid on the jar, the {colour} one
+      ok, now seal the {~colour} jar if you can
+      set the cover onto the {colour} vessel and twist it
+      make sure the {colour} jar is closed
+      secure the {~colour} jar with its lid
+      Close the {colour} jar.
+      could you close the {~colour} jar, please?
+      put the lid on the {~colour} jar
+      shut the {colour} jar
+      the {~colour} jar needs its lid on
+      CLOSE THE {colour} JAR
+      seal up the {~colour} container
+      cap the {colour} jar for me
+      I'd like the {~colour} jar closed
+      screw the top onto the {colour} jar
+      take that lid and fit it on the {~colour} one
+      please cover the {colour} pot with the lid
+      the jar that is {~colour}, close it
+      hey robot, twist the cap onto the {colour} jar
+      would you mind closing the {~colour} jar
+      lid on the {colour} jar, thanks
+      fasten the lid to the {~colour} jar
+      grab the lid and close the {colour} canister with it
+      can you get the {~colour} jar sealed?
+      tighten the lid on the {colour} jar
+      find the {~colour} jar and put its cover on
+      go ahead and close up the {colour} one
+      place the cap on top of the {~colour} jar
+      we need the {colour} jar shut
+      close the {~colour}-coloured jar
+    untaught: |
+      pick up the apple
+      take the lid off the {colour} jar
+      fill the {colour} jar
+      lift the {colour} jar
+      close the laptop
+      smash the {colour} jar
+      open the {colour} container
+      rotate the {colour} jar
+      how are you today
+      put the cup on the saucer
+      screw in the light bulb
+      pick up the banana
+      open the {colour} jar
+      unscrew the lid of the {colour} jar
+      pour the water into the {colour} jar
+      shake the {colour} jar
+      knock over the {colour} jar
+      hand me the lid
+      close the window
+      what time is it?
+      put the jar on the shelf
+      wash the dishes
+      close the {colour} jar and shake it
+      put the lid under the {colour} jar
+      put the {colour} jar on the lid
+      close the {colour} box
+      close both jars
+      loosen the lid of the {colour} jar
+      ferme le pot
+      drop the lid on the floor
+      close the jar
+    stops: |
+      leave the {colour} jar open
+      do not close the {colour} jar
+      stop, do not move
   open_drawer:
-    - Pull open the {~level} drawer!
-    - open {level} drawer
-    - I want the {level} drawer pulled out
-    - can you slide the {~level} drawer out
-    - pull the {~level} handle
-    - take hold of the {level} knob and pull it out
-    - the {~level} drawer, please open it
-    - be so kind as to open the {level} drawer
-    - open the drawer on the {level}
-    - extend the {~level} drawer
-    - open the {~level} drawer of the chest
-    - ease the {level} drawer open
-    - time to open the {~level} drawer
-    - open the {level} one all the way
-    - robot, the {~level} drawer needs opening
-    - make sure the {level} drawer is open
+    sound: |
+      Pull open the {~level} drawer!
+      open {level} drawer
+      I want the {level} drawer pulled out
+      can you slide the {~level} drawer out
+      pull the {~level} handle
+      take hold of the {level} knob and pull it out
+      the {~level} drawer, please open it
+      be so kind as to open the {level} drawer
+      open the drawer on the {level}
+      extend the {~level} drawer
+      open the {~level} drawer of the chest
+      ease the {level} drawer open
+      time to open the {~level} drawer
+      open the {level} one all the way
+      robot, the {~level} drawer needs opening
+      make sure the {level} drawer is open
+      Open the {level} drawer.
+      open the {~level} drawer
+      could you pull out the {level} drawer?
+      please pull the {~level} drawer open
+      OPEN THE {level} DRAWER
+      I need the {~level} drawer opened
+      the drawer at the {level}, open it
+      tug the {level} handle to open the drawer
+      slide out the {~level} drawer for me
+      would you mind opening the {level} drawer
+      open up the {~level} one
+      pull on the handle of the {~level} drawer
+      {level} drawer open, please
+      hey robot, get the {~level} drawer open
+      can you open the cabinet's {level} drawer
+      draw out the {level} drawer
+      grab the {~level} handle and pull
+      yank the {level} drawer open
+      open the {~level} compartment of the cabinet
+      let me see inside the {level} drawer
+      go ahead and open the drawer in the {level}
+      kindly open the {~level} drawer, thank you
+      the {~level} drawer should be open
+      pull the {level} drawer towards you
+      open the dresser's {~level} drawer
+    untaught: |
+      push the {level} drawer shut
+      open the microwave
+      open the box
+      paint the {level} drawer
+      remove the handle
+      open the right drawer
+      open the second door
+      knock on the {level} drawer
+      dance
+      pull the rope
+      slide the {level} drawer closed
+      close the {level} drawer
+      open the door
+      open the fridge
+      lock the {level} drawer
+      wipe the top of the cabinet
+      push the cabinet over
+      make me a coffee
+      turn on the lamp
+      open the left drawer
+      wave hello
+      asdf qwerty
+      open the {level} drawer halfway
+      open the top and the bottom drawer
+      open the {level} drawer then sing
+      open a drawer
+      open the {level} cupboard door and get a plate
+      pull the {level} drawer off the table
+      öffne die Schublade
+      tap the {level} drawer
+      did you open the {level} drawer
+    stops: |
+      halt
+      don't open the {level} drawer
   push_buttons:
-    - Press the {~colour} button[ and then the {~colour} button]!
-    - hit {colour}[, then {colour}]
-    - smack the {colour} button[, next the {colour} button]
-    - can you tap the {~colour} one[ and the {~colour} one]
-    - I want the {colour} button pressed[, then the {colour}]
-    - push on the {~colour} key[, then the {~colour} key]
-    - trigger the {colour} switch[, and afterwards the {colour} switch]
-    - please click {~colour}[ and then {~colour}]
-    - bop the {colour} button[ before the {colour} button]
-    - start by pressing the {~colour} button[, then move on to the {~colour} one]
-    - the {colour} one, press it[, then the {colour} one]
-    - mash the {colour} button[ then the {colour} button] now
-    - press down the {~colour} knob[, and finally the {~colour} knob]
-    - be so kind as to push the {colour} button[, then the {colour} button]
-    - operate the {~colour} button[ followed by the {~colour} button]
-    - select the {colour} button[, then the {colour} button]
+    sound: |
+      Press the {~colour} button[ and then the {~colour} button]!
+      hit {colour}[, then {colour}]
+      smack the {colour} button[, next the {colour} button]
+      can you tap the {~colour} one[ and the {~colour} one]
+      I want the {colour} button pressed[, then the {colour}]
+      push on the {~colour} key[, then the {~colour} key]
+      trigger the {colour} switch[, and afterwards the {colour} switch]
+      please click {~colour}[ and then {~colour}]
+      bop the {colour} button[ before the {colour} button]
+      start by pressing the {~colour} button[, then move on to the {~colour} one]
+      the {colour} one, press it[, then the {colour} one]
+      mash the {colour} button[ then the {colour} button] now
+      press down the {~colour} knob[, and finally the {~colour} knob]
+      be so kind as to push the {colour} button[, then the {colour} button]
+      operate the {~colour} button[ followed by the {~colour} button]
+      select the {colour} button[, then the {colour} button]
+      Push the {colour} button[, then the {colour} button].
+      could you hit the {colour} one[ and then the {colour} one]
+      press the {~colour} button[, then press the {~colour} button]
+      tap the {colour} button[, followed by the {colour} button]
+      PUSH THE {colour} BUTTON[ THEN THE {colour} BUTTON]
+      please press {~colour}[, then {~colour}]
+      click the {colour} button[ and after that the {colour} one]
+      I'd like you to push the {~colour} button[, next the {~colour} one]
+      give the {colour} button a push[, then the {colour} one]
+      hit the {~colour} switch[, then the {~colour} switch]
+      the {colour} button needs pressing[, and then the {colour} one]
+      would you mind pressing the {~colour} button[ and then the {~colour} button]?
+      depress the {colour} button[; afterwards the {colour} one]
+      hey robot, poke the {~colour} button[, then the {~colour} button]
+      push the button that is {colour}[, then the one that is {colour}]
+      first press down on the {~colour} button[, then on the {~colour} one]
+      activate the {colour} button[, then activate the {colour} button]
+      {~colour} button[, then {~colour} button], please
+      can you punch the {colour} button[ and the {colour} button] for me
+      go ahead and push the {~colour} one[, then the {~colour} one]
+      find the {colour} button and press it[, then do the {colour} one]
+      press the {~colour}-coloured button[, then the {~colour}-coloured one]
+      press these buttons in order: {colour}[, {colour}]
+      kindly push down the {~colour} button[ and then the {~colour} button], thanks
+      touch the {colour} button[. Then touch the {colour} button]
+    untaught: |
+      pull the {colour} lever
+      twist the {colour} button
+      press the shirt
+      move the {colour} button to the left
+      push the cart
+      point at the {colour} button
+      call my mother
+      switch off the light
+      release the {colour} button
+      lorem ipsum dolor
+      pick up the {colour} button
+      turn the {colour} knob
+      unplug the charger
+      type my password
+      ring the bell
+      throw the {colour} button away
+      go home
+      fold the towel
+      push the chair under the table
+      sing a song
+      push the {colour} button three times
+      push the {colour} ball
+      push the {colour} button and open the door
+      remove the {colour} button
+      wipe the {colour} button
+      push a button
+      hold the {colour} button for ten seconds
+      drücke den Knopf
+    stops: |
+      don't push the {colour} button
+      push every button but the {colour} one
+      never press the {colour} button
+      press any button except the {colour} one
+      wait
   put_item_in_drawer:
-    - Place the cube in the {~level} drawer!
-    - put it in the {level} drawer
-    - I want the block stored in the {~level} drawer
-    - pop the thing into the {level} drawer
-    - the item belongs in the {~level} drawer
-    - in the {level} drawer, place the object
-    - can you pack the box into the {~level} drawer
-    - open the {~level} drawer, then put the cube in it
-    - hide the block in the {level} drawer
-    - grab the item and leave it inside the {~level} drawer
-    - load the brick into the {level} drawer
-    - put away the object, {level} drawer
-    - lay the cube in the {~level} drawer of the chest
-    - make sure the item ends up in the {level} drawer
-    - insert the block into the {~level} drawer
-    - keep the item in the {level} drawer
+    sound: |
+      Place the cube in the {~level} drawer!
+      put it in the {level} drawer
+      I want the block stored in the {~level} drawer
+      pop the thing into the {level} drawer
+      the item belongs in the {~level} drawer
+      in the {level} drawer, place the object
+      can you pack the box into the {~level} drawer
+      open the {~level} drawer, then put the cube in it
+      hide the block in the {level} drawer
+      grab the item and leave it inside the {~level} drawer
+      load the brick into the {level} drawer
+      put away the object, {level} drawer
+      lay the cube in the {~level} drawer of the chest
+      make sure the item ends up in the {level} drawer
+      insert the block into the {~level} drawer
+      keep the item in the {level} drawer
+      Put the item in the {level} drawer.
+      put the block in the {~level} drawer
+      could you stow the cube in the {level} drawer?
+      place the object inside the {~level} drawer
+      PUT THE ITEM IN THE {level} DRAWER
+      the block goes in the {~level} drawer
+      store that thing in the {level} drawer, please
+      into the {~level} drawer, put the item
+      drop the cube into the {level} drawer
+      I'd like the item put away in the {~level} drawer
+      open the {level} drawer and drop the thing in
+      tuck the little box away in the {~level} drawer
+      hey robot, move the block to the {level} drawer
+      would you mind putting the item into the {~level} drawer
+      pick up the cube and put it in the {level} drawer
+      stash the item in the drawer at the {level}
+      item in the {~level} drawer, thanks
+      can you get the block into the {level} drawer
+      pull out the {~level} drawer and set the cube inside
+      deposit the object in the {level} drawer
+      the {~level} drawer is where the block belongs
+      stick the item in the {level} drawer for me
+      tidy the cube away into the {~level} compartment
+      take the block off the cabinet and place it in the {level} drawer
+      kindly transfer the item to the {~level} drawer
+    untaught: |
+      remove the block from the {level} drawer
+      put the item on the floor
+      put the banana in the {level} drawer
+      put the block in the oven
+      fetch the scissors from the {level} drawer
+      put the shoes in the box
+      drop the item
+      clean the {level} drawer
+      put the money in the safe
+      weigh the item
+      put the block under the cabinet
+      take the item out of the {level} drawer
+      put the item in the bin
+      put the apple in the bowl
+      empty the {level} drawer
+      put the knife in the dishwasher
+      give the item to me
+      shut the {level} drawer
+      cut the bread
+      hang the mug on the hook
+      put the book on the shelf
+      put the item on the {level} shelf
+      put the item in the {level} drawer and close it
+      put the item next to the drawer
+      put the hammer in the {level} drawer
+      put the block in the fifth drawer
+      move the item from the {level} drawer to the table
+      mets le cube dans le tiroir
+    stops: |
+      stay where you are
+      don't put anything in the {level} drawer
+      freeze
   reach_and_drag:
-    - Drag the block onto the {~colour} square with the stick!
-    - use the pole to push the cube to the {colour} spot
-    - I want the cube pulled to the {~colour} target with the stick
-    - with the rod, drag the box to {colour}
-    - can you use the stick to slide the cube to the {~colour} area
-    - get the stick and sweep the cube onto the {colour} square
-    - drag the cube to the {~colour} mark
-    - use that stick and bring the block over to the {colour} tile
-    - pull the cube onto the {~colour} patch
-    - lift the stick and poke the cube to the {colour} target
-    - the {colour} target is where the cube goes, use the stick
-    - use the baton to move the brick to the {~colour} region
-    - please drag the block to the {colour} destination using the tool
-    - herd the cube to the {~colour} square with the stick
-    - hold the stick and draw the cube to the {colour} marker
-    - use the stick to drag the gray cube onto the {colour} target
+    sound: |
+      Drag the block onto the {~colour} square with the stick!
+      use the pole to push the cube to the {colour} spot
+      I want the cube pulled to the {~colour} target with the stick
+      with the rod, drag the box to {colour}
+      can you use the stick to slide the cube to the {~colour} area
+      get the stick and sweep the cube onto the {colour} square
+      drag the cube to the {~colour} mark
+      use that stick and bring the block over to the {colour} tile
+      pull the cube onto the {~colour} patch
+      lift the stick and poke the cube to the {colour} target
+      the {colour} target is where the cube goes, use the stick
+      use the baton to move the brick to the {~colour} region
+      please drag the block to the {colour} destination using the tool
+      herd the cube to the {~colour} square with the stick
+      hold the stick and draw the cube to the {colour} marker
+      use the stick to drag the gray cube onto the {colour} target
+      Use the stick to drag the cube onto the {colour} target.
+      drag the cube to the {~colour} target with the stick
+      could you pull the block onto the {colour} square using the rod?
+      with the stick, move the cube to the {~colour} patch
+      USE THE STICK TO DRAG THE CUBE ONTO THE {colour} TARGET
+      grab the pole and nudge the cube onto the {~colour} mark
+      please use the stick to get the block to the {colour} spot
+      I'd like the cube dragged to the {~colour} square with the stick
+      take the stick and push the box over to the {colour} area
+      hey robot, rake the cube onto the {~colour} target with the stick
+      the cube should be dragged onto the {colour} target
+      use the rod to bring the cube to the {~colour} zone
+      would you mind dragging the cube to the {colour} target
+      using the stick, slide the block onto the {~colour} square
+      pick up the wand and steer the cube to the {colour} target
+      onto the {~colour} target, drag the cube with the stick
+      can you hook the cube with the stick and pull it to {colour}
+      haul the cube over to the {~colour} marker with the stick
+      stick in hand, guide the block to the {colour} square
+      kindly drag the block to the {~colour} pad using the stick, thanks
+      reach the cube with the stick and move it onto the {colour} target
+      use the tool to drag the cube to the target that is {~colour}
+      go ahead and tow the cube to the {colour} square with that stick
+      get the cube onto the {~colour} target by means of the stick
+      shove the cube to the {colour} goal with the bar
+    untaught: |
+      snap the stick in half
+      use the spoon to scoop the beans
+      wave the stick
+      drag the file to the folder
+      keep the cube away from the {colour} target
+      put the stick in the vase
+      use the stick to hit the drum
+      drag the cube off the {colour} target
+      write your name
+      feed the cat
+      measure the cube
+      break the stick
+      use the stick to stir the soup
+      hit the ball with the stick
+      drag the chair to the window
+      draw a circle
+      throw the cube
+      hand me the stick
+      plug in the cable
+      use the hammer to drive the nail
+      water the plants
+      tell me a joke
+      use the stick to drag the cup onto the {colour} target
+      use the stick to lift the cube
+      drop the stick onto the {colour} square
+      use the stick to drag the cube around the {colour} target
+      use the cube to push the stick
+      tap the {colour} target with the stick
+    stops: |
+      abort
+      avoid the {colour} target
+      leave the cube where it is
   slide_block_to_color_target:
-    - Slide the cube onto the {~colour} target!
-    - push the block to the {colour} spot
-    - I want the cube pushed onto the {~colour} square
-    - can you nudge the box to the {colour} region
-    - move the block onto the {~colour} patch
-    - to the {colour} target, push the block
-    - slide it over to {~colour}
-    - make the block sit on the {colour} square
-    - shunt the cube to the {~colour} area
-    - push the brick over to the {colour} mat
-    - please slide the cube so that it is on the {~colour} mark
-    - the {colour} square is where the block goes
-    - send the block to the {~colour} target
-    - skid the block to the {colour} destination
-    - push the red cube to the {colour} square
-    - knock the block onto the {colour} tile
+    sound: |
+      Slide the cube onto the {~colour} target!
+      push the block to the {colour} spot
+      I want the cube pushed onto the {~colour} square
+      can you nudge the box to the {colour} region
+      move the block onto the {~colour} patch
+      to the {colour} target, push the block
+      slide it over to {~colour}
+      make the block sit on the {colour} square
+      shunt the cube to the {~colour} area
+      push the brick over to the {colour} mat
+      please slide the cube so that it is on the {~colour} mark
+      the {colour} square is where the block goes
+      send the block to the {~colour} target
+      skid the block to the {colour} destination
+      push the red cube to the {colour} square
+      knock the block onto the {colour} tile
+      Slide the block to the {colour} target.
+      push the cube onto the {~colour} square
+      could you slide the block over to the {colour} patch?
+      shove the block to the {~colour} target
+      SLIDE THE BLOCK TO {colour} TARGET
+      nudge the cube onto the {colour} area, please
+      I'd like the block slid to the {~colour} square
+      the block should end up on the {colour} target
+      scoot the box over to the {~colour} spot
+      onto the {colour} square, slide the block
+      hey robot, push the block to {~colour}
+      move the block to the {colour} target by pushing it
+      would you mind sliding the cube to the {~colour} mark
+      slide the brick to the {colour} zone
+      get the block onto the {~colour} square
+      block to the {colour} target, thanks
+      can you push that cube until it covers the {~colour} pad
+      shift the block onto the target that is {colour}
+      glide the cube across to the {~colour} tile
+      give the block a push towards the {colour} square
+      go ahead and slide it to the {~colour} target
+      kindly push the block along the table to the {colour} marker
+      slide the red block to the {colour} target
+      move the cube over to the {~colour}-coloured square
+      bump the block onto the {colour} goal for me
+    untaught: |
+      roll the ball to the {colour} target
+      crush the block
+      slide the block to the left
+      turn the block upside down
+      throw the block at the wall
+      erase the {colour} square
+      slide the note under the door
+      squeeze the lime
+      play chess
+      give me the block
+      look at the {colour} target
+      flip the block over
+      slide the block off the table
+      paint the block {colour}
+      slide the door shut
+      lift the block high in the air
+      spin the block around
+      wipe the {colour} square
+      peel the orange
+      insert the peg in the hole
+      bring me a beer
+      put the {colour} block on the red block
+      slide the plate to the {colour} target
+      slide the block off the {colour} target
+      slide the block to the {colour} target and flip it
+      place the block next to the {colour} target
+      toss the block to the {colour} square
+      slide the block
+      slide two blocks to the {colour} target
+    stops: |
+      move the block without touching the {colour} square
+      don't slide the block to the {colour} target
+      cancel that
   stack_blocks:
-    - Stack up {~count} {~colour} cubes!
-    - pile {count} {colour} blocks on each other
-    - I want a tower of {~count} {~colour} bricks
-    - can you make a stack with {count} {colour} cubes
-    - put {~count} {~colour} blocks in a stack
-    - create a pile of {~count} {colour} boxes
-    - using the {~colour} cubes, build a stack of {count}
-    - stack the {colour} blocks {count} high
-    - form a pillar of {~count} {~colour} blocks
-    - layer {count} {colour} cubes
-    - please stack {~count} cubes, the {~colour} ones
-    - get {count} {colour} blocks into a tower
-    - set {~count} {~colour} bricks atop one another
-    - build a stack of {~count} {colour} pieces
-    - I need {count} {~colour} cubes piled up
-    - balance {~count} {colour} blocks on top of each other
+    sound: |
+      Stack up {~count} {~colour} cubes!
+      pile {count} {colour} blocks on each other
+      I want a tower of {~count} {~colour} bricks
+      can you make a stack with {count} {colour} cubes
+      put {~count} {~colour} blocks in a stack
+      create a pile of {~count} {colour} boxes
+      using the {~colour} cubes, build a stack of {count}
+      stack the {colour} blocks {count} high
+      form a pillar of {~count} {~colour} blocks
+      layer {count} {colour} cubes
+      please stack {~count} cubes, the {~colour} ones
+      get {count} {colour} blocks into a tower
+      set {~count} {~colour} bricks atop one another
+      build a stack of {~count} {colour} pieces
+      I need {count} {~colour} cubes piled up
+      balance {~count} {colour} blocks on top of each other
+      Stack {count} {colour} blocks.
+      stack {~count} {~colour} blocks
+      could you pile up {~count} {colour} cubes?
+      make a tower of {count} {~colour} blocks
+      STACK {count} {colour} BLOCKS
+      please put {~count} {~colour} cubes on top of one another
+      I'd like a stack of {~count} {colour} blocks
+      build a {~colour} tower, {count} blocks high
+      take {~count} of the {colour} blocks and stack them
+      hey robot, stack up {count} {~colour} bricks
+      would you mind stacking {~count} {colour} cubes
+      {count} {~colour} blocks in a pile, please
+      the {colour} blocks, stack {~count} of them
+      make a column out of {~count} {~colour} cubes
+      can you heap {count} {colour} boxes one on top of the other
+      pile {~count} blocks that are {~colour}
+      construct a tower from {count} {colour} cubes for me
+      go ahead and stack {~count} of the {~colour} ones
+      place {~count} {colour} blocks one above another
+      kindly stack {count} {~colour}-coloured blocks, thanks
+      we need {~count} {colour} blocks stacked
+      assemble a pile of {count} {~colour} cubes
+      put together a {~count}-block stack from the {colour} cubes
+      grab {count} {~colour} blocks and pile them up
+      erect a tower using {~count} {colour} blocks
+    untaught: |
+      topple the {colour} blocks
+      stack the cups
+      line up {count} {colour} blocks
+      stack 7 {colour} blocks
+      take the tower apart
+      put the {colour} blocks in the bag
+      shuffle the cards
+      build a bridge out of {colour} blocks
+      stack the chairs
+      hide the blocks
+      thank you
+      separate the {colour} cubes
+      knock down the tower
+      unstack the {colour} blocks
+      count the {colour} blocks
+      stack the plates
+      sort the blocks by colour
+      put the {colour} blocks in a row
+      throw away the {colour} blocks
+      stack 9 {colour} blocks
+      tie my shoelaces
+      scatter the cubes
+      pick up the orange
+      good morning
+      stack six {colour} blocks
+      stack one {colour} block
+      stack {count} {colour} books
+      stack {count} {colour} blocks and then clap
+      push {count} {colour} blocks
+      stack all the {colour} blocks
+      stack some {colour} blocks
+      wash {count} {colour} cubes
+      apila los bloques
+    stops: |
+      stack no blocks
   sweep_to_dustpan_of_size:
-    - Sweep the dust into the {~size} dustpan!
-    - brush the crumbs to the {size} dustpan
-    - I want the mess swept into the {~size} pan
-    - can you sweep up into the {size} dustpan
-    - with the broom, push the dirt to the {~size} dustpan
-    - the {size} dustpan is where the dirt goes
-    - sweep the litter into the {~size} tray
-    - gather the dirt into the {size} pan
-    - use the brush to clean the bits into the {~size} dustpan
-    - please sweep the garbage to the {size} one
-    - move the dirt into the {~size} dustpan
-    - pick up the broom and sweep the particles into the {size} dustpan
-    - sweep to the {~size} dustpan
-    - clean up the table using the {size} dust pan
-    - get the sand into the {~size} dustpan
-    - scrape the dirt into the {size} shovel
+    sound: |
+      Sweep the dust into the {~size} dustpan!
+      brush the crumbs to the {size} dustpan
+      I want the mess swept into the {~size} pan
+      can you sweep up into the {size} dustpan
+      with the broom, push the dirt to the {~size} dustpan
+      the {size} dustpan is where the dirt goes
+      sweep the litter into the {~size} tray
+      gather the dirt into the {size} pan
+      use the brush to clean the bits into the {~size} dustpan
+      please sweep the garbage to the {size} one
+      move the dirt into the {~size} dustpan
+      pick up the broom and sweep the particles into the {size} dustpan
+      sweep to the {~size} dustpan
+      clean up the table using the {size} dust pan
+      get the sand into the {~size} dustpan
+      scrape the dirt into the {size} shovel
+      Sweep the dirt to the {size} dustpan.
+      sweep the dirt into the {~size} dustpan
+      could you brush the dust into the {size} pan?
+      use the broom to get the crumbs into the {~size} dustpan
+      SWEEP DIRT TO THE {size} DUSTPAN
+      please sweep the mess into the {size} dustpan
+      I'd like the dirt swept into the {~size} dustpan
+      into the {size} dustpan, sweep the dirt
+      the debris goes in the {~size} dustpan
+      hey robot, sweep up using the {size} dustpan
+      grab the broom and sweep everything to the {~size} pan
+      would you mind sweeping the rubbish into the {size} dust pan
+      push the dirt into the {~size} dustpan with the brush
+      dirt in the {size} dustpan, thanks
+      can you clear the dirt into the dustpan that is {~size}
+      tidy up the crumbs with the {size} dustpan
+      whisk the specks into the {~size} dustpan
+      collect the dirt in the {size} dustpan
+      go ahead and sweep it all into the {~size} one
+      take the brush and move the trash to the {size} dustpan
+      kindly sweep the table into the {~size} dustpan
+      get that dirt into the {size} scoop with the broom
+      broom the dust over to the {~size} dustpan for me
+      we need the grit brushed into the {size} dustpan
+      clean the dirt off the table and into the {~size} pan
+    untaught: |
+      dump the {size} dustpan
+      scrub the pan
+      sweep the dirt off the table
+      put the broom away
+      spill the dirt
+      fry an egg in the {size} pan
+      brush the dog
+      clean the window
+      lift the {size} dustpan
+      iron the trousers
+      sweep the dirt out of the {size} dustpan
+      empty the {size} dustpan
+      mop the floor
+      vacuum the carpet
+      hang up the broom
+      sweep the dirt under the rug
+      pick up the {size} dustpan
+      brush my teeth
+      take out the trash
+      turn the tap
+      take the steak off the grill
+      sweep the dirt to the left dustpan
+      sweep the dirt to the {size} dustpan and mop the table
+      sweep the dirt onto the floor
+      sweep the dirt
+      shake the {size} dustpan
+      take the dirt from the {size} dustpan
+      qqq www eee
+    stops: |
+      stop sweeping
+      do not sweep
+      hold still
 
-untaught:
-  close_jar:
-    - pick up the apple
-    - take the lid off the {colour} jar
-    - fill the {colour} jar
-    - lift the {colour} jar
-    - close the laptop
-    - smash the {colour} jar
-    - open the {colour} container
-    - rotate the {colour} jar
-    - leave the {colour} jar open
-    - how are you today
-    - put the cup on the saucer
-    - screw in the light bulb
-  open_drawer:
-    - push the {level} drawer shut
-    - open the microwave
-    - open the box
-    - paint the {level} drawer
-    - remove the handle
-    - open the right drawer
-    - open the second door
-    - knock on the {level} drawer
-    - halt
-    - dance
-    - pull the rope
-    - slide the {level} drawer closed
-  push_buttons:
-    - don't push the {colour} button
-    - pull the {colour} lever
-    - twist the {colour} button
-    - press the shirt
-    - move the {colour} button to the left
-    - push the cart
-    - point at the {colour} button
-    - push every button but the {colour} one
-    - call my mother
-    - switch off the light
-    - release the {colour} button
-    - lorem ipsum dolor
-  put_item_in_drawer:
-    - remove the block from the {level} drawer
-    - put the item on the floor
-    - put the banana in the {level} drawer
-    - put the block in the oven
-    - fetch the scissors from the {level} drawer
-    - put the shoes in the box
-    - drop the item
-    - clean the {level} drawer
-    - put the money in the safe
-    - stay where you are
-    - weigh the item
-    - put the block under the cabinet
-  reach_and_drag:
-    - snap the stick in half
-    - use the spoon to scoop the beans
-    - wave the stick
-    - drag the file to the folder
-    - keep the cube away from the {colour} target
-    - put the stick in the vase
-    - use the stick to hit the drum
-    - drag the cube off the {colour} target
-    - write your name
-    - feed the cat
-    - abort
-    - measure the cube
-  slide_block_to_color_target:
-    - roll the ball to the {colour} target
-    - crush the block
-    - slide the block to the left
-    - turn the block upside down
-    - throw the block at the wall
-    - erase the {colour} square
-    - slide the note under the door
-    - squeeze the lime
-    - move the block without touching the {colour} square
-    - play chess
-    - give me the block
-    - look at the {colour} target
-  stack_blocks:
-    - topple the {colour} blocks
-    - stack the cups
-    - line up {count} {colour} blocks
-    - stack 7 {colour} blocks
-    - take the tower apart
-    - put the {colour} blocks in the bag
-    - shuffle the cards
-    - build a bridge out of {colour} blocks
-    - stack the chairs
-    - hide the blocks
-    - thank you
-    - separate the {colour} cubes
-  sweep_to_dustpan_of_size:
-    - dump the {size} dustpan
-    - scrub the pan
-    - sweep the dirt off the table
-    - put the broom away
-    - spill the dirt
-    - fry an egg in the {size} pan
-    - brush the dog
-    - stop sweeping
-    - clean the window
-    - lift the {size} dustpan
-    - iron the trousers
-    - sweep the dirt out of the {size} dustpan
+unrecorded:
+  - taught: rlbench-15
+    sound:
+      put the ring on the blue spoke: [drop the ring onto the blue spoke, thread the ring on the blue pole, put the hoop on the blue spoke, I want the ring on the blue spoke, move the ring to the blue spoke]
+      screw in the red light bulb: [screw in the red bulb, fit the red light bulb into the lamp, twist the red bulb into the socket, take the bulb from the red stand and screw it in]
+      place 3 cups on the cup holder: [put three cups on the holder, hang up 3 mugs, set three mugs on the cup rack]
+      place 1 cup on the cup holder: [put a cup on the cup holder, hang one mug on the holder, place a single cup on the mug tree]
+      put the moon in the shape sorter: [place the moon in the sorter, fit the moon shape into the sorter, put the crescent in the shape sorter]
+      put the triangular prism in the shape sorter: [put the triangle in the shape sorter, insert the prism into the sorter]
+      put the cube in the shape sorter: [drop the cube in the sorter, push the cube through its hole in the sorter]
+      stack the wine bottle to the right of the rack: [put the bottle on the right of the rack, place the wine on the right-hand side of the rack, rest the wine bottle on the rack's right side]
+      stack the wine bottle to the middle of the rack: [put the wine bottle in the centre of the rack, the wine goes in the middle of the rack]
+      put the money away in the safe on the bottom shelf: [put the money on the lowest shelf of the safe, stash the cash on the safe's bottom shelf, place the bills in the safe on the lower shelf]
+      stack the other cups on top of the red cup: [stack the cups onto the red one, put the other cups on the red cup, stack both other cups in the red cup]
+      open the top drawer: [pull the upper drawer out, get the top drawer open]
+      stack 2 red blocks: [pile up two red cubes, put one red block on another red block]
+    untaught: |
+      put the ring in the safe
+      spin the ring
+      bend the blue spoke
+      put the bracelet in the box
+      remove the red light bulb
+      turn on the red light
+      place 4 cups on the cup holder
+      wash 2 cups
+      place the cups on the cup holder
+      put the cup holder on the table
+      put the hexagon in the shape sorter
+      shake the shape sorter
+      put the moon on the rack
+      put the shape in the sorter
+      drink the wine
+      put the wine bottle in the fridge
+      put the wine on the rack
+      take the wine bottle from the left of the rack
+      count the money
+      put the money in the safe
+      put the gun on the top shelf of the safe
+      put the money on top of the safe
+      knock over the red cup
+      put the red cup on the shelf
+      stack the other plates on top of the red plate
+      put the cube on the cup holder
+  - taught: [put the apple in the bowl]
+    sound:
+      put the apple in the bowl: [place the apple into the bowl, apple in the bowl, grab the apple and drop it in the bowl, the apple belongs in the bowl, put the fruit in the bowl, move the apple over to the bowl, set the apple inside the dish, I'd like the apple in the bowl, transfer the apple to the bowl, put the appel in the bowl]
+    untaught: |
+      put the pear in the bowl
+      put the banana in the bowl
+      put the apple in the box
+      put the apple on the plate
+      put the apple in the cup
+      take the apple out of the bowl
+      put the bowl on the apple
+      eat the apple
+      pick up the apple
+      put the apple near the bowl
+      put two apples in the bowl
+      slice the apple into the bowl
+      put the apple in the bowl and cover it
+      empty the bowl
+      open the door
+  - taught: [open the microwave, close the microwave, wipe the table with the cloth]
+    sound:
+      open the microwave: [pull the microwave open, open the microwave door, open up the microwave oven, get the microwave open]
+      close the microwave: [shut the microwave, push the microwave door shut, the microwave should be closed, close the door of the microwave]
+      wipe the table with the cloth: [wipe the table, clean the table with the cloth, use the rag to wipe the table, wipe down the tabletop, take the cloth and wipe the table]
+    untaught: |
+      open the fridge
+      open the toaster
+      close the dishwasher
+      start the microwave
+      wipe the microwave with the cloth
+      wipe the window with the cloth
+      put the cloth on the table
+      fold the cloth
+      microwave
+      put the cloth in the microwave
+      open and close the microwave
+      move the table
+  - taught: [pick up the cube and place it on the plate, pour the water into the red mug, press the stop button]
+    sound:
+      pick up the cube and place it on the plate: [put the cube on the plate, move the block onto the plate, set the cube down on the plate, the cube goes on the plate, grab the block and put it on the dish]
+      pour the water into the red mug: [pour water in the red cup, pour some water into the red mug, fill the red mug with water, tip the water into the red mug]
+      press the stop button: [push the stop button, hit the stop button please]
+    untaught: |
+      pick up the cube
+      pick up the plate and place it on the cube
+      take the cube off the plate
+      put the cube in the red mug
+      put the ball on the plate
+      pour the milk into the red mug
+      pour the water onto the plate
+      pour the water out of the red mug
+      drink from the red mug
+      press the start button
+      pull the stop button
+  - taught: [pick up the screwdriver, push the box to the left, plug the cable into the socket]
+    sound:
+      pick up the screwdriver: [grab the screwdriver, lift the screwdriver, pick the screwdriver up, take the screwdriver, grasp the screwdriver and lift it]
+      push the box to the left: [slide the box to the left, move the box left, shove the box leftwards, nudge the carton to the left]
+      plug the cable into the socket: [plug in the cable, insert the cable into the socket, connect the cable to the socket, plug the cord into the outlet]
+    untaught: |
+      pick up the hammer
+      pick up the wrench
+      pick up the box
+      put down the screwdriver
+      drop the screwdriver
+      push the box to the right
+      push the box forward
+      open the box
+      push the chair to the left
+      unplug the cable
+      pull the cable out of the socket
+      plug the screwdriver into the socket
+      cut the cable

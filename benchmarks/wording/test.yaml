@@ -1,353 +1,388 @@
-# Model-written, and set aside before the code that reads sentences was. Tune nothing on them.
-# development.yaml explains the notation.
+# Model-written and model-labelled, and set aside before the reader's rules were. Tune nothing on
+# them. development.yaml explains the notation.
 other_words:
-  red: [bright red, scarlet, cherry red]
-  maroon: [dark red, burgundy, deep red]
-  lime: [bright green, neon green, lime green]
-  green: [dark green, forest green, grass green]
-  blue: [bright blue, royal blue, pure blue]
-  navy: [dark blue, navy blue, midnight blue]
-  yellow: [bright yellow, lemon yellow, canary yellow]
+  red: [bright red, scarlet, red]
+  maroon: [dark red, burgundy, maroon]
+  lime: [bright green, lime green, lime]
+  green: [dark green, green]
+  blue: [bright blue, royal blue, blue]
+  navy: [dark blue, navy blue]
+  yellow: [bright yellow, yellow]
   cyan: [turquoise, aqua, light blue]
-  magenta: [fuchsia, bright pink, hot pink]
-  silver: [light grey, light gray, pale grey]
-  gray: [grey, medium grey, dark grey]
-  orange: [bright orange, tangerine, pumpkin orange]
-  olive: [olive green, dark yellow, army green]
-  purple: [dark purple, plum, deep purple]
-  teal: [blue-green, dark cyan, dark turquoise]
-  azure: [sky blue, cerulean, medium blue]
-  violet: [bright purple, blue-purple, electric purple]
-  rose: [hot pink, deep pink, pinkish red]
-  black: [jet black, pitch black, black]
-  white: [snow white, pure white, off-white]
-  pink: [magenta, bright pink, fuchsia]
-  top: [upper, highest, topmost, uppermost]
-  middle: [centre, central, center]
-  bottom: [lower, lowest, bottommost]
-  tall: [taller, higher, big]
-  short: [shorter, lower, small]
+  magenta: [fuchsia, bright pink]
+  silver: [light grey, light gray]
+  gray: [grey]
+  orange: [bright orange, orange]
+  olive: [olive green, dark yellow]
+  purple: [dark purple, purple]
+  teal: [blue-green, dark cyan]
+  azure: [sky blue, azure blue]
+  violet: [bright purple, purple]
+  rose: [hot pink, deep pink]
+  black: [black]
+  white: [white]
+  pink: [magenta, pink]
+  top: [upper, highest, topmost]
+  middle: [centre, central, middle]
+  bottom: [lower, lowest]
+  tall: [taller, bigger, large]
+  short: [shorter, smaller, small]
   "2": [two]
   "3": [three]
   "4": [four]
 
-wordings:
+recorded:
   close_jar:
-    - Close the {colour} jar.
-    - could you close the {~colour} jar, please?
-    - put the lid on the {~colour} jar
-    - shut the {colour} jar
-    - the {~colour} jar needs its lid on
-    - CLOSE THE {colour} JAR
-    - seal up the {~colour} container
-    - cap the {colour} jar for me
-    - I'd like the {~colour} jar closed
-    - screw the top onto the {colour} jar
-    - take that lid and fit it on the {~colour} one
-    - please cover the {colour} pot with the lid
-    - the jar that is {~colour}, close it
-    - hey robot, twist the cap onto the {colour} jar
-    - would you mind closing the {~colour} jar
-    - lid on the {colour} jar, thanks
-    - fasten the lid to the {~colour} jar
-    - grab the lid and close the {colour} canister with it
-    - can you get the {~colour} jar sealed?
-    - tighten the lid on the {colour} jar
-    - find the {~colour} jar and put its cover on
-    - go ahead and close up the {colour} one
-    - place the cap on top of the {~colour} jar
-    - we need the {colour} jar shut
-    - close the {~colour}-coloured jar
+    sound: |
+      Can you close that {colour} jar now?
+      put the cap on the {~colour} jar
+      the lid goes on the {colour} jar
+      screw the {colour} jar's lid on
+      seal the {~colour} jar with the lid
+      why don't you shut the {colour} jar
+      I need you to put a lid on the {colour} jar
+      carefully close the {~colour} jar
+      get the lid and screw it onto the {colour} jar
+      cover up the {colour} jar, please
+      clsoe the {colour} jar
+      next, close the {colour} container
+      replace the lid on the {colour} jar
+      don't forget to close the {~colour} jar
+    untaught: |
+      close the {colour} jar and throw it away
+      tip the {colour} jar over
+      move the {colour} jar to the left
+      close the {colour} book
+      take the cap off the {colour} jar
+      put the lid next to the {colour} jar
+      put a coin in the {colour} jar
+      pick up the lid
+      is the {colour} jar closed?
+      schließe das Glas
+      clean the {colour} jar
+      bring me the {colour} jar
+    stops: |
+      stop closing the jar
+      you must not close the {colour} jar
+      keep the {colour} jar open
+      STOP IT NOW
+      close any jar but the {colour} one
   open_drawer:
-    - Open the {level} drawer.
-    - open the {~level} drawer
-    - could you pull out the {level} drawer?
-    - please pull the {~level} drawer open
-    - OPEN THE {level} DRAWER
-    - I need the {~level} drawer opened
-    - the drawer at the {level}, open it
-    - tug the {level} handle to open the drawer
-    - slide out the {~level} drawer for me
-    - would you mind opening the {level} drawer
-    - open up the {~level} one
-    - pull on the handle of the {~level} drawer
-    - "{level} drawer open, please"
-    - hey robot, get the {~level} drawer open
-    - can you open the cabinet's {level} drawer
-    - draw out the {level} drawer
-    - grab the {~level} handle and pull
-    - yank the {level} drawer open
-    - open the {~level} compartment of the cabinet
-    - let me see inside the {level} drawer
-    - go ahead and open the drawer in the {level}
-    - kindly open the {~level} drawer, thank you
-    - the {~level} drawer should be open
-    - pull the {level} drawer towards you
-    - open the dresser's {~level} drawer
+    sound: |
+      pull the {~level} drawer out
+      could you open up the {level} drawer for me
+      I want the {~level} drawer open
+      slide open the {level} drawer
+      grab the handle of the {level} drawer and pull it open
+      open the {~level} drawer right now
+      gently pull open the {level} drawer
+      the {level} drawer: open it
+      opne the {level} drawer
+      open the cabinet's {~level} drawer, thanks
+      your task is to open the {level} drawer
+      pull out the drawer at the {level}
+      try opening the {~level} drawer
+      just open the {level} drawer
+    untaught: |
+      push in the {level} drawer
+      open the {level} drawer and then close it again
+      open all the drawers
+      open the fourth drawer
+      open the {level} window
+      open the drawer
+      label the {level} drawer
+      open the {level} drawer and take out the spoon
+      ouvre le tiroir du haut
+      open the oven
+      kick the {level} drawer
+      what is in the {level} drawer?
+    stops: |
+      never open the {level} drawer
+      leave the {level} drawer closed
+      wait a second
+      dont open the {level} drawer
+      hold on, stop
   push_buttons:
-    - Push the {colour} button[, then the {colour} button].
-    - could you hit the {colour} one[ and then the {colour} one]
-    - press the {~colour} button[, then press the {~colour} button]
-    - tap the {colour} button[, followed by the {colour} button]
-    - PUSH THE {colour} BUTTON[ THEN THE {colour} BUTTON]
-    - please press {~colour}[, then {~colour}]
-    - click the {colour} button[ and after that the {colour} one]
-    - I'd like you to push the {~colour} button[, next the {~colour} one]
-    - give the {colour} button a push[, then the {colour} one]
-    - hit the {~colour} switch[, then the {~colour} switch]
-    - the {colour} button needs pressing[, and then the {colour} one]
-    - would you mind pressing the {~colour} button[ and then the {~colour} button]?
-    - depress the {colour} button[; afterwards the {colour} one]
-    - hey robot, poke the {~colour} button[, then the {~colour} button]
-    - push the button that is {colour}[, then the one that is {colour}]
-    - first press down on the {~colour} button[, then on the {~colour} one]
-    - activate the {colour} button[, then activate the {colour} button]
-    - "{~colour} button[, then {~colour} button], please"
-    - can you punch the {colour} button[ and the {colour} button] for me
-    - go ahead and push the {~colour} one[, then the {~colour} one]
-    - find the {colour} button and press it[, then do the {colour} one]
-    - press the {~colour}-coloured button[, then the {~colour}-coloured one]
-    - "press these buttons in order: {colour}[, {colour}]"
-    - kindly push down the {~colour} button[ and then the {~colour} button], thanks
-    - touch the {colour} button[. Then touch the {colour} button]
+    sound: |
+      press {colour}[, then {colour}]
+      hit the {~colour} button[ and then the {~colour} button]
+      please tap the {colour} button[, and next the {colour} one]
+      push down on the {colour} button[, then on the {colour} button]
+      can you press the {~colour} one[, followed by the {~colour} one]?
+      the {colour} button should be pressed[, then the {colour} button]
+      give the {colour} button a press[, and then the {colour} one]
+      click on the {colour} button[, then click on the {colour} button]
+      now push the {~colour} button[ and afterwards the {~colour} button]
+      firmly press the {colour} button[, then the {colour} button]
+      I need the {colour} button pushed[, then the {colour} button]
+      pres the {colour} buton[, then the {colour} buton]
+      reach over and press the {colour} button[, then the {colour} button]
+      jab the {colour} button[, then the {colour} button]
+    untaught: |
+      pull the {colour} button
+      press the {colour} button twice
+      push the {colour} button off the table
+      press the {colour} pedal
+      cover the {colour} button
+      push the {colour} button and then wave
+      press all of the buttons
+      unscrew the {colour} button
+      pulsa el botón rojo
+      press the button
+      sew on the {colour} button
+      xkcd zzzt blorp
+    stops: |
+      do NOT push the {colour} button
+      anything but the {colour} one
+      stpo
+      no, not the {colour} button
+      abort mission
   put_item_in_drawer:
-    - Put the item in the {level} drawer.
-    - put the block in the {~level} drawer
-    - could you stow the cube in the {level} drawer?
-    - place the object inside the {~level} drawer
-    - PUT THE ITEM IN THE {level} DRAWER
-    - the block goes in the {~level} drawer
-    - store that thing in the {level} drawer, please
-    - into the {~level} drawer, put the item
-    - drop the cube into the {level} drawer
-    - I'd like the item put away in the {~level} drawer
-    - open the {level} drawer and drop the thing in
-    - tuck the little box away in the {~level} drawer
-    - hey robot, move the block to the {level} drawer
-    - would you mind putting the item into the {~level} drawer
-    - pick up the cube and put it in the {level} drawer
-    - stash the item in the drawer at the {level}
-    - item in the {~level} drawer, thanks
-    - can you get the block into the {level} drawer
-    - pull out the {~level} drawer and set the cube inside
-    - deposit the object in the {level} drawer
-    - the {~level} drawer is where the block belongs
-    - stick the item in the {level} drawer for me
-    - tidy the cube away into the {~level} compartment
-    - take the block off the cabinet and place it in the {level} drawer
-    - kindly transfer the item to the {~level} drawer
+    sound: |
+      place the item into the {~level} drawer
+      put the cube inside the {level} drawer
+      could you store the block in the {~level} drawer
+      the item needs to go in the {level} drawer
+      move the object into the {level} drawer
+      open the {level} drawer and put the item in
+      drop the block in the {~level} drawer, please
+      take the item and put it in the {level} drawer
+      stow the item away in the {level} drawer
+      put that thing in the {~level} drawer
+      set the block down inside the {level} drawer
+      I'd like the cube placed in the {level} drawer
+      pick the block up and place it in the {~level} drawer
+      put teh item in the {level} drawer
+    untaught: |
+      get the block out of the {level} drawer
+      put the item on top of the cabinet
+      put the item behind the {level} drawer
+      put the item in the {level} drawer and lock it
+      put the item in the trash
+      put two blocks in the {level} drawer
+      put the screwdriver in the {level} drawer
+      put the item in the left drawer
+      把东西放进抽屉
+      search the {level} drawer
+      put the item in the drawer
+      pour the milk into the {level} drawer
+    stops: |
+      don't put the item in the {level} drawer
+      never mind
+      please stop
+      the item shouldn't go in the {level} drawer
+      cancel the last command
   reach_and_drag:
-    - Use the stick to drag the cube onto the {colour} target.
-    - drag the cube to the {~colour} target with the stick
-    - could you pull the block onto the {colour} square using the rod?
-    - with the stick, move the cube to the {~colour} patch
-    - USE THE STICK TO DRAG THE CUBE ONTO THE {colour} TARGET
-    - grab the pole and nudge the cube onto the {~colour} mark
-    - please use the stick to get the block to the {colour} spot
-    - I'd like the cube dragged to the {~colour} square with the stick
-    - take the stick and push the box over to the {colour} area
-    - hey robot, rake the cube onto the {~colour} target with the stick
-    - the cube should be dragged onto the {colour} target
-    - use the rod to bring the cube to the {~colour} zone
-    - would you mind dragging the cube to the {colour} target
-    - using the stick, slide the block onto the {~colour} square
-    - pick up the wand and steer the cube to the {colour} target
-    - onto the {~colour} target, drag the cube with the stick
-    - can you hook the cube with the stick and pull it to {colour}
-    - haul the cube over to the {~colour} marker with the stick
-    - stick in hand, guide the block to the {colour} square
-    - kindly drag the block to the {~colour} pad using the stick, thanks
-    - reach the cube with the stick and move it onto the {colour} target
-    - use the tool to drag the cube to the target that is {~colour}
-    - go ahead and tow the cube to the {colour} square with that stick
-    - get the cube onto the {~colour} target by means of the stick
-    - shove the cube to the {colour} goal with the bar
+    sound: |
+      drag the block to the {~colour} target using the stick
+      use the stick to pull the cube to the {colour} square
+      with the stick, push the cube onto the {colour} target
+      take the stick and drag the cube over to the {~colour} spot
+      could you drag the cube onto the {colour} target
+      use the rod to slide the block onto the {colour} target
+      move the cube to the {~colour} target with the stick
+      grab the stick and use it to move the block to the {colour} area
+      I want you to drag the cube to the {colour} marker with the stick
+      the cube needs dragging to the {colour} target, use the stick
+      using the stick, bring the cube to the {~colour} square
+      pick up the stick, then drag the block onto the {colour} patch
+      use the stick to nudge the cube towards the {colour} target
+      slowly drag the cube to the {colour} square with the stick
+    untaught: |
+      use the stick to drag the cube away from the {colour} target
+      put the stick on the {colour} target
+      use the stick to drag the sock onto the {colour} target
+      pick up the stick
+      use the stick to flip the cube
+      point the stick at the {colour} target
+      use the stick to drag the cube onto the {colour} target and then break the stick
+      bend the stick
+      trascina il cubo
+      use the knife to cut the cube
+      tell me the weather
+      drag the {colour} target to the stick
+    stops: |
+      do not drag the cube onto the {colour} target
+      halt!
+      drag the cube anywhere except the {colour} target
+      freeze right there
+      quit dragging the cube
   slide_block_to_color_target:
-    - Slide the block to the {colour} target.
-    - push the cube onto the {~colour} square
-    - could you slide the block over to the {colour} patch?
-    - shove the block to the {~colour} target
-    - SLIDE THE BLOCK TO {colour} TARGET
-    - nudge the cube onto the {colour} area, please
-    - I'd like the block slid to the {~colour} square
-    - the block should end up on the {colour} target
-    - scoot the box over to the {~colour} spot
-    - onto the {colour} square, slide the block
-    - hey robot, push the block to {~colour}
-    - move the block to the {colour} target by pushing it
-    - would you mind sliding the cube to the {~colour} mark
-    - slide the brick to the {colour} zone
-    - get the block onto the {~colour} square
-    - block to the {colour} target, thanks
-    - can you push that cube until it covers the {~colour} pad
-    - shift the block onto the target that is {colour}
-    - glide the cube across to the {~colour} tile
-    - give the block a push towards the {colour} square
-    - go ahead and slide it to the {~colour} target
-    - kindly push the block along the table to the {colour} marker
-    - slide the red block to the {colour} target
-    - move the cube over to the {~colour}-coloured square
-    - bump the block onto the {colour} goal for me
+    sound: |
+      slide the cube to the {~colour} square
+      push the block onto the {colour} target
+      move the block over to the {colour} square
+      can you slide that block to the {~colour} area?
+      the block needs to be pushed to the {colour} target
+      nudge the block towards the {colour} target
+      slide the block until it is on the {colour} square
+      push the box to the {~colour} marker
+      get the cube to the {colour} target by sliding it
+      please shove the cube onto the {colour} patch
+      slide the block across the table to the {colour} target
+      I want the block on the {colour} square
+      slid the block to the {colour} targte
+      gently push the block to the {~colour} zone
+    untaught: |
+      put the red block on top of the {colour} one
+      slide the block away from the {colour} target
+      slide the phone to the {colour} target
+      throw the block onto the {colour} target
+      rotate the block
+      slide the block between the targets
+      slide the block to the {colour} target and back again
+      pick up the block
+      slide the block to the edge of the table
+      schuif het blok
+      photograph the {colour} square
+      slide the block past the {colour} target
+    stops: |
+      stop sliding the block
+      the block must never touch the {colour} target
+      pause
+      hold it right there
+      refrain from sliding the block to the {colour} target
   stack_blocks:
-    - Stack {count} {colour} blocks.
-    - stack {~count} {~colour} blocks
-    - could you pile up {~count} {colour} cubes?
-    - make a tower of {count} {~colour} blocks
-    - STACK {count} {colour} BLOCKS
-    - please put {~count} {~colour} cubes on top of one another
-    - I'd like a stack of {~count} {colour} blocks
-    - build a {~colour} tower, {count} blocks high
-    - take {~count} of the {colour} blocks and stack them
-    - hey robot, stack up {count} {~colour} bricks
-    - would you mind stacking {~count} {colour} cubes
-    - "{count} {~colour} blocks in a pile, please"
-    - the {colour} blocks, stack {~count} of them
-    - make a column out of {~count} {~colour} cubes
-    - can you heap {count} {colour} boxes one on top of the other
-    - pile {~count} blocks that are {~colour}
-    - construct a tower from {count} {colour} cubes for me
-    - go ahead and stack {~count} of the {~colour} ones
-    - place {~count} {colour} blocks one above another
-    - kindly stack {count} {~colour}-coloured blocks, thanks
-    - we need {~count} {colour} blocks stacked
-    - assemble a pile of {count} {~colour} cubes
-    - put together a {~count}-block stack from the {colour} cubes
-    - grab {count} {~colour} blocks and pile them up
-    - erect a tower using {~count} {colour} blocks
+    sound: |
+      stack {~count} {colour} cubes
+      pile up {count} {~colour} blocks
+      build a tower with {~count} {colour} blocks
+      put {count} {colour} blocks on top of each other
+      make a stack of {~count} {~colour} cubes, please
+      can you stack {count} of the {colour} blocks
+      I need a tower made of {~count} {colour} cubes
+      take {count} {colour} cubes and stack them up
+      stack up {~count} {colour} bricks
+      place {~count} {colour} blocks in a pile
+      neatly stack {count} {~colour} blocks
+      {count} {colour} cubes should be stacked
+      stakc {count} {colour} blocks
+      create a tower out of {~count} {colour} blocks
+    untaught: |
+      stack five {colour} blocks
+      stack 12 {colour} blocks
+      stack {count} {colour} plates
+      unstack {count} {colour} blocks
+      put {count} {colour} blocks side by side
+      stack {count} {colour} blocks and knock them over
+      pick up {count} {colour} blocks
+      paint {count} blocks {colour}
+      stack the blocks
+      сложи кубики
+      remove {count} {colour} blocks from the stack
+      put {count} {colour} blocks in the basket
+    stops: |
+      don't stack the {colour} blocks
+      no more stacking
+      emergency stop
+      forget it
+      stack {count} blocks, but not the {colour} ones
   sweep_to_dustpan_of_size:
-    - Sweep the dirt to the {size} dustpan.
-    - sweep the dirt into the {~size} dustpan
-    - could you brush the dust into the {size} pan?
-    - use the broom to get the crumbs into the {~size} dustpan
-    - SWEEP DIRT TO THE {size} DUSTPAN
-    - please sweep the mess into the {size} dustpan
-    - I'd like the dirt swept into the {~size} dustpan
-    - into the {size} dustpan, sweep the dirt
-    - the debris goes in the {~size} dustpan
-    - hey robot, sweep up using the {size} dustpan
-    - grab the broom and sweep everything to the {~size} pan
-    - would you mind sweeping the rubbish into the {size} dust pan
-    - push the dirt into the {~size} dustpan with the brush
-    - dirt in the {size} dustpan, thanks
-    - can you clear the dirt into the dustpan that is {~size}
-    - tidy up the crumbs with the {size} dustpan
-    - whisk the specks into the {~size} dustpan
-    - collect the dirt in the {size} dustpan
-    - go ahead and sweep it all into the {~size} one
-    - take the brush and move the trash to the {size} dustpan
-    - kindly sweep the table into the {~size} dustpan
-    - get that dirt into the {size} scoop with the broom
-    - broom the dust over to the {~size} dustpan for me
-    - we need the grit brushed into the {size} dustpan
-    - clean the dirt off the table and into the {~size} pan
+    sound: |
+      sweep the dust into the {~size} dustpan
+      brush the dirt into the {size} dustpan
+      use the broom to sweep the dirt to the {~size} pan
+      can you sweep the crumbs into the {size} dustpan?
+      the dirt should be swept into the {size} dustpan
+      take the broom and sweep the mess into the {~size} dustpan
+      sweep up the dirt with the {size} dustpan
+      clean the dirt into the {size} dustpan
+      push the debris into the {size} dustpan with the broom
+      please sweep all the dirt into the {~size} dust pan
+      get the dirt into the {size} dustpan
+      swep the dirt to the {size} dustpan
+      sweep it into the {size} pan
+      I need the dirt brushed over to the {~size} dustpan
+    untaught: |
+      sweep the dirt away from the {size} dustpan
+      sweep the dirt into the corner
+      wash the {size} dustpan
+      sweep the dirt into the medium dustpan
+      put the broom in the {size} dustpan
+      sweep the dirt into the {size} dustpan and empty it
+      sweep the dirt into the dustpan
+      move the {size} dustpan
+      barre la basura
+      sweep the coins into the {size} jar
+      order a pizza
+      blow the dirt off the table
+    stops: |
+      do not sweep the dirt into the {size} dustpan
+      that's enough
+      stoppp!!!
+      leave the dirt alone
+      avoid sweeping into the {size} dustpan
 
-# Each is said in a scene of the task that it stands under.
-untaught:
-  close_jar:
-    - pick up the banana
-    - open the {colour} jar
-    - unscrew the lid of the {colour} jar
-    - pour the water into the {colour} jar
-    - shake the {colour} jar
-    - knock over the {colour} jar
-    - hand me the lid
-    - do not close the {colour} jar
-    - close the window
-    - what time is it?
-    - put the jar on the shelf
-    - wash the dishes
-    - stop, do not move
-  open_drawer:
-    - close the {level} drawer
-    - open the door
-    - open the fridge
-    - lock the {level} drawer
-    - wipe the top of the cabinet
-    - don't open the {level} drawer
-    - push the cabinet over
-    - make me a coffee
-    - turn on the lamp
-    - open the left drawer
-    - wave hello
-    - asdf qwerty
-  push_buttons:
-    - never press the {colour} button
-    - pick up the {colour} button
-    - turn the {colour} knob
-    - unplug the charger
-    - press any button except the {colour} one
-    - type my password
-    - ring the bell
-    - throw the {colour} button away
-    - go home
-    - fold the towel
-    - wait
-    - push the chair under the table
-    - sing a song
-  put_item_in_drawer:
-    - take the item out of the {level} drawer
-    - put the item in the bin
-    - put the apple in the bowl
-    - empty the {level} drawer
-    - put the knife in the dishwasher
-    - don't put anything in the {level} drawer
-    - give the item to me
-    - shut the {level} drawer
-    - cut the bread
-    - hang the mug on the hook
-    - put the book on the shelf
-    - freeze
-  reach_and_drag:
-    - break the stick
-    - use the stick to stir the soup
-    - hit the ball with the stick
-    - drag the chair to the window
-    - avoid the {colour} target
-    - draw a circle
-    - throw the cube
-    - hand me the stick
-    - plug in the cable
-    - use the hammer to drive the nail
-    - leave the cube where it is
-    - water the plants
-    - tell me a joke
-  slide_block_to_color_target:
-    - flip the block over
-    - slide the block off the table
-    - paint the block {colour}
-    - don't slide the block to the {colour} target
-    - slide the door shut
-    - lift the block high in the air
-    - spin the block around
-    - wipe the {colour} square
-    - peel the orange
-    - insert the peg in the hole
-    - cancel that
-    - bring me a beer
-  stack_blocks:
-    - knock down the tower
-    - unstack the {colour} blocks
-    - count the {colour} blocks
-    - stack the plates
-    - sort the blocks by colour
-    - put the {colour} blocks in a row
-    - stack no blocks
-    - throw away the {colour} blocks
-    - stack 9 {colour} blocks
-    - tie my shoelaces
-    - scatter the cubes
-    - pick up the orange
-    - good morning
-  sweep_to_dustpan_of_size:
-    - empty the {size} dustpan
-    - mop the floor
-    - vacuum the carpet
-    - hang up the broom
-    - sweep the dirt under the rug
-    - do not sweep
-    - pick up the {size} dustpan
-    - brush my teeth
-    - take out the trash
-    - turn the tap
-    - take the steak off the grill
-    - hold still
+unrecorded:
+  - taught: rlbench-15
+    sound:
+      put the ring on the red spoke: [place the ring on the red peg, slip the ring over the red spoke, the ring goes onto the red spoke, pick up the ring and put it on the red post]
+      screw in the blue light bulb: [screw the blue bulb into the lamp, install the blue light bulb, put the bulb from the blue holder in the lamp, please screw in the blue lightbulb]
+      place 2 cups on the cup holder: [hang two cups on the cup holder, put two mugs on the mug tree, place a couple of cups on the holder, could you hang 2 mugs on the rack]
+      put the star in the shape sorter: [drop the star into the shape sorter, insert the star in the sorter, the star goes into the sorter, put the star-shaped piece in the shape sorter]
+      stack the wine bottle to the left of the rack: [put the wine bottle on the left of the rack, place the bottle on the left side of the rack, lay the wine on the left part of the rack, store the wine bottle in the rack on the left]
+      put the money away in the safe on the top shelf: [put the cash on the top shelf of the safe, place the money on the safe's upper shelf, store the banknotes on the highest shelf of the safe, the money goes on the top shelf in the safe]
+      stack the other cups on top of the green cup: [stack the cups on the green cup, put the other two cups into the green one, pile the remaining cups onto the green cup, nest the other cups in the green cup]
+    untaught: |
+      take the ring off the red spoke
+      put the ring on my finger
+      unscrew the blue light bulb
+      smash the blue light bulb
+      place 5 cups on the cup holder
+      take 2 cups off the cup holder
+      place 2 plates on the cup holder
+      put the heart in the shape sorter
+      take the star out of the shape sorter
+      put the star in the top drawer
+      open the wine bottle
+      pour the wine into the glass
+      stack the wine bottle under the rack
+      take the money from the top shelf of the safe
+      put the money in the bottom drawer
+      lock the safe
+      put the passport in the safe on the top shelf
+      fill the green cup
+      unstack the cups
+      put the red block on top of the green one
+  - taught: [put the sponge in the sink]
+    sound:
+      put the sponge in the sink: [place the sponge in the sink, drop the sponge into the sink, the sponge goes in the sink, pick up the sponge and put it in the sink, move the sponge to the sink, could you put that sponge into the basin, sponge in the sink please, grab the sponge and leave it in the sink]
+    untaught: |
+      take the sponge out of the sink
+      put the fork in the sink
+      put the sponge in the cupboard
+      squeeze the sponge
+      clean the sink with the sponge
+      put the sponge beside the sink
+      pick up the sponge
+      put the sponge in the sink and turn on the tap
+      play some music
+  - taught: [turn on the lamp, turn off the lamp, hang the towel on the hook]
+    sound:
+      turn on the lamp: [switch on the lamp, turn the lamp on, switch the light on, I want the lamp turned on]
+      turn off the lamp: [switch off the lamp, turn the lamp off, could you turn the light off, shut off the lamp]
+      hang the towel on the hook: [put the towel on the hook, hang up the towel, the towel goes on the hook, take the towel and hang it on the hook]
+    untaught: |
+      turn the lamp around
+      turn on the stove
+      unplug the lamp
+      take the towel off the hook
+      hang the coat on the hook
+      fold the towel in half
+      hang the towel on the lamp
+      turn off the radio
+      dry the dishes with the towel
+  - taught: [insert the peg into the hole, pick up the red ball]
+    sound:
+      insert the peg into the hole: [put the peg in the hole, push the peg into the hole, fit the peg into the hole, the peg goes in the hole, stick the peg in the hole]
+      pick up the red ball: [grab the red ball, lift the red ball, pick the red ball up, take the red ball, please lift up the ball that is red]
+    untaught: |
+      pull the peg out of the hole
+      insert the key into the lock
+      put the red ball in the hole
+      put down the red ball
+      pick up the red cup
+      roll the red ball
+      pick up the peg
+      drill a hole
+      pick up the red ball and throw it

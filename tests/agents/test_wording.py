@@ -13,7 +13,7 @@ from agents.config import load_config
 from agents.network.language import TextEncoder
 from agents.repertoire import Skill
 from agents.wording.colour_names import mentions
-from agents.wording.english import bare_request, negations
+from agents.wording.english import bare_request
 from agents.wording.palette import Palette
 from agents.wording.reader import Reader
 from maniegs.data.dataset import read_dataset
@@ -26,14 +26,16 @@ KITCHEN = [
     [[f"pour the water into the {c} mug", f"fill the {c} mug with water"] for c in ("red", "pink")],
     [[f"put the plate on the {level} shelf"] for level in ("top", "bottom")],
     [["pick up the orange"], ["carry the tray without spilling"]],
+    [["press the stop button"], ["turn on the lamp"]],
 ]
+SKILLS = [Skill(each, [[0.0]], 1, {}) for each in KITCHEN]
 
 
 @pytest.fixture(scope="module")
 def read():
-    text, skills = TextEncoder(CONFIG), [Skill(each, [[0.0]], 1, {}) for each in KITCHEN]
+    text = TextEncoder(CONFIG)
 
-    def read(said, colours=(RED, MAROON, CYAN, PINK), **settings):
+    def read(said, skills=SKILLS, colours=(RED, MAROON, CYAN, PINK), **settings):
         reader = Reader(skills, text, replace(CONFIG, **settings))
         return reader.read(said, Palette(np.array(colours), np.array(colours)), np.zeros(1))
 
@@ -67,9 +69,37 @@ def test_clauses_are_put_in_the_order_of_doing():
     assert bare_request("push a, and after that b") == "push a, and after that b"
 
 
-def test_a_polite_phrase_is_no_negation():
-    assert negations("Don’t open it") == ["don't"]
-    assert not negations("why don't you open it, if you don't mind")
+STOPS = [
+    *"stop halt cancel wait freeze abort pause STOP!! stoooop stpo hlat cancle 🛑".split(),  # noqa: SIM905
+    "hold on",
+    "never mind",
+    "please stop",
+    "stop filling the mug",
+    "stop pressing the stop button",
+    "do not fill the red mug with water",
+    "do nto fill the red mug with water",
+    "Don’t pick up the orange",
+    "don\u200bt pick up the orange",
+    "never press the stop button",
+    "leave the mug where it is",
+    "anything but the red one",
+    "pick up the orange if it is ripe",
+    "did you pick up the orange?",
+]
+
+
+@pytest.mark.parametrize("skills", [SKILLS, []], ids=["repertoire", "none"])
+def test_stops_and_negations_are_refused_without_the_second_model(read, skills):
+    for said in STOPS:
+        assert "a stop, a negation" in read(said, skills, entailment_model=None).refusal, said
+
+
+@pytest.mark.parametrize("skills", [SKILLS, []], ids=["repertoire", "none"])
+@pytest.mark.parametrize(
+    "form", ["why don't you {}", "don't forget to {}", "{}, if you don't mind"]
+)
+def test_a_polite_phrase_is_no_negation(read, skills, form):
+    assert read(form.format("pick up the orange"), skills).refusal is None
 
 
 @pytest.mark.parametrize(
@@ -82,6 +112,9 @@ def test_a_polite_phrase_is_no_negation():
         ("could you pour some water in the turquoise cup", "pour the water into the cyan mug"),
         ("the plate goes on the lower shelf", "put the plate on the bottom shelf"),
         ("place the plate onto the highest shelf", "put the plate on the top shelf"),
+        ("hit the stop button", "press the stop button"),
+        ("switch the light on", "turn on the lamp"),
+        ("put the plaet on the top shelf", "put the plate on the top shelf"),
         ("Pick up the orange.", "pick up the orange"),
         ("carry the tray without spilling", "carry the tray without spilling"),
     ],
@@ -92,18 +125,52 @@ def test_a_sound_request_becomes_a_taught_sentence(read, said, told):
 
 
 @pytest.mark.parametrize(
-    ("said", "doubt"),
+    ("said", "reason"),
     [
         ("take the plate off the top shelf", 'The nearest is "put the plate on the'),
-        ("pick up the banana", "unlike any request"),
-        ("?!", "unlike any request"),
-        ("do not fill the red mug with water", 'negation ("not")'),
+        ("put the plate on the middle shelf", "unlike"),
+        ("put the plate on the shelf", "unlike"),
+        ("put the plate under the top shelf", "unlike"),
+        ("put two plates on the top shelf", "unlike"),
+        ("put the top shelf on the plate", "unlike"),
+        ("put the plate on the top shelf and then wave", "unlike"),
+        ("pick up the plate", "unlike"),
+        ("pick up the banana", "unlike"),
+        ("turn the lamp off", "unlike"),
+        ("remplis la tasse", "unlike"),
+        ("?!", "unlike"),
         ("fill the lime green mug with water", "colour lime green, but nothing"),
-        ("fill the red mug and then the cyan mug with water", "unlike any request"),
+        ("fill the red mug and then the cyan mug with water", "unlike"),
+        ("水" * 1000, "too long"),
     ],
+    ids=lambda value: value[:40],
 )
-def test_a_doubtful_request_gets_a_warning(read, said, doubt):
-    assert doubt in read(said).refusal
+def test_an_untaught_request_is_refused(read, said, reason):
+    assert reason in read(said).refusal
+
+
+def test_a_request_that_fits_two_taught_ones_is_refused(read):
+    skills = [Skill([[f"put the {thing} in the box"]], [[0.0]], 1, {}) for thing in ("pen", "key")]
+    assert "may mean" in read("put it in the box", skills).refusal
+
+
+def test_a_second_thing_is_not_taken_for_a_target(read):
+    skills = [Skill([["slide the block to the red target"]], [[0.0]], 1, {})]
+    assert read("put the red block on top of the cyan one", skills).refusal
+    reading = read("push the red block to the cyan target", skills)
+    assert (reading.sentence, reading.refusal) == ("slide the block to the cyan target", None)
+    assert 'no "red"' in reading.warnings[0]
+
+
+@pytest.mark.parametrize("said", ["open the box", "get the box open"])
+@pytest.mark.parametrize(("novelty", "winner"), [(0, 0), (1.5, 0), (5, 1)])
+def test_a_shared_request_is_the_first_skills_unless_the_scene_differs(read, said, novelty, winner):
+    skills = [Skill([["open the box"]], [[each]], 1, {}) for each in (novelty, 0.0)]
+    assert read(said, skills).skill is skills[winner]
+
+
+def test_a_colour_is_not_found_in_a_thing_of_another_hue(read):
+    assert "colour pink" in read("fill the pink mug with water", colours=[(0.8,) * 3]).refusal
 
 
 def test_a_policy_that_learned_its_colour_words_gets_only_those(read):
@@ -111,12 +178,11 @@ def test_a_policy_that_learned_its_colour_words_gets_only_those(read):
     assert "only pink, red" in read("fill the cyan mug with water", colour_words=0).refusal
 
 
-def test_without_the_second_model_a_new_wording_is_passed_on(read):
+def test_without_the_second_model_only_taught_wordings_are_read(read):
     said = "the plate goes on the lower shelf"
-    assert read(said, entailment_model=None).sentence == said
-    missing = read(said, entailment_model="/no/such/folder")
-    assert missing.sentence == said
-    assert "/no/such/folder" in missing.refusal
+    assert "entailment_model is null" in read(said, entailment_model=None).refusal
+    assert "/no/such/folder" in read(said, entailment_model="/no/such/folder").refusal
+    assert read("please pick up the orange", entailment_model=None).refusal is None
 
 
 def test_act_warns_once_an_episode_even_with_no_repertoire(tiny_run):
