@@ -33,7 +33,7 @@ world:                                  # the auxiliary heads on the policy's en
 text:
   model: sentence-transformers/all-MiniLM-L6-v2   # a hub name or a folder: BERT's kind, or CLIP
   revision: null                        # the checkpoint stores the commit that this stood for
-  entailment_model: cross-encoder/nli-deberta-v3-xsmall   # reads new wordings; null leaves them as said
+  entailment_model: cross-encoder/nli-deberta-v3-xsmall   # reads new wordings; null refuses them
   entailment_revision: a150876415327c80daeff35ca6f68f5ed8cf5c24   # set it to null with another model
   colour_nouns: true                    # in "pick up the orange", the word names a thing
   colour_words: 0                       # off

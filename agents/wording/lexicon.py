@@ -124,8 +124,8 @@ _LIGHT = (
     "make sure use give end need want like should must has have be been do try find "
     "reach let finish i i'd we me my you your they them their these those this some any ones other "
     "another thing item object piece something everything side part where while can also "
-    "just very so as carefully gently slowly quickly firmly neatly nicely properly fully completely "
-    "finally afterwards followed across along together through"
+    "just very so as carefully gently slowly quickly firmly neatly nicely properly fully "
+    "completely finally afterwards followed across along together through"
 )
 STAND_INS = ("red", "blue", "green", "yellow")  # for colours, so that no name sways a model
 

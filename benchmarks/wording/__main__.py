@@ -14,9 +14,9 @@ import torch
 import typer
 from scipy.spatial.distance import cdist
 
-from agents.acting.familiarity import outline
 from agents.checkpoint import read_policies
 from agents.learning.augment.mess import bare_table
+from agents.novelty import outline
 from agents.policy import Policy
 from agents.repertoire import Skill
 from agents.wording.colour_names import meanings, mentions
