@@ -34,7 +34,27 @@ _ROUNDING = 0.005  # how far float32 may move a splat, as a share of the splats'
 
 def read_ply(path: Path | str) -> Gaussians:
     """Read a splat file of SH degree 0 to 3, as float32 tensors, or float64 if it needs them."""
-    return splats_of(Path(path), vertices_of(open_ply(Path(path))))
+    return with_gaps_reported(splats_of(Path(path), vertices_of(open_ply(Path(path)))), path)
+
+
+def with_gaps_reported(splats: Gaussians, source: Path | str) -> Gaussians:
+    """Trainers leave some NaNs, and exporters pad with zeros. Such rows keep their places."""
+    if len(gaps := (~splats.usable()).nonzero()):
+        cause = "zeros for a place or a rotation, or values that are not finite"
+        if len(gaps) == len(splats):
+            raise InputError(f"{source}: every row holds {cause}")
+        warn(
+            f"{source}: {len(gaps)} of {len(splats)} rows hold {cause}, and are not used. "
+            f"The first is row {int(gaps[0]) + 1}"
+        )
+    return splats
+
+
+def is_padding(path: Path, vertices: Array) -> Array:
+    """Which rows are zeros. Their logarithms and logits would make a splat a metre wide."""
+    optional = [*numbered("rot", 4), *numbered("f_dc", 3), *RGB]
+    present = [name for name in optional if has(vertices, [name])]
+    return ~columns(path, vertices, [*MEANS, *scale_names(vertices), "opacity", *present]).any(1)
 
 
 def holds_splats(vertices: Array) -> bool:
@@ -68,6 +88,7 @@ def splats_of(path: Path, vertices: Array) -> Gaussians:
         quats = pad(torch.ones_like(scales), (0, 3))
     else:
         quats = normalize(read(numbered("rot", 4)), dim=-1)
+    quats[torch.from_numpy(is_padding(path, vertices))] = 0
     opacities, scales = read(["opacity"])[:, 0].sigmoid(), scales.expand(-1, 3).contiguous()
     return narrowed(Gaussians(read(MEANS, np.float64), quats, scales, opacities, sh))
 
@@ -77,14 +98,14 @@ def scale_names(vertices: Array) -> list[str]:
     return numbered("scale", next((n for n in (3, 2) if has(vertices, [f"scale_{n - 1}"])), 1))
 
 
-def needs_doubles(means: Tensor, scales: Tensor) -> bool:
+def needs_doubles(splats: Gaussians) -> bool:
     """Whether float32 would shift the splats. At a survey's coordinates, its steps are 0.5 m."""
-    shifts = (means - means.float()).abs().nan_to_num(0, 0)
-    return bool(len(means) and shifts.max() > _ROUNDING * scales.amax(1).nanmedian())
+    means, sizes = splats.means[usable := splats.usable()], splats.scales[usable].amax(1)
+    return bool(len(means) and (means - means.float()).abs().max() > _ROUNDING * sizes.median())
 
 
 def narrowed(splats: Gaussians) -> Gaussians:
-    return splats.to(torch.float64 if needs_doubles(splats.means, splats.scales) else torch.float32)
+    return splats.to(torch.float64 if needs_doubles(splats) else torch.float32)
 
 
 def near_origin(splats: Gaussians) -> Gaussians:
@@ -122,7 +143,7 @@ def write_ply(path: Path | str, gaussians: Gaussians) -> None:
     layout = [(name, "<f4") for names, _ in groups for name in names]
     table = torch.cat([values.float() for _, values in groups], 1).numpy()
     vertices = unstructured_to_structured(table, np.dtype(layout))
-    if needs_doubles(splats.means, splats.scales):
+    if needs_doubles(splats):
         vertices = with_double_means(Path(path), vertices)
         vertices[MEANS] = unstructured_to_structured(splats.means.numpy(), names=MEANS)
     with written_whole(Path(path)) as partial:

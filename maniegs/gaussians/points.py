@@ -11,7 +11,7 @@ from maniegs.base.arrays import Array
 from maniegs.base.console import warn
 from maniegs.base.errors import InputError
 from maniegs.gaussians import harmonics
-from maniegs.gaussians.ply import holds_splats, narrowed, splats_of
+from maniegs.gaussians.ply import holds_splats, narrowed, splats_of, with_gaps_reported
 from maniegs.gaussians.ply_file import MEANS, RGB, colours, columns, has, open_ply, vertices_of
 from maniegs.gaussians.point_table import read_table
 from maniegs.gaussians.record import Gaussians
@@ -22,6 +22,7 @@ SUFFIXES = (".ply", ".npy", ".txt", ".xyz", ".pts", ".asc", ".csv", ".tsv")
 _NEIGHBOURS = 16
 _THINNEST = 0.1  # of the distance to the farthest neighbour
 _SIZE = 0.6  # of the neighbours' spread: enough to close the surface
+_ISOLATED = 2  # reaches of a neighbourhood, beyond which a point is no part of it
 _OPACITY = 0.9
 _GREY = 0.7
 _POINTS_AT_ONCE = 2**16
@@ -31,7 +32,7 @@ def read_splats_or_points(path: Path) -> Gaussians:
     if path.suffix.lower() == ".ply":
         vertices = vertices_of(content := open_ply(path, meshes=True))
         if holds_splats(vertices):
-            return splats_of(path, vertices)
+            return with_gaps_reported(splats_of(path, vertices), path)
         if "face" in content and content["face"].count:
             warn(f"{path}: only its vertices are used, so large faces leave holes")
     else:
@@ -43,16 +44,21 @@ def read_splats_or_points(path: Path) -> Gaussians:
 def gaussians_from_points(
     points: Array, rgb: Array | None = None, source: Path | str = "points"
 ) -> Gaussians:
-    """One Gaussian at each point [N, 3], shaped like its neighbourhood. `rgb` runs from 0 to 1."""
+    """One Gaussian at each point [N, 3], shaped like its neighbourhood. `rgb` runs from 0 to 1.
+
+    A point that stands for no reading gets one that is not `usable`.
+    """
     points = np.asarray(points, np.float64)
-    if not np.isfinite(points).all():
-        raise InputError(f"{source}: some coordinates are not finite")
-    distinct = np.unique(points, axis=0)
+    read = _readings(points)
+    if not read.any() and len(points):
+        raise InputError(f"{source}: its coordinates are all zero, or not finite")
+    distinct = np.unique(points[read], axis=0)
     if len(distinct) <= _NEIGHBOURS:
         raise InputError(f"{source}: {len(distinct)} distinct points are too few for a surface")
-    tree, pieces = KDTree(distinct), np.array_split(points, len(points) // _POINTS_AT_ONCE + 1)
+    tree, pieces = KDTree(distinct), np.array_split(points[read], read.sum() // _POINTS_AT_ONCE + 1)
     shapes = [quats_and_variances(_covariances(piece, tree)) for piece in pieces]
-    quats, variances = (torch.cat(parts) for parts in zip(*shapes, strict=True))
+    quats, variances = (torch.zeros(len(points), size, dtype=torch.float64) for size in (4, 3))
+    quats[read], variances[read] = (torch.cat(parts) for parts in zip(*shapes, strict=True))
     rgb = np.full_like(points, _GREY) if rgb is None else np.asarray(rgb)
     splats = Gaussians(
         means=torch.tensor(points),
@@ -61,7 +67,17 @@ def gaussians_from_points(
         opacities=torch.full((len(points),), _OPACITY),
         sh=harmonics.from_rgb(torch.tensor(rgb)),
     )
-    return narrowed(splats)
+    return with_gaps_reported(narrowed(splats), source)
+
+
+def _readings(points: Array) -> Array:
+    """Sensors write NaN or zeros for no reading. Zeros are a point if a surface runs there."""
+    finite, elsewhere = np.isfinite(points).all(1), points.any(1)
+    if elsewhere.all() or len(others := np.unique(points[finite & elsewhere], axis=0)) < 2:
+        return finite & elsewhere
+    nearest = others[np.linalg.norm(others, axis=1).argmin()]
+    reach = np.sort(np.linalg.norm(others - nearest, axis=1))[:_NEIGHBOURS].max()
+    return finite & (elsewhere | (np.linalg.norm(nearest) < _ISOLATED * reach))
 
 
 def _covariances(points: Array, tree: KDTree) -> Tensor:

@@ -45,6 +45,12 @@ class Gaussians(TensorRecord):
         """Each Gaussian's own axes, as the columns of [..., N, 3, 3]."""
         return wxyz_to_matrix(self.quats)
 
+    def usable(self) -> Tensor:
+        """Which [..., N] hold only numbers and have a rotation, which a row of zeros has not."""
+        vectors = self.means, self.quats, self.scales, self.sh.flatten(-2)
+        total = self.opacities + sum(each.sum(-1) for each in vectors)
+        return total.isfinite() & self.quats.any(-1)
+
     def transformed(self, rotation: Tensor | Array, translation: Tensor | Array) -> "Gaussians":
         """Turn by `rotation` [..., 3, 3], colours included, then add `translation` [..., 3]."""
         turn, shift = (

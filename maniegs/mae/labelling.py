@@ -11,7 +11,6 @@ from maniegs.base.errors import InputError, unknown_name
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.ply import near_origin, write_ply
 from maniegs.gaussians.points import read_splats_or_points
-from maniegs.mae.data.prepared import usable
 from maniegs.mae.groups import normalised, spread
 from maniegs.mae.recogniser import Recogniser
 
@@ -28,7 +27,8 @@ def label(
     if category is not None and category not in recogniser.categories:
         raise unknown_name("category", category, recogniser.categories)
     splats, settings = read_splats_or_points(file), recogniser.config.input
-    kept = usable(splats, file)
+    if not (kept := splats.usable()).any():
+        raise InputError(f"{file}: holds no splats")
     sample = spread(centred := near_origin(splats[kept]), settings.splats)
     queries = centred if recogniser.task == "segment" else sample[:0]
     shares = recogniser.probabilities(

@@ -1,6 +1,6 @@
 """The renderer's one entry point."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 import torch
@@ -34,6 +34,7 @@ def render(
 
     The batch axes of `gaussians` and `camera` broadcast. `backend` is "cpu" (compiled), "gsplat"
     (CUDA), "torch" (any device), or "auto", which takes the first of these that can serve.
+    Gaussians that are not `usable` are left out.
     """
     means = gaussians.means
     draw = _BACKENDS[_choose(backend, means)]
@@ -47,6 +48,7 @@ def render(
         return tensor.to(means).expand(*batch, *tail).reshape(prod(batch), *tail)
 
     scenes = gaussians.map(lambda tensor: flat(tensor, own_axes))
+    scenes = replace(scenes, opacities=torch.where(scenes.usable(), scenes.opacities, 0))
     cameras = camera.map(lambda matrix: flat(matrix, -2))
     values = [
         _colours(scenes, cameras),

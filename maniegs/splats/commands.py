@@ -92,5 +92,6 @@ def from_points(
     from maniegs.gaussians.points import read_splats_or_points
 
     make_way(out, overwrite)
-    write_ply(out, read_splats_or_points(file))
+    splats = read_splats_or_points(file)
+    write_ply(out, splats[splats.usable()])
     say(f"Wrote {out}")

@@ -32,6 +32,7 @@ def from_file(
 ) -> tuple[Tensor, Tensor]:
     """Points [count, 3] about `origin`, drawn from a file's Gaussians, and their colours."""
     splats = read_splats_or_points(path)
+    splats = splats[splats.usable()]
     splats = splats.rows(np.resize(rng.permutation(len(splats)), count))
     splats = replace(splats, means=splats.means - torch.tensor(origin)).to(torch.float32)
     draws = splats.scales * torch.from_numpy(rng.standard_normal((count, 3), np.float32))

@@ -1,6 +1,7 @@
 """Moving a splat file. Only the properties that must change are touched."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import isfinite, log
 from pathlib import Path
 
@@ -37,8 +38,9 @@ def transform_file(
     # A sample names what the file lacks, and tells how precise the moved places must be.
     sample = ply.splats_of(path, vertices[:: len(vertices) // _ROWS_AT_ONCE + 1])
     places = scale * sample.means.double() @ torch.tensor(turn.as_matrix()).T + torch.tensor(offset)
+    moved = replace(sample, means=places, scales=scale * sample.scales)
     element.data = np.array(element.data)
-    if vertices.dtype["x"].itemsize < 8 and ply.needs_doubles(places, scale * sample.scales):
+    if vertices.dtype["x"].itemsize < 8 and ply.needs_doubles(moved):
         element.data = ply.with_double_means(out, element.data)
         for column in element.properties:
             if column.name.lower() in MEANS:
@@ -66,9 +68,10 @@ def _move(path: Path, vertices: Array, turn: Rotation, scale: float, shift: Arra
         changes.append((higher, turned_colours))
     if has(vertices, NORMALS):
         changes.append((NORMALS, lambda normals: normals @ matrix.T))
+    padding = ply.is_padding(path, vertices)  # must stay zeros, to be known as such
     for names, change in changes:
         if any(vertices.dtype[name].kind != "f" for name in names):
             raise InputError(f"{path}: {names[0]} is stored as whole numbers, which cannot move")
         values = change(torch.from_numpy(columns(path, vertices, names, np.float64))).numpy()
         for name, column in zip(names, values.T, strict=True):
-            vertices[name] = column
+            vertices[name] = np.where(padding, vertices[name], column)

@@ -49,7 +49,7 @@ def orbit(
 def picture(splats: Gaussians, camera: Camera) -> Image.Image:
     """Over white."""
     image = render(splats, camera)
-    rgb: Array = (image.rgb + 1 - image.alpha[..., None]).nan_to_num().clamp(0, 1).numpy()
+    rgb: Array = (image.rgb + 1 - image.alpha[..., None]).clamp(0, 1).numpy()
     return Image.fromarray((255 * rgb).round().astype(np.uint8))
 
 
@@ -59,7 +59,8 @@ def render_file(
     """A picture, or for a GIF a turntable of so many frames."""
     if (kind := Image.registered_extensions().get(out.suffix.lower())) not in Image.SAVE:
         raise InputError(f"{out}: name a picture, such as view.png, or turntable.gif")
-    splats = _of_unit_size(near_origin(read_ply(path)))
+    splats = read_ply(path)
+    splats = _of_unit_size(near_origin(splats[splats.usable()]))
     cameras = orbit(splats, up, side, frames if kind == "GIF" else 1, azimuth, elevation)
     pictures = [picture(splats, camera) for camera in cameras]
     if kind == "GIF":
@@ -70,7 +71,7 @@ def render_file(
 
 def _bulk(splats: Gaussians) -> tuple[Array, Array, float]:
     """Its centre, its extents along the axes, and the radius that a picture should show."""
-    splats = splats[splats.means.isfinite().all(1) & splats.scales.isfinite().all(1)]
+    splats = splats[splats.usable()]
     if not len(splats):
         return np.zeros(3), np.ones(3), 1
     low, high = np.quantile(splats.means.numpy(), [0.1, 0.9], axis=0)

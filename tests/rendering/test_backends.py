@@ -56,7 +56,7 @@ def test_a_camera_gets_its_gradient_too(backend):
     assert_same(*(torch.autograd.grad(rgb.square().sum(), camera.intrinsics)[0] for rgb in images))
 
 
-@pytest.mark.parametrize("field", ["means", "quats", "scales", "opacities"])
+@pytest.mark.parametrize("field", ["means", "quats", "scales", "opacities", "sh"])
 def test_a_gaussian_with_a_nan_is_left_out(backend, field):
     scene = scene_of("sparse")
     getattr(scene, field)[0] = torch.nan

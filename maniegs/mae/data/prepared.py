@@ -44,17 +44,11 @@ def preparer(config: InputConfig, store: Cache) -> Callable[[Shape], Prepared]:
     return prepare
 
 
-def usable(splats: Gaussians, source: object) -> Tensor:
-    """Which of them [N] hold only numbers. Trainers leave a few that do not."""
-    finite = [values[..., None].flatten(1).isfinite().all(1) for values in vars(splats).values()]
-    if not (kept := torch.stack([*finite, splats.quats.any(1)]).all(0)).any():
-        raise InputError(f"{source}: holds no usable splat")
-    return kept
-
-
 def _tensors(shape: Shape, config: InputConfig) -> dict[str, Tensor]:
     splats = shape.splats()
-    splats = splats[usable(splats, shape.files[0] if shape.files else shape.name)]
+    splats = splats[splats.usable()]
+    if not len(splats):
+        raise InputError(f"{shape.files[0] if shape.files else shape.name}: holds no splats")
     nearest = parts = np.zeros(0, np.int64)
     if shape.parts is not None:
         points, parts = shape.parts()
