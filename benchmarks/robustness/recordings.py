@@ -100,7 +100,9 @@ def main(
             ]
         )
     print(f"{steps} steps of {len(chosen)} episodes; intervals resample the episodes")
-    print(format_table(["", "within 3 cm %", "of clean %", "steps doubted", "worst task"], rows))
+    print(
+        format_table(["", "within 3 cm %", "of clean %", "steps with findings", "worst task"], rows)
+    )
 
 
 if __name__ == "__main__":
