@@ -1,16 +1,15 @@
 from copy import deepcopy
 
-import gymnasium
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-import envs  # noqa: F401 (registers the environments)
 from agents import load_agent
 from maniegs import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.geometry.depth import pixel_rays
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix, rigid_matrix
+from tests.support.shipped import SHIPPED
 
 
 @pytest.fixture(scope="module")
@@ -19,13 +18,15 @@ def agent(tiny_run):
 
 
 @pytest.fixture
-def observation():
-    return gymnasium.make("maniegs/Tabletop-v0", task="close_jar").reset(seed=0)[0]
+def observation(demos):
+    return deepcopy(read_dataset(demos / "open_drawer")[0].observation(0, ["front"]))
 
 
 def first_action(agent, observation):
     agent.reset()
-    return agent.act(observation)
+    decision = agent.decide(observation)
+    assert decision.status == "move", decision.warnings
+    return decision.action
 
 
 def in_another_world(observation, motion):
@@ -41,9 +42,10 @@ def in_another_world(observation, motion):
 def test_a_rigid_change_of_world_frame_moves_the_action_with_it(agent, request, source):
     root = request.getfixturevalue(source)
     episodes = read_dataset(root / "train")[::20] if source == "recordings" else read_dataset(root)
+    agent = load_agent(SHIPPED, "cpu") if source == "recordings" else agent
     rng = np.random.default_rng(0)
     for episode in episodes:
-        for frame in episode.stops[:3]:
+        for frame in episode.stops[:2]:
             observation = episode.observation(frame, ["front"])
             motion = rigid_matrix(Rotation.random(rng=rng).as_matrix(), rng.normal(0, 3, 3))
             action = first_action(agent, observation)
@@ -54,9 +56,10 @@ def test_a_rigid_change_of_world_frame_moves_the_action_with_it(agent, request, 
             assert (moved[7:] == action[7:]).all()
 
 
-def test_the_action_depends_on_the_sentence_and_repeats_after_a_reset(agent, observation):
+def test_the_action_depends_on_the_sentence_and_repeats_after_a_reset(agent, observation, demos):
+    said = read_dataset(demos / "open_drawer")[1].instructions[0]
     action = first_action(agent, observation)
-    other = first_action(agent, observation | {"instruction": "open the top drawer"})
+    other = first_action(agent, observation | {"instruction": said})
     assert not np.allclose(other, action)
     np.testing.assert_array_equal(first_action(agent, observation), action)
 

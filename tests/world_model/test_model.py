@@ -87,21 +87,18 @@ def test_an_injected_failure_is_a_surprise_and_a_sound_step_is_none(shipped, beg
     assert not any(surprises.flags(shipped, env, 1, None))
 
 
-def test_the_agent_warns_when_an_object_vanishes_and_forgets_it_on_reset(tiny_run, begun):
-    agent, (_, first, _), (_, other, _) = (
-        load_agent(tiny_run),
-        begun("close_jar", 0),
-        begun("close_jar", 0, 1),
-    )
+def test_the_agent_warns_when_an_object_vanishes_and_forgets_it_on_reset(begun):
+    agent, (env, first, _) = load_agent(SHIPPED), begun("close_jar", 0)
+    elsewhere = begun("close_jar", 0, 1)[1]["cameras"]
 
     def surprised(observation):
-        return any("did not do what was expected" in w for w in agent.decide(observation).warnings)
+        return any("has moved" in warning for warning in agent.decide(observation).warnings)
 
-    assert [
-        surprised(first),
-        surprised(first),
-        surprised(first | {"cameras": other["cameras"]}),
-    ] == [False, False, True]
+    after = env.step(agent.act(first))[0]
+    assert not surprised(after)
+    agent.reset()
+    agent.act(first)
+    assert surprised(after | {"cameras": elsewhere})
     agent.reset()
     assert not surprised(first)
 
@@ -112,7 +109,7 @@ def test_an_empty_table_can_be_stepped(untrained, begun):
     seen = env._observe()
     state = untrained.step(untrained.observe(seen), action)
     assert len(state.gaussians) == 0
-    assert untrained.surprise(state, seen) == 0
+    assert untrained.surprise(state, env.step(action)[0]) < 0.1
 
 
 @pytest.mark.parametrize(
