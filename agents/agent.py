@@ -52,6 +52,7 @@ class Agent:
 
     def warm_up(self) -> None:
         """Load and compile now what would slow the first decisions."""
+        self._router.reader.warm_up()
         for policy in self._policies:
             warm_up(policy)
 

@@ -15,7 +15,6 @@ from maniegs.base.arrays import Array
 from maniegs.scene.scene import Scene
 
 HIT = 0.03  # metres, within which two candidates are the same answer
-_AFTER_FAILURE = 0.25  # the share of its cost at which every candidate is wrong
 _IN_REACH = 0.005  # metres
 
 
@@ -28,7 +27,7 @@ class Posterior:
     @cached_property
     def terms(self) -> Array:
         """A row for each candidate, and a last one for none of them being right."""
-        lost = _AFTER_FAILURE if self.after_failure else 1
+        lost = -0.25 if self.after_failure else 1  # likelier than even a perfect fit
         return np.array([*(each.terms for each in self.candidates), Terms(lost=lost)], dtype=float)
 
     @cached_property

@@ -29,7 +29,7 @@ def is_absent(
         return True
     if confirmed or not scene.hand.is_open:
         return False
-    small = [each for each in templates if each.was_open and each.is_whole]
+    small = [each for each in templates if each.was_open and each.is_small]
     needed = [each for each in small if each.unique_at is not None and not each.opens] or small
     if not needed or any(_matches(c.fit) for c in candidates if c.fit and c.fit.template in needed):
         return False
@@ -39,7 +39,9 @@ def is_absent(
 def _shortfall(scene: Scene, skill: Skill) -> float:
     """Of its outline, beside the nearest demo's. Clutter only adds, and so does not count."""
     seen = outline(scene.frame, scene.perception.config.table_height)
-    return float(np.linalg.norm((skill.outlines - seen).clip(0), axis=1).min())
+    # In a few steps the arm hides what is there at the start.
+    usual = np.maximum(skill.outlines, np.quantile(skill.outlines, 0.1, axis=0))
+    return float(np.linalg.norm((usual - seen).clip(0), axis=1).min())
 
 
 def _is_anywhere(template: Template, scene: Scene) -> bool:

@@ -55,9 +55,11 @@ class Template(Shape):
         return self.unique_at is not None and abs(self.unique_at - height) < SAME_LEVEL
 
     @cached_property
-    def is_whole(self) -> bool:
-        """Whether it holds all of its object, and so looks the same in any scene."""
-        return bool(self.encloses(self.core).mean() > 0.95)
+    def is_small(self) -> bool:
+        """Whether it holds all of its object, which then looks the same in any scene."""
+        return bool(
+            np.ptp(np.quantile(self.core, [0.02, 0.98], axis=0), axis=0).max() < 0.75 * REACH
+        )
 
     @property
     def is_round(self) -> bool:

@@ -15,7 +15,8 @@ SURPRISING = 0.5
 _SLACK, _SLACK_A_METRE = 0.02, 0.15  # metres, and more for each that a Gaussian was to travel
 _SLACK_TURN = np.radians(20)
 _FEW_MISSING = 10  # Gaussians: so many are noise
-_MUCH_FOUND = 20  # more that are found do not excuse those that are missing
+_MUCH_FOUND = 20  # more that are found excuse only a stray share, as one part of a thing may move
+_STRAY = 0.15
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ def _displaced(expected: State, scene: Scene) -> Surprise:
     found, missing = evidence > 0, raised & (evidence < 0)
     worst = Surprise(0.0, "")
     for members in expected.bodies:
-        count = missing[members].sum()
-        size = count / (count + _FEW_MISSING + min(found[members].sum(), _MUCH_FOUND))
+        count, still = missing[members].sum(), found[members].sum()
+        size = count / (count + _FEW_MISSING + max(min(still, _MUCH_FOUND), _STRAY * still))
         if size > worst.size:
             moved = expected.travelled[members].mean() > _SLACK
             what = "did not go where it should have" if moved else "has moved, or is gone"

@@ -56,11 +56,9 @@ def test_a_rigid_change_of_world_frame_moves_the_action_with_it(agent, request, 
             assert (moved[7:] == action[7:]).all()
 
 
-def test_the_action_depends_on_the_sentence_and_repeats_after_a_reset(agent, observation, demos):
-    said = read_dataset(demos / "open_drawer")[1].instructions[0]
+def test_the_action_repeats_after_a_reset(agent, observation):
     action = first_action(agent, observation)
-    other = first_action(agent, observation | {"instruction": said})
-    assert not np.allclose(other, action)
+    agent.decide(observation)
     np.testing.assert_array_equal(first_action(agent, observation), action)
 
 

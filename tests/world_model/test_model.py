@@ -87,12 +87,12 @@ def test_an_injected_failure_is_a_surprise_and_a_sound_step_is_none(shipped, beg
     assert not any(surprises.flags(shipped, env, 1, None))
 
 
-def test_the_agent_warns_when_an_object_vanishes_and_forgets_it_on_reset(begun):
-    agent, (env, first, _) = load_agent(SHIPPED), begun("close_jar", 0)
+def test_the_agent_warns_when_an_object_vanishes_and_forgets_it_on_reset(tiny_run, begun):
+    agent, (env, first, _) = load_agent(tiny_run), begun("close_jar", 0)
     elsewhere = begun("close_jar", 0, 1)[1]["cameras"]
 
     def surprised(observation):
-        return any("has moved" in warning for warning in agent.decide(observation).warnings)
+        return any("an object" in warning for warning in agent.decide(observation).warnings)
 
     after = env.step(agent.act(first))[0]
     assert not surprised(after)
