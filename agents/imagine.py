@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from agents.imagination import Imagination
+from agents.predictor import Predictor
 from maniegs.base.devices import choose_device
 from maniegs.base.errors import InputError, unknown_name
 from maniegs.base.files import write_figure
@@ -24,14 +24,14 @@ def imagine(
     ahead: int = 1,
 ) -> list[Path]:
     """Predict from each step, by `ahead` recorded actions or as many as remain. Gives pictures."""
-    imagination = Imagination.of(run, choose_device(device))
-    if not imagination.can_predict:
+    predictor = Predictor.of(run, choose_device(device))
+    if not predictor.can_predict:
         raise InputError(f"{run}: has no world model; add one with `train --only-world`")
     episode = _find_episode(data, task, number)
     steps = range(len(episode.keyframes))
     if only_step is not None and only_step not in steps:
         raise InputError(f"{episode.source}: has steps 0 to {steps[-1]}, not {only_step}")
-    perception, name = imagination.perception, re.sub(r"[^\w-]", "_", episode.task)
+    perception, name = predictor.perception, re.sub(r"[^\w-]", "_", episode.task)
     pictures = []
     for step in steps if only_step is None else [only_step]:
         taken = steps[step:][:ahead]
@@ -39,7 +39,7 @@ def imagine(
             episode.observation(episode.stops[at], perception.config.cameras)
             for at in (step, taken.stop)
         )
-        clouds = imagination.clouds(now, step, [[episode.command(each) for each in taken]])
+        clouds = predictor.clouds(now, step, [[episode.command(each) for each in taken]])
         seen, predicted = (cloud.gaussians.to("cpu") for cloud in clouds)
 
         out.mkdir(parents=True, exist_ok=True)

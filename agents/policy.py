@@ -1,7 +1,7 @@
 """All that one training run has learned: its network, templates, weights and world model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from agents.paper.discrete import DiscreteHead
 from agents.repertoire import Repertoire, Skill
 from agents.templates.template import Template, request_in
 from maniegs.equivariant.block import Tokens
-from maniegs.perception.frame import Cloud, Frame, Scene
+from maniegs.perception.frame import Cloud, Frame, PatchScene
 from maniegs.perception.perception import Perception
 from maniegs.world_model.action import GripperMotion
 from maniegs.world_model.model import WorldModel
@@ -45,6 +45,7 @@ class Policy:
     templates: Sequence[Template] = ()
     world: WorldModel | None = None
     weights: Terms = DEFAULT_WEIGHTS  # of the decision
+    table_rise: float = 0.0  # metres above the table of its demos
 
     @classmethod
     def untrained(
@@ -61,6 +62,16 @@ class Policy:
     def perception(self) -> Perception:
         return Perception(self.config.scene)
 
+    def on_table_at(self, height: float) -> "Policy":
+        """With all that it has learned of heights moved along with the table."""
+        rise = height - (self.config.scene.table_height or 0)
+        templates = [
+            each if each.unique_at is None else replace(each, unique_at=each.unique_at + rise)
+            for each in self.templates
+        ]
+        config = replace(self.config, scene=replace(self.config.scene, table_height=height))
+        return replace(self, config=config, templates=templates, table_rise=self.table_rise + rise)
+
     def templates_for(self, sentence: str) -> list[Template]:
         request = request_in(sentence)
         return [each for each in self.templates if request in each.requests]
@@ -70,8 +81,9 @@ class Policy:
         """The network's mixture over all samplings, as a batch of one; and the first's tokens."""
         scene, samplings = self.config.scene, self.config.policy.samplings
         rng = np.random.default_rng(step)  # a policy stuck on one frame looks at it afresh
+        patches = PatchScene.stack([frame.scene(scene, rng) for _ in range(samplings)])
         inputs = Inputs(
-            scene=Scene.stack([frame.scene(scene, rng) for _ in range(samplings)]),
+            scene=replace(patches, base=patches.base + self.table_rise * patches.up),
             words=self.text([instruction] * samplings),
             steps=torch.full((samplings,), step),
         ).to(self.device)
@@ -86,8 +98,6 @@ class Policy:
         assert isinstance(self.network, AuxiliaryNetwork)
         seeds = frame.resampled(min(len(frame.cloud.parts), self.config.scene.gaussians), rng)
         static, _ = self.network.regressor(seeds[None].to(self.device), tokens)
-        commands = [
-            GripperMotion(frame.gripper, action.pose, action.flags[0]) for action in actions
-        ]
+        commands = [GripperMotion(frame.gripper, action.pose, action.opens) for action in actions]
         moved = [self.network.dynamics(static, tokens, c[None].to(self.device)) for c in commands]
         return [cloud[0] for cloud in (static, *moved)]

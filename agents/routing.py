@@ -1,7 +1,7 @@
 """Which of an agent's policies a request is for, and what it says in that policy's words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agents.novelty import outline
 from agents.policy import Policy
@@ -28,6 +28,16 @@ def checked(observation: Observation, policy: Policy) -> Diagnosis:
     return diagnose(observation | {"cameras": cameras}, config)
 
 
+def _on_its_table(observation: Observation, policy: Policy) -> tuple[Policy, Diagnosis]:
+    if (height := (diagnosis := checked(observation, policy)).table_height) is None:
+        return policy, diagnosis
+    diagnosis = checked(observation, policy := policy.on_table_at(height))
+    moved = (
+        f"The table is {1000 * policy.table_rise:+.0f} mm from its setting, which is allowed for."
+    )
+    return policy, replace(diagnosis, warnings=[moved, *diagnosis.warnings])
+
+
 class Router:
     def __init__(self, policies: Sequence[Policy]) -> None:
         self._policies, newest = policies, policies[0]
@@ -37,18 +47,18 @@ class Router:
     def route(self, observation: Observation) -> tuple[Route, Scene, Diagnosis]:
         """Policies may differ in cameras and robot, so only its own scene can confirm one."""
         said, errors, read = observation["instruction"], dict[Policy | None, InputError](), []
-        for policy in self._policies:
+        for stored in self._policies:
             try:
-                diagnosis = checked(observation, policy)
+                policy, diagnosis = _on_its_table(observation, stored)
             except InputError as error:
-                errors[policy] = error
+                errors[stored] = error
                 continue
             scene = Scene(observation, policy.perception)
             palette = Palette.of(scene.frame, scene.views[0].rgb)
             shapes = outline(scene.frame, policy.config.scene.table_height)
             reading = self.reader.read(said, palette, shapes)
             read.append((Route(said, policy, reading), scene, diagnosis))
-            if self._owner(reading) is policy:
+            if self._owner(reading) is stored:
                 return read[-1]
         if not read:
             raise errors[self._policies[0]]

@@ -27,7 +27,7 @@ from agents.network.network import UNKNOWN_STEP, Inputs
 from agents.paper.targets import TargetView
 from maniegs.gaussians import harmonics
 from maniegs.perception.config import SceneConfig
-from maniegs.perception.frame import Cloud, Scene
+from maniegs.perception.frame import Cloud, PatchScene
 from maniegs.training import processes
 
 _LONGEST_DELAY = 8  # steps
@@ -68,7 +68,7 @@ class Sampler:
         scenes, sentences, steps = zip(*inputs, strict=True)
         rendered = sum(slot < config.world_samples for slot in slots)
         batch = Batch(
-            inputs=Inputs(Scene.stack(scenes), self.text(sentences), torch.tensor(steps)),
+            inputs=Inputs(PatchScene.stack(scenes), self.text(sentences), torch.tensor(steps)),
             action=Action.stack([sample.action for sample in samples]),
             world=self._world(samples[:rendered], rngs[:rendered]),
         )
@@ -98,7 +98,7 @@ class Sampler:
 
     def _inputs(
         self, sample: Transition, grouping: SceneConfig, unrendered: bool, rng: np.random.Generator
-    ) -> tuple[Scene, str]:
+    ) -> tuple[PatchScene, str]:
         chances = self.config.augment
         scene = sample.now.frame.scene(grouping, rng)
         rephrase = rng.random() < chances.rephrase

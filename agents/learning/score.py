@@ -10,9 +10,9 @@ import numpy as np
 import torch
 
 from agents.agent import Agent
-from agents.imagination import Imagination
 from agents.learning.action_errors import tally_actions
 from agents.learning.episodes import first_demos
+from agents.predictor import Predictor
 from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.data.dataset import read_dataset
@@ -27,14 +27,14 @@ _PREDICTIONS = ("predicted", "static", "shuffled")
 
 def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
     """Judge every step from a keyframe, or an episode's start, to the next keyframe."""
-    imagination, episodes = Imagination.of(run, device), read_dataset(data)
-    leaked = warn_if_trained_on(imagination.trained_on, [e.fingerprint() for e in episodes])
-    policies, world, demos = imagination.policies, imagination.world, first_demos(episodes)
+    predictor, episodes = Predictor.of(run, device), read_dataset(data)
+    leaked = warn_if_trained_on(predictor.trained_on, [e.fingerprint() for e in episodes])
+    policies, world, demos = predictor.policies, predictor.world, first_demos(episodes)
     return {
         **(_action_errors(Agent(policies), demos) if policies and demos else {}),
         "episodes": len(episodes),
         "episodes_trained_on": leaked,
-        **_next_frames(imagination, episodes if imagination.can_predict else []),
+        **_next_frames(predictor, episodes if predictor.can_predict else []),
         "motion": motion_errors(episodes, world) if world else {},
     }
 
@@ -43,15 +43,15 @@ def _action_errors(agent: Agent, demos: Sequence[Episode]) -> dict[str, Any]:
     return tally_actions(agent, track(demos, "Scoring actions")).figures()
 
 
-def _next_frames(imagination: Imagination, episodes: Sequence[Episode]) -> dict[str, Any]:
+def _next_frames(predictor: Predictor, episodes: Sequence[Episode]) -> dict[str, Any]:
     """Likeness to the next image: a rough measure, but one that needs no simulator's truth."""
-    others, perception = _other_steps(episodes, np.random.default_rng(0)), imagination.perception
+    others, perception = _other_steps(episodes, np.random.default_rng(0)), predictor.perception
     foreground, objects = _Tally(), _Tally()
     for episode in track(episodes, "Scoring predictions"):
         seen = [episode.observation(frame, perception.config.cameras) for frame in episode.stops]
         for step, (now, then) in enumerate(pairwise(map(perception.first_view, seen))):
             plans = [[episode.command(step)], [next(others[episode.task])]]
-            static, predicted, shuffled = imagination.clouds(seen[step], step, plans)
+            static, predicted, shuffled = predictor.clouds(seen[step], step, plans)
             imagined = dict(zip(_PREDICTIONS, (predicted, static, shuffled), strict=True))
             foreground.add(imagined, NextFrame.between(now, then, FOREGROUND))
             if an_object_moves(now, then):

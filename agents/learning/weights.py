@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
 
 from agents.decision.candidates import Candidate
 from agents.decision.posterior import Posterior
@@ -40,11 +39,13 @@ def learn_weights(policy: Policy, demos: Sequence[Episode]) -> Terms:
 def fitted_weights(trials: Sequence[Trial]) -> Terms:
     free = ~np.isin(Terms._fields, _FEASIBILITY)
 
+    terms, likelihoods = map(np.concatenate, zip(*trials, strict=True))
+    starts = np.cumsum([0, *(len(own) for own, _ in trials[:-1])])
+
     def cost(log_factors: Array) -> float:
-        weights = np.exp(log_factors * free) * DEFAULT_WEIGHTS
-        logits = ((-terms @ weights, likelihoods) for terms, likelihoods in trials)
-        fit = sum(logsumexp(own + likelihoods) - logsumexp(own) for own, likelihoods in logits)
-        return float(np.square(log_factors / _PRIOR_SPREAD).sum() / 2 - fit)
+        logits = -terms @ (np.exp(log_factors * free) * DEFAULT_WEIGHTS)
+        right, total = (np.logaddexp.reduceat(x, starts) for x in (logits + likelihoods, logits))
+        return float(np.square(log_factors / _PRIOR_SPREAD).sum() / 2 - np.sum(right - total))
 
     best = minimize(cost, np.zeros(len(free)), tol=1e-2).x
     return Terms(*(np.exp(best * free) * DEFAULT_WEIGHTS).round(2).tolist())

@@ -11,7 +11,7 @@ from maniegs.base.constants import constant
 from maniegs.data.colours import COLOURS
 from maniegs.equivariant.layers import mlp
 from maniegs.gaussians import harmonics
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 _NAMES = "|".join(COLOURS)
 # These also name things. They do so where their phrase ends, as in "put the orange in the bowl".
@@ -47,7 +47,7 @@ class ColourMatch(nn.Module):
         super().__init__()
         self.to_scalars = mlp(3 * slots * len(_TOLERANCES), scalars, scalars)
 
-    def forward(self, scene: Scene, colours: Tensor) -> Tensor:
+    def forward(self, scene: PatchScene, colours: Tensor) -> Tensor:
         """Scalars [B, T, S] for the patches, from the named `colours` [B, slots, 3]."""
         rgb = rearrange(harmonics.to_rgb(scene.patches.sh), "b t k c -> b c k t").contiguous()
         misses = (rgb[:, None] - colours[..., None, None]).square().sum(2, keepdim=True)

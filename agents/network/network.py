@@ -16,7 +16,7 @@ from maniegs.encoder.embedding import HEIGHT_FEATURES, height_features
 from maniegs.encoder.encoder import Context, Encoder
 from maniegs.equivariant.block import Tokens
 from maniegs.equivariant.layers import mlp
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 _TOUCHING = 0.004  # metres of a finger's position
 UNKNOWN_STEP = -1
@@ -24,7 +24,7 @@ UNKNOWN_STEP = -1
 
 @dataclass(frozen=True, eq=False)
 class Inputs(TensorRecord):
-    scene: Scene
+    scene: PatchScene
     words: Words
     steps: Tensor  # [B], actions taken so far in the episode, or UNKNOWN_STEP
 
@@ -68,7 +68,7 @@ class Proprioception(nn.Module):
         super().__init__()
         self.to_scalars = mlp(HEIGHT_FEATURES + 2, scalars, scalars)
 
-    def forward(self, scene: Scene) -> Tensor:
+    def forward(self, scene: PatchScene) -> Tensor:
         opened, fingers = scene.grip.split(1, -1)
         height = height_features(scene.gripper.position[:, None], scene)[:, 0]
         empty = torch.exp(-fingers.abs() / _TOUCHING)

@@ -17,7 +17,7 @@ from maniegs.equivariant.layers import mlp
 from maniegs.geometry.angles import euler_angles
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.config import SceneConfig
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 _CELL = 0.01  # metres
 _BINS = 72
@@ -88,7 +88,7 @@ class DiscreteHead(nn.Module):
         inputs = encoder.scalars + 3 * encoder.channels + 9
         self.logits = mlp(inputs, 2 * encoder.scalars, sum(self.sizes))
 
-    def forward(self, answers: Tensor, tokens: Tokens, scene: Scene) -> CellScores:
+    def forward(self, answers: Tensor, tokens: Tokens, scene: PatchScene) -> CellScores:
         # Cells and bins belong to the base's axes, so the head reads vectors along those.
         axes = scene.gripper.rotation.flatten(1)[:, None].expand(*answers.shape[:2], 9)
         inputs = torch.cat([answers, to_vectors(tokens.channels).flatten(2), axes], -1)

@@ -15,7 +15,7 @@ from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.data.episode import Episode
 from maniegs.geometry.rigid import Pose
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 ERRORS = "step-errors.npy"  # in a row's folder
 
@@ -40,7 +40,9 @@ def step_errors(policy: Policy, episodes: Sequence[Episode]) -> Array:
 def errors(policy: Policy, sample: Transition) -> Iterator[float]:
     """A quarter turn about the vertical takes the robot along: only the coordinates change."""
     rng, count = np.random.default_rng(sample.step), policy.config.policy.samplings
-    scene = Scene.stack([sample.now.frame.scene(policy.config.scene, rng) for _ in range(count)])
+    scene = PatchScene.stack(
+        [sample.now.frame.scene(policy.config.scene, rng) for _ in range(count)]
+    )
     words, steps = policy.text(sample.instructions[:1] * count), torch.full((count,), sample.step)
     for yaw in (0.0, pi / 2):
         turn = Pose(roma.rotvec_to_rotmat(torch.tensor([0, 0, yaw])), torch.zeros(3))

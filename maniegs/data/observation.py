@@ -59,8 +59,8 @@ def is_open(observation: Observation) -> bool:
 
 
 def holding_action(observation: Observation) -> Array:
-    """The action that leaves the robot as it is."""
-    return np.array([*observation["gripper_pose"], is_open(observation), 0], dtype=float)
+    """The action that leaves the robot as it is. Fingers that are partly open may hold a thing."""
+    return np.array([*observation["gripper_pose"], observation["gripper_open"] > 0.9, 0], float)
 
 
 def check_numbers(source: Path | str, name: str, values: object, shape: tuple[int, ...]) -> None:

@@ -13,7 +13,7 @@ from maniegs.equivariant.block import LENGTH_UNIT, Tokens
 from maniegs.equivariant.layers import ReLNLinear, mlp
 from maniegs.equivariant.lift import LIFTED_CHANNELS, LIFTED_SCALARS, lift_channels
 from maniegs.gaussians.record import Gaussians
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 GAUSSIAN_CHANNELS = LIFTED_CHANNELS + 1
 HEIGHT_FEATURES = 8
@@ -42,7 +42,7 @@ def fading(offsets: Tensor) -> tuple[Tensor, Tensor]:
     return 1.5 * offsets / LENGTH_UNIT * nearness, nearness
 
 
-def height_features(points: Tensor, scene: Scene) -> Tensor:
+def height_features(points: Tensor, scene: PatchScene) -> Tensor:
     """Sines and cosines [B, N, HEIGHT_FEATURES] of the points' heights above the robot's base."""
     heights = ((points - scene.base[:, None]) * scene.up[:, None]).sum(-1, keepdim=True)
     octaves = torch.arange(HEIGHT_FEATURES // 2, device=points.device)
@@ -67,7 +67,7 @@ class SceneEmbedding(nn.Module):
         self.from_patch = ReLNLinear(GAUSSIAN_CHANNELS * _POOLS, channels)
         self.from_references = ReLNLinear(4, channels, gain=0.5)
 
-    def forward(self, scene: Scene) -> Tokens:
+    def forward(self, scene: PatchScene) -> Tokens:
         centres, up = scene.patches.means[:, :, 0], scene.up[:, None]
         lifted, colours = gaussian_features(scene.patches, centres[:, :, None])
         members = self.member(torch.cat([colours, _local_shape(lifted, up[:, None])], -1))

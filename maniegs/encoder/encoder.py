@@ -13,7 +13,7 @@ from maniegs.encoder.plain import PlainEmbedding
 from maniegs.equivariant.algebra import from_vectors, to_vectors
 from maniegs.equivariant.block import ReLNBlock, Tokens
 from maniegs.equivariant.layers import ReLNLinear
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 _CONTEXT_HEADS, _CONTEXT_WIDTH = 2, 64
 
@@ -42,7 +42,7 @@ class Encoder(nn.Module):
                 if isinstance(layer, ReLNLinear):
                     layer.untie()
 
-    def forward(self, scene: Scene, context: Context) -> Tokens:
+    def forward(self, scene: PatchScene, context: Context) -> Tokens:
         tokens = self.embedding(scene)
         if self.vectors_only:  # no later layer leads out of so(3)
             tokens = replace(tokens, channels=from_vectors(to_vectors(tokens.channels)))

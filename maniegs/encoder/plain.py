@@ -10,7 +10,7 @@ from maniegs.equivariant.block import LENGTH_UNIT, Tokens
 from maniegs.equivariant.layers import mlp
 from maniegs.gaussians import harmonics
 from maniegs.geometry.rigid import Pose
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 _OCTAVES = 5
 PLACE_FEATURES = 3 * (1 + 2 * _OCTAVES)
@@ -28,7 +28,7 @@ class PlainEmbedding(nn.Module):
         self.gripper_state = mlp(POSE_FEATURES + 2, scalars, scalars)
         self.to_channels = nn.Linear(scalars, 9 * channels)
 
-    def forward(self, scene: Scene) -> Tokens:
+    def forward(self, scene: PatchScene) -> Tokens:
         patches, tip = scene.patches, scene.gripper.position[:, None]
         centres = patches.means[:, :, 0]
         offsets = (patches.means - centres[:, :, None]) / PATCH_UNIT

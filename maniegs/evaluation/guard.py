@@ -12,7 +12,12 @@ import numpy as np
 
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
-from maniegs.data.observation import ACTION_OPEN, ACTION_POSE, check_numbers, check_poses
+from maniegs.data.observation import (
+    ACTION_POSE,
+    check_numbers,
+    check_poses,
+    holding_action,
+)
 from maniegs.evaluation.rollout import Actor, Decision, PolicyError, Status, decision_of
 
 _LIBRARIES = (sys.prefix, sys.base_prefix, str(Path(__file__).parent), "<")
@@ -41,8 +46,7 @@ class Guarded:
             # Results and videos are made from the original.
             decision = _checked(decision_of(self._actor, deepcopy(observation)))
             if decision.status != "move":  # a robot's driver may read nothing but the action
-                decision.action[ACTION_POSE] = observation["gripper_pose"]
-                decision.action[ACTION_OPEN] = observation["gripper_open"] > 0.5
+                decision.action[:] = holding_action(observation)
             return decision
 
 

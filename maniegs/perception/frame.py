@@ -17,7 +17,7 @@ _GROWTH = 0.75  # more than the square root, as the renderer's blur does not gro
 
 
 @dataclass(frozen=True, eq=False)
-class Scene(TensorRecord):
+class PatchScene(TensorRecord):
     """What the encoder reads: patches of Gaussians, and the references lifted with them."""
 
     patches: Gaussians  # [B, T, K], each patch's centre first
@@ -26,9 +26,9 @@ class Scene(TensorRecord):
     gripper: Pose  # [B]
     grip: Tensor  # [B, 2]: open (0 or 1), and the fingers' mean position in metres
 
-    def transformed(self, motion: Pose) -> "Scene":
+    def transformed(self, motion: Pose) -> "PatchScene":
         """The same scene in another frame."""
-        return Scene(
+        return PatchScene(
             patches=self.patches.transformed(motion.rotation[:, None], motion.position[:, None]),
             up=motion.turn(self.up),
             base=motion.move(self.base),
@@ -76,10 +76,12 @@ class Frame:
     def has_object_near(self, point: Tensor, radius: Tensor | float) -> bool:
         return bool(((self.objects.means - point).norm(dim=-1) < radius).any())
 
-    def scene(self, config: SceneConfig, rng: np.random.Generator) -> Scene:
+    def scene(self, config: SceneConfig, rng: np.random.Generator) -> PatchScene:
         """One random grouping of the objects into patches, with no batch axis."""
         patches = self.cloud.gaussians.rows(draw_patches(self.keys, self.densities, config, rng))
-        return Scene(patches, torch.tensor([0.0, 0, 1]), torch.zeros(3), self.gripper, self.grip)
+        return PatchScene(
+            patches, torch.tensor([0.0, 0, 1]), torch.zeros(3), self.gripper, self.grip
+        )
 
     def resampled(self, count: int, rng: np.random.Generator) -> Cloud:
         """Exactly `count` Gaussians: fewer and larger ones, or all with transparent padding."""

@@ -10,7 +10,7 @@ from maniegs.equivariant.block import LENGTH_UNIT, ReLNFeedForward
 from maniegs.equivariant.layers import ReLNLayerNorm, ReLNLinear, ScalarGate, mlp
 from maniegs.geometry.rigid import Pose
 from maniegs.world_model.action import lift_action
-from maniegs.world_model.encounters import SCALARS, Encounter
+from maniegs.world_model.contact_features import SCALARS, ContactFeatures
 
 # Each proposal's weight before any training, for a body that is held and one that is not.
 _SHIFTS = {
@@ -52,14 +52,14 @@ class Dynamics(nn.Module):
         rivals = [name in ("push", "drag") for name in _SHIFTS] + [False] * len(_SPINS)
         self.register_buffer("rivals", torch.tensor(rivals), persistent=False)
 
-    def forward(self, bodies: Encounter) -> Pose:
+    def forward(self, bodies: ContactFeatures) -> Pose:
         """Each body's motion [B]: a turn about its middle, and a shift."""
         shift, spin = to_vectors(self.change(bodies)).unbind(-2)
         rotation = torch.linalg.matrix_exp(hat(spin))
         turned = (rotation @ bodies.middle[..., None])[..., 0]
         return Pose(rotation, bodies.middle + LENGTH_UNIT * shift - turned)
 
-    def change(self, bodies: Encounter) -> Tensor:
+    def change(self, bodies: ContactFeatures) -> Tensor:
         """ΔH [9, B, 2]. Its skew parts are the shift and the spin."""
         proposals, context, invariants = lifted(bodies)
         scalars = self.to_scalars(invariants)[:, None]
@@ -83,7 +83,7 @@ class Dynamics(nn.Module):
         return torch.stack([shifts.sum(-1), spins.sum(-1)], -1) + correction
 
 
-def lifted(bodies: Encounter) -> tuple[Tensor, Tensor, Tensor]:
+def lifted(bodies: ContactFeatures) -> tuple[Tensor, Tensor, Tensor]:
     """The proposals and their context as channels [9, B, C], and invariants [B, S]."""
     start, held = bodies.motion.start, bodies.scalars[:, :1]
     action = lift_action(bodies.motion, bodies.middle[:, None])[:, :, 0]

@@ -20,8 +20,8 @@ from maniegs.scene.hand import Hand
 from maniegs.scene.scene import Scene
 from maniegs.world_model.config import DynamicsConfig
 from maniegs.world_model.contact import outline_of
+from maniegs.world_model.contact_features import ContactFeatures, contacts
 from maniegs.world_model.dynamics import Dynamics
-from maniegs.world_model.encounters import Encounter, encounters
 from maniegs.world_model.grasp import Grasp
 from maniegs.world_model.state import Command, State
 from maniegs.world_model.surprise import surprise_at
@@ -99,8 +99,8 @@ class WorldModel:
     @torch.no_grad()
     def after(self, state: State, command: Command) -> State:
         moved, hand, held = state, state.hand, state.held
-        if met := encounters(state, command, self.outline):
-            poses = self.network.dynamics(Encounter.stack([body for _, body in met]))
+        if met := contacts(state, command, self.outline):
+            poses = self.network.dynamics(ContactFeatures.stack([body for _, body in met]))
             motions = [*map(rigid_matrix, poses.rotation.numpy(), poses.position.numpy())]
             moved = state.moved([members for members, _ in met], motions)
             lag = transform_points(motions[0], hand.tip) - command.target[:3, 3]
@@ -123,8 +123,8 @@ class WorldModel:
         own = observation | {
             "cameras": {name: observation["cameras"][name] for name in self.cameras}
         }
-        for doubt in diagnose(own, self.config.scene).findings:
-            warnings.warn(doubt, stacklevel=3)
+        for warning in diagnose(own, self.config.scene).findings:
+            warnings.warn(warning, stacklevel=3)
         return Scene(observation, self.perception)
 
 

@@ -17,6 +17,7 @@ from envs.simulators import find_simulator
 from maniegs.evaluation.rollout import roll_out
 from maniegs.evaluation.scenes import scene_seed
 from maniegs.training.checkpoint import read_checkpoint
+from tests.support.perceiving import hand_in_view
 
 TASKS = ["close_jar", "open_drawer"]
 
@@ -85,6 +86,22 @@ def test_it_holds_for_an_observation_that_disagrees_with_itself(agent):
     seen = start("close_jar")[1]
     seen["cameras"]["front"]["camera_to_world"][2, 3] += 0.06
     assert_holds(agent.decide(seen), seen, "camera 'front'")
+
+
+@pytest.mark.parametrize("rise", [-0.025, 0.02, 0.028])
+def test_on_a_table_that_was_moved_it_still_aims_at_the_object(agent, rise):
+    seen = hand_in_view()
+    action = agent.decide(seen).action
+    agent.reset()
+    decision = agent.decide(seen | {"base_pose": seen["base_pose"] - rise * np.eye(7)[2]})
+    assert decision.status == "move"
+    assert f"table is {1000 * rise:+.0f} mm" in decision.warnings[0]
+    np.testing.assert_allclose(decision.action[:3], action[:3], atol=0.002)
+
+
+def test_a_hold_does_not_open_fingers_that_are_half_closed(agent):
+    decision = agent.decide(start("close_jar")[1] | {"gripper_open": 0.56})
+    assert (decision.status, decision.action[7]) == ("hold", 0)
 
 
 def test_act_warns_in_every_episode(agent):

@@ -12,7 +12,7 @@ from agents.network.heads.votes import Votes, VotesHead
 from agents.paper.discrete import CellScores, Grid
 from maniegs.equivariant.block import Tokens
 from maniegs.geometry.rigid import Pose, matrix_to_wxyz
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 from tests.support.symmetry import gaussians, rotations
 
 
@@ -41,7 +41,7 @@ def test_each_rotation_comes_with_its_quarter_turns_about_the_approach():
     up, origin = torch.tensor([[0.0, 0, 1]]), torch.zeros(1, 3)
     answers = torch.randn(1, 5, encoder.scalars)
     tokens = Tokens(answers, torch.randn(9, 1, 5, encoder.channels), torch.randn(1, 5, 3), up)
-    scene = Scene(None, up, origin, Pose(rotations(1).float(), origin), None)
+    scene = PatchScene(None, up, origin, Pose(rotations(1).float(), origin), None)
     votes = VotesHead(encoder, config.policy)(answers, tokens, scene)
     turned = votes.rotations.unflatten(2, (4, 3))
     quarters = roma.rotvec_to_rotmat(torch.arange(4)[:, None] * torch.pi / 2 * up)
@@ -63,7 +63,7 @@ def test_a_vote_can_take_its_place_and_its_height_from_different_things(logits, 
     up, base, token, gripper = torch.tensor(
         [[[0, 0, 1]], [[7, 8, -0.1]], [[0.1, 0.2, 0.3]], [[0.4, 0.5, 0.6]]]
     )
-    scene = Scene(None, up, base, Pose(None, gripper), None)
+    scene = PatchScene(None, up, base, Pose(None, gripper), None)
     starts = anchors(torch.tensor([[logits]]).float(), token[None], scene)
     torch.testing.assert_close(starts[0, 0], torch.tensor(expected))
 
@@ -78,7 +78,7 @@ def test_faces_give_the_cubes_direction_that_is_nearest_to_the_fingers(cube_deg,
     up, origin = torch.tensor([[0.0, 0, 1]]), torch.zeros(1, 3)
     downwards = Pose(torch.diag(torch.tensor([-1.0, 1, -1]))[None], origin)
     places = torch.tensor([[[0.0, 0, 0], [0.3, 0, 0]]])
-    near, far = face_directions(Scene(patch, up, origin, downwards, None), places)[0]
+    near, far = face_directions(PatchScene(patch, up, origin, downwards, None), places)[0]
     angle = torch.tensor(expected_deg).deg2rad()
     torch.testing.assert_close(near[:2], torch.stack([angle.cos(), angle.sin()]), atol=0.01, rtol=0)
     assert far.norm() < 1e-6

@@ -9,7 +9,7 @@ from agents.config import load_config
 from agents.network.language import Words
 from agents.network.network import Inputs
 from agents.policy import new_network
-from maniegs.perception.frame import Cloud, Scene
+from maniegs.perception.frame import Cloud, PatchScene
 from maniegs.perception.parts import Part
 from maniegs.world_model.action import GripperMotion
 from tests.support.symmetry import (
@@ -35,7 +35,7 @@ def network():
 @pytest.fixture
 def inputs():
     patches = gaussians(BATCH, 12, 5, reach=0.02, **SMALL)
-    scene = Scene(
+    scene = PatchScene(
         patches=replace(patches, means=patches.means + 0.2 * normal(BATCH, 12, 1, 3)),
         up=rotations(BATCH)[:, 2],
         base=normal(BATCH, 3),

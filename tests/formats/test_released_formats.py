@@ -10,13 +10,14 @@ import pytest
 import torch
 from scipy.spatial.transform import Rotation
 
-from agents import load_agent, load_world_model
+from agents import Agent, load_agent, load_world_model
 from agents.checkpoint import read_policies
 from agents.config import load_config
 from agents.migration import current_weights, stored_config
 from maniegs import InputError
 from maniegs.data.episode import SceneSeed
 from maniegs.data.episode_file import read_episode
+from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.training.checkpoint import FORMAT_VERSION, read_checkpoint
 
 HERE = Path(__file__).parent
@@ -75,7 +76,7 @@ def test_checkpoint_v1_still_acts_as_it_learned(head, monkeypatch):
 def test_later_checkpoints_still_act_as_they_learned(version, monkeypatch):
     monkeypatch.chdir(HERE / "checkpoint-v1")  # they share that text model
     folder = HERE / f"checkpoint-v{version}"
-    agent = load_agent(folder / "votes.safetensors", "cpu")
+    policies = read_policies(read_checkpoint(folder / "votes.safetensors"), torch.device("cpu"))
     episode = read_episode(HERE / "episode-v1.h5")
     steps, actions = json.loads((folder / "actions.json").read_text()), []
     for frame, step in enumerate(steps):
@@ -83,8 +84,14 @@ def test_later_checkpoints_still_act_as_they_learned(version, monkeypatch):
         view = observation["cameras"]["front"]
         waves = np.sin(np.arange(view["depth"].size)).reshape(view["depth"].shape)
         view["depth"] = view["depth"] + step.get("ripple", 0) * waves
-        actions.append(agent.act(observation))
+        # Later steps name colours that are not there, for which an agent holds.
+        seen = policies[0].perception.frame(observation)
+        mode = policies[0].predict(seen, step["instruction"], frame)[0].modes()[0]
+        actions.append(
+            [*matrix_to_pose(pose_to_matrix(episode.base_pose) @ mode.pose), *mode.flags]
+        )
     assert_alike(actions, [step["action"] for step in steps])
+    assert Agent(policies).decide(episode.observation(0, ["front"]) | steps[0]).status == "move"
 
 
 def test_stored_templates_still_correct_the_actions(monkeypatch):

@@ -3,7 +3,6 @@
 import shutil
 from dataclasses import replace
 
-import numpy as np
 import pytest
 import torch
 
@@ -29,7 +28,8 @@ def taught(data, run, init, *settings):
 
 def decisions(run, episode, cameras=("front",)):
     agent = load_agent(run, "cpu")
-    made = (agent.decide(episode.observation(stop, cameras)) for stop in episode.stops[:3])
+    made = [agent.decide(episode.observation(stop, cameras)) for stop in episode.stops[:3]]
+    assert {each.status for each in made} == {"move"}
     return [(each.action.tolist(), each.confidence, each.warnings) for each in made]
 
 
@@ -68,7 +68,7 @@ def test_old_tasks_get_the_same_decisions_from_the_new_file_alone(chain, episode
 def test_an_observation_needs_the_cameras_of_its_own_task_alone(chain, episodes):
     agent, jar = load_agent(chain[2], "cpu"), episodes["close_jar"]
     assert agent.cameras == ["front", SHOULDER]
-    assert np.isfinite(agent.decide(jar.observation(0, [SHOULDER])).action).all()
+    assert agent.decide(jar.observation(0, [SHOULDER])).status == "move"
     agent.reset()
     with pytest.raises(InputError, match=f"needs camera '{SHOULDER}'"):
         agent.decide(jar.observation(0, ["front"]))

@@ -6,8 +6,8 @@ import torch
 
 from maniegs.world_model.action import GripperMotion
 from maniegs.world_model.contact import push
+from maniegs.world_model.contact_features import SCALARS, ContactFeatures
 from maniegs.world_model.dynamics import Dynamics
-from maniegs.world_model.encounters import SCALARS, Encounter
 from tests.support.symmetry import assert_same, motions, normal, shaken, uniform
 
 VECTORS = ("up", "push_shift", "push_spin", "drag", "fall")
@@ -16,7 +16,7 @@ VECTORS = ("up", "push_shift", "push_spin", "drag", "fall")
 def random_bodies(count):
     scalars, roots = uniform(0, 1, count, SCALARS), normal(2, count, 3, 3)
     scalars[:, 0] = torch.arange(count) % 2
-    return Encounter(
+    return ContactFeatures(
         motion=GripperMotion(motions(count, reach=0.1), motions(count, reach=0.1), scalars[:, 2]),
         middle=0.1 * normal(count, 3),
         shape=roots[0] @ roots[0].mT / 1000,

@@ -16,7 +16,7 @@ from maniegs.disturbances.colours import mottled_cloth, relit
 from maniegs.disturbances.mess import Mess
 from maniegs.gaussians import harmonics
 from maniegs.geometry.poses import transform_points
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 from maniegs.perception.parts import LabelledView, Part
 from maniegs.perception.perception import Perception
 
@@ -74,7 +74,7 @@ def bare_table(view: LabelledView, perception: Perception) -> Array:
     )
 
 
-def in_other_light(scene: Scene, rng: np.random.Generator) -> Scene:
+def in_other_light(scene: PatchScene, rng: np.random.Generator) -> PatchScene:
     """White balance leaves some of a light's colour, and real paint is paler than a simulator's."""
     gains = rng.uniform(0.8, 1.05) * rng.uniform(0.92, 1.08, 3)
     rgb = relit(harmonics.to_rgb(scene.patches.sh).numpy(), gains, max(0, rng.uniform(-0.2, 0.55)))

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from maniegs.equivariant.layers import mlp
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 _HANDICAP = 2.0  # on the logits: at first each vote starts near its own token
 _GAIN = 2.0  # a share must come close to 0 or 1 before it is right to a millimetre
@@ -17,7 +17,7 @@ class Anchors(nn.Module):
         super().__init__()
         self.logits = mlp(scalars, scalars // 2, 3)
 
-    def forward(self, answers: Tensor, places: Tensor, scene: Scene) -> Tensor:
+    def forward(self, answers: Tensor, places: Tensor, scene: PatchScene) -> Tensor:
         """Starts [B, T, 3] for the tokens at `places` [B, T, 3]."""
         level, heights = (_GAIN * self.logits(answers) - _HANDICAP).split([1, 2], -1)
         up = scene.up[:, None]

@@ -3,13 +3,13 @@
 import torch
 from torch import Tensor
 
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 _REACH = 0.035  # metres
 _FAINT = 1e-3  # the agreement of normals below which the direction fades away
 
 
-def face_directions(scene: Scene, places: Tensor) -> Tensor:
+def face_directions(scene: PatchScene, places: Tensor) -> Tensor:
     """Level vectors [B, T, 3] along a face's normal, at `places` [B, T, 3]. Zero without faces.
 
     A box has four such directions. This is the one that the gripper turns least to meet.

@@ -17,7 +17,7 @@ from maniegs.equivariant.algebra import to_vectors
 from maniegs.equivariant.block import LENGTH_UNIT, Tokens
 from maniegs.equivariant.layers import mlp
 from maniegs.geometry.rigid import Pose
-from maniegs.perception.frame import Scene
+from maniegs.perception.frame import PatchScene
 
 _ROTATIONS = 3  # candidates a token, since a symmetric object can be grasped in several ways
 _TURN_HANDICAP = 2.0  # on its log weight: most objects look different when turned
@@ -100,7 +100,7 @@ class VotesHead(nn.Module):
         self.confidences = mlp(encoder.scalars, encoder.scalars, 4 + _ROTATIONS * self.turns)
         self.anchors = Anchors(encoder.scalars) if policy.anchors else None
 
-    def forward(self, answers: Tensor, tokens: Tokens, scene: Scene) -> Votes:
+    def forward(self, answers: Tensor, tokens: Tokens, scene: PatchScene) -> Votes:
         own = to_vectors(tokens.channels)
         if self.faces:
             own = torch.cat([own, face_directions(scene, tokens.positions)[:, :, None]], 2)

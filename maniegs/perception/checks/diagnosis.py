@@ -4,6 +4,7 @@ If its parts conflict, each common mistake is undone in turn. One that removes t
 their likely cause. If the parts then positively agree, the mistake is taken as proven.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +26,7 @@ _SHORTEST_SIDE = 32
 class Diagnosis:
     faults: list[str]  # an action would be wrong, so the robot must hold still
     warnings: list[str]  # it may move all the same
+    table_height: float | None = None  # where the table has moved to, if that is the fault
 
     @property
     def findings(self) -> list[str]:
@@ -44,7 +46,7 @@ def diagnose(
         [f"{each.text}; {each.cure}" for each in found if each.is_fault == is_fault]
         for is_fault in (True, False)
     )
-    return Diagnosis(faults, warnings)
+    return Diagnosis(faults, warnings, _table_height(found))
 
 
 def _gravest_conflict(
@@ -63,7 +65,12 @@ def _gravest_conflict(
     cure = first.cure + (f". It may be that {cause}" if cause else "")
     if cameras and all(Subject("workspace", name) in conflicts for name in cameras):
         raise InputError(f"{source}: {text}; {cure}")
-    return first._replace(text=text, cure=cure)
+    return first._replace(text=text, cure=cure, table_height=_table_height(conflicts.values()))
+
+
+def _table_height(conflicts: Iterable[Conflict]) -> float | None:
+    heights = (each.table_height for each in conflicts if each.is_fault)
+    return next((height for height in heights if height is not None), None)
 
 
 def _likeliest_cause(

@@ -66,7 +66,8 @@ def _misplaced(view: CalibratedView, table: Table, height: float, may_be_covered
     if view.table_moved:
         cure = "it sees the robot in its place, so move the table back or correct that setting"
     may_be_object = seen_at > height and (may_be_covered or view.table_moved or table.area < LARGE)
-    return Conflict(text, cure, slight=True, excusable=may_be_object)
+    moved_to = seen_at if view.table_moved else None
+    return Conflict(text, cure, slight=True, excusable=may_be_object, table_height=moved_to)
 
 
 def _readings(view: CalibratedView) -> int:

@@ -9,11 +9,11 @@ from torch import nn
 from maniegs.base.console import track
 from maniegs.training.config import TrainConfig
 from maniegs.training.optimizers import Optimizers
-from maniegs.world_model.learning.lessons import (
-    GraspLesson,
-    MotionLesson,
-    grasp_lesson,
-    motion_lesson,
+from maniegs.world_model.learning.datasets import (
+    GraspDataset,
+    MotionDataset,
+    grasp_dataset,
+    motion_dataset,
 )
 from maniegs.world_model.learning.outcomes import Outcome
 from maniegs.world_model.model import WorldModel
@@ -22,15 +22,15 @@ from maniegs.world_model.model import WorldModel
 def fit_world(world: WorldModel, outcomes: Sequence[Outcome]) -> None:
     """A part that the outcomes teach nothing goes by geometry alone, as it does untrained."""
     rng, steps = np.random.default_rng(world.config.seed), world.config.dynamics.steps
-    if grasps := grasp_lesson(outcomes, rng):
+    if grasps := grasp_dataset(outcomes, rng):
         _learn(world.network.grasp, grasps, ceil(steps / 2), rng, "Learning grasps")
-    if motions := motion_lesson(outcomes, world, rng):
+    if motions := motion_dataset(outcomes, world, rng):
         _learn(world.network.dynamics, motions, steps, rng, "Learning motion")
 
 
 def _learn(
     part: nn.Module,
-    lesson: GraspLesson | MotionLesson,
+    dataset: GraspDataset | MotionDataset,
     steps: int,
     rng: np.random.Generator,
     title: str,
@@ -53,6 +53,6 @@ def _learn(
     optimizers = Optimizers(part, recipe)
     for step in track(range(steps), title):
         part.zero_grad()
-        lesson.loss(part, rng).backward()
+        dataset.loss(part, rng).backward()
         nn.utils.clip_grad_norm_(part.parameters(), recipe.max_gradient_norm)
         optimizers.step(step)

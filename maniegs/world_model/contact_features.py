@@ -23,7 +23,7 @@ _PROBES = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Encounter(TensorRecord):
+class ContactFeatures(TensorRecord):
     """A body and an action. Vectors are in metres and radians."""
 
     motion: GripperMotion
@@ -38,9 +38,9 @@ class Encounter(TensorRecord):
     scalars: Tensor  # [..., SCALARS], invariant. The first is 1 if it is held
 
 
-def encounters(
+def contacts(
     state: State, command: Command, outline: tuple[Array, Array]
-) -> list[tuple[Array, Encounter]]:
+) -> list[tuple[Array, ContactFeatures]]:
     """The bodies that are held or approached, each with its Gaussians' indices."""
     path = sweep(state, command, outline)
     swept = path[::2].reshape(-1, 3)
@@ -52,13 +52,13 @@ def encounters(
         close = swept[swept[:, 2] < points[:, 2].max() + _NEAR]
         close = close[np.square(close[:, :2] - middle[:2]).sum(1) < radius**2]
         if len(close) or state.held[members[0]]:
-            found.append((members, _encounter(state, command, members, path, close)))
+            found.append((members, _features(state, command, members, path, close)))
     return found
 
 
-def _encounter(
+def _features(
     state: State, command: Command, members: Array, path: Array, close: Array
-) -> Encounter:
+) -> ContactFeatures:
     points, hand, held = state.points[members], state.hand, state.held[members[0]]
     others, lowest = np.delete(state.points, members, 0), points[:, 2].min()
     support = support_under(points, others, state.floor)
@@ -97,7 +97,7 @@ def _encounter(
         np.tanh((points[:, 2].max() - lowest) / 0.05),
     ]
     start, target = (Pose.from_matrix(_tensor(pose)) for pose in (hand.pose, command.target))
-    return Encounter(
+    return ContactFeatures(
         motion=GripperMotion(start, target, _tensor(command.opens)),
         up=_tensor([0, 0, 1]),
         middle=_tensor(points.mean(0)),

@@ -22,7 +22,7 @@ from maniegs.world_model.storage import find_checkpoint, world_of
 
 
 @dataclass(frozen=True, eq=False)
-class Imagination:
+class Predictor:
     """A run has a world model, a policy, or both. A policy alone asks its auxiliary head."""
 
     world: WorldModel | None
@@ -30,7 +30,7 @@ class Imagination:
     trained_on: list[str]
 
     @classmethod
-    def of(cls, run: Path, device: torch.device) -> "Imagination":
+    def of(cls, run: Path, device: torch.device) -> "Predictor":
         of_world = find_checkpoint(run)
         alone = of_world and run.is_dir() and not checkpoints_in(run)
         of_policy = None if alone else read_trained(run)

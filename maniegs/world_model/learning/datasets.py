@@ -13,7 +13,7 @@ from maniegs.base.console import track
 from maniegs.base.records import TensorRecord
 from maniegs.geometry.poses import transform_points
 from maniegs.scene.hand import Hand
-from maniegs.world_model.encounters import Encounter, encounters
+from maniegs.world_model.contact_features import ContactFeatures, contacts
 from maniegs.world_model.grasp import grasp_features
 from maniegs.world_model.learning.counterfactuals import missed, other_outcomes
 from maniegs.world_model.learning.outcomes import MOVED, Outcome
@@ -33,7 +33,7 @@ _MADE_UP = 0.5  # the weight of a made-up outcome, beside a recorded one
 
 
 @dataclass(frozen=True, eq=False)
-class GraspLesson(TensorRecord):
+class GraspDataset(TensorRecord):
     features: Tensor  # [M, F]
     held: Tensor  # [M]
 
@@ -44,8 +44,8 @@ class GraspLesson(TensorRecord):
 
 
 @dataclass(frozen=True, eq=False)
-class MotionLesson(TensorRecord):
-    bodies: Encounter  # [M]
+class MotionDataset(TensorRecord):
+    bodies: ContactFeatures  # [M]
     starts: Tensor  # [M, P, 3], some of each body's Gaussians
     ends: Tensor  # [M, P, 3]
     weights: Tensor  # [M]
@@ -58,12 +58,12 @@ class MotionLesson(TensorRecord):
         return 10 * (errors.square().sum(-1) + _NOISE**2).sqrt().mean()
 
 
-def grasp_lesson(outcomes: Sequence[Outcome], rng: np.random.Generator) -> GraspLesson | None:
-    lessons = [each for outcome in outcomes for each in _grasps(outcome, rng)]
-    return GraspLesson.concatenate(lessons) if lessons else None
+def grasp_dataset(outcomes: Sequence[Outcome], rng: np.random.Generator) -> GraspDataset | None:
+    samples = [each for outcome in outcomes for each in _grasps(outcome, rng)]
+    return GraspDataset.concatenate(samples) if samples else None
 
 
-def _grasps(outcome: Outcome, rng: np.random.Generator) -> Iterator[GraspLesson]:
+def _grasps(outcome: Outcome, rng: np.random.Generator) -> Iterator[GraspDataset]:
     state, hand = outcome.state, outcome.state.hand
     if hand.is_open or not len(state.points):
         return
@@ -92,7 +92,7 @@ def _grasps(outcome: Outcome, rng: np.random.Generator) -> Iterator[GraspLesson]
             len(known), _GAUSSIANS // (1 if held.any() else 4), p=chances / chances.sum()
         )
         labels = torch.from_numpy(held[chosen]).float()
-        yield GraspLesson(grasp_features(case)[chosen], labels)
+        yield GraspDataset(grasp_features(case)[chosen], labels)
 
 
 def _is_pushed(followers: Array, hand: Hand, reached: Array) -> bool:
@@ -101,24 +101,24 @@ def _is_pushed(followers: Array, hand: Hand, reached: Array) -> bool:
     return ahead.mean() > _AHEAD and hand.between_fingers(followers).sum() < _FEWEST
 
 
-def motion_lesson(
+def motion_dataset(
     outcomes: Sequence[Outcome], world: WorldModel, rng: np.random.Generator
-) -> MotionLesson | None:
+) -> MotionDataset | None:
     """With what is held as `world` sees it, which is how the dynamics will be asked."""
-    lessons: list[MotionLesson] = []
+    samples: list[MotionDataset] = []
     for outcome in track(outcomes, "Finding contacts"):
         outcome = replace(outcome, state=world.with_grasp(outcome.state))
-        lessons += _motions(outcome, world, False, rng)
+        samples += _motions(outcome, world, False, rng)
         for _ in range(world.config.dynamics.counterfactuals):
             for other in other_outcomes(outcome, world.outline, rng):
-                lessons += _motions(other, world, True, rng)
-    return MotionLesson.stack(lessons) if lessons else None
+                samples += _motions(other, world, True, rng)
+    return MotionDataset.stack(samples) if samples else None
 
 
 def _motions(
     outcome: Outcome, world: WorldModel, made_up: bool, rng: np.random.Generator
-) -> Iterator[MotionLesson]:
-    for members, body in encounters(outcome.state, outcome.command, world.outline):
+) -> Iterator[MotionDataset]:
+    for members, body in contacts(outcome.state, outcome.command, world.outline):
         known = members[np.isfinite(outcome.displacements[members, 0])]
         moves, touched = outcome.moved[known].any(), bool(body.drag.any())
         # Nobody saw what a made-up action does to other things that it runs into.
@@ -130,6 +130,6 @@ def _motions(
             if not outcome.state.held[members[0]]:
                 weight *= _PUSHED if moves else 1 if touched else _PASSED_BY
                 weight *= min(1, len(known) / _SIZES[0])  # a speck tells little
-            yield MotionLesson(
+            yield MotionDataset(
                 body, *(torch.tensor(x, dtype=torch.float) for x in (starts, ends, weight))
             )
