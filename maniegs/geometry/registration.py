@@ -54,11 +54,11 @@ class DistanceField:
 
     def __init__(self, shape: Array) -> None:
         self._low = shape.min(0).astype(np.float64) - (_REACH + 1) * _CELL
-        self._distances = _distances((shape - self._low) / _CELL)
+        self._distances = _distances(_rows(shape - self._low) / _CELL)
 
     def fit(self, points: Array, start: Array, tolerance: float) -> Array:
         """The placement near `start` that brings most `points` within `tolerance` of the shape."""
-        local = unplaced(points, start)
+        local = _rows(unplaced(points, start))
         change = _climb(*self._grid(tolerance), local, 1.2 * tolerance, tolerance / 4)
         return composed(start, change)
 
@@ -72,7 +72,7 @@ class DistanceField:
 
     def overlap(self, points: Array, placement: Array, tolerance: float) -> float:
         """About how many of the `points` lie on the shape."""
-        return _overlap(*self._grid(tolerance), points, placement)
+        return _overlap(*self._grid(tolerance), _rows(points), _rows(placement))
 
     def search(
         self, points: Array, centre: Array, radius: float, tolerance: float
@@ -96,6 +96,11 @@ class DistanceField:
     def _grid(self, tolerance: float) -> tuple[Array, Array, Array]:
         rewards = np.exp(-0.5 * (np.linspace(0, _REACH * _CELL, 256) / tolerance) ** 2)
         return self._distances, self._low, rewards - rewards[-1]
+
+
+def _rows(values: Array) -> Array:
+    """In the one layout that the kernels are compiled for."""
+    return np.ascontiguousarray(values, np.float64)
 
 
 @kernel(nogil=True)

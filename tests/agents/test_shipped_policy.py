@@ -1,5 +1,9 @@
 """The shipped policies. One acts here in recorded scenes that it has not trained on."""
 
+import subprocess
+import sys
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -7,11 +11,32 @@ import torch
 from agents import load_agent
 from agents.checkpoint import read_policies
 from agents.config import load_config
+from agents.learning.action_errors import tally_actions
 from agents.learning.earlier import take_weights
 from agents.policy import Policy
 from maniegs.data.dataset import read_dataset
 from maniegs.training.checkpoint import read_checkpoint
 from tests.support.shipped import SHIPPED
+
+_WARM = """
+import gc, sys
+from pathlib import Path
+from numba.core.dispatcher import Dispatcher
+from agents import load_agent
+from maniegs.data.dataset import read_dataset
+
+def loaded():
+    kernels = (each for each in gc.get_objects() if type(each).__mro__.count(Dispatcher))
+    return {(each.__name__, str(types)) for each in kernels for types in each.signatures}
+
+agent, demo = load_agent(sys.argv[1], "cpu"), read_dataset(Path(sys.argv[2]))[0]
+seen = [demo.observation(stop, ["front"]) for stop in demo.stops[:4]]
+agent.warm_up()
+before = loaded()
+assert before
+assert all(agent.decide(each).status == "move" for each in seen)
+assert loaded() == before, loaded() - before
+"""
 
 
 @pytest.fixture(scope="module")
@@ -61,3 +86,27 @@ def test_its_weights_fit_the_finetune_preset():
     own = network.state_dict()
     torch.testing.assert_close(own, {name: shipped.weights[name] for name in own}, rtol=0, atol=0)
     assert sum(v.numel() for k, v in shipped.weights.items() if k not in own) == 97_438
+
+
+@pytest.mark.parametrize(("name", "floor"), [("rlbench-cpu", 0.85), ("rlbench-15", 0.7)])
+def test_most_of_its_steps_are_within_2_cm_of_the_experts(name, floor, recordings):
+    """The recordings have one camera, which stands in for all that a policy asks for."""
+    agent = load_agent(SHIPPED.with_name(name), "cpu")
+    demos = [
+        replace(demo, views=dict.fromkeys(agent.cameras, demo.views["front"]))
+        for demo in read_dataset(recordings / "val")[::25]
+    ]
+    figures = tally_actions(agent, demos).figures()
+    assert figures["samples"] > 50
+    assert figures["position_within_2cm"] >= floor
+    assert figures["grasps"]["position_median_m"] < 0.005
+
+
+def test_after_warming_up_it_compiles_nothing(recordings):
+    """In a process of its own, where no other test has done that for it."""
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", _WARM, SHIPPED, recordings / "val/stack_blocks"]
+        ).returncode
+        == 0
+    )
