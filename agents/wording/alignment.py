@@ -77,7 +77,7 @@ def _acts_otherwise(said: Parse, taught: Sequence[Parse]) -> bool:
     """It adds an action, or stops short of the one that was taught."""
     known = {word for each in taught for word in each.words}
     own = _kinds(known) - {"grasp"}
-    allowed = own | ({"pull"} if "open" in own else set())
+    allowed = _means_to(own)
     if any(each.goals for each in taught):
         allowed |= {"put"} | (_CARRYING if said.goals else set())
     # The last verb gives the outcome, as in "slide the drawer shut".
@@ -88,9 +88,13 @@ def _acts_otherwise(said: Parse, taught: Sequence[Parse]) -> bool:
         return False
     if said.goals or not acting:
         return not (said.goals or _kinds(said.nouns) & own - {"put"})
-    last = {verb for each in taught for verb in each.verbs[-1:]}
-    on_the_way = {verb for each in taught for verb in each.verbs} - last
-    return acting[-1] in on_the_way and not _kinds(acting[-1:]) & _kinds(last)
+    last = {verb for each in taught for verb in [*each.clauses[-1], *each.verbs[-1:]]}
+    return acting[-1] in ACTIONS and not _kinds(acting[-1:]) & _means_to(_kinds(last))
+
+
+def _means_to(kinds: frozenset[str]) -> frozenset[str]:
+    """These kinds of action, and those by which they are done."""
+    return kinds | {"pull"} if "open" in kinds else kinds
 
 
 def _only_grasps(words: Iterable[str]) -> bool:

@@ -53,4 +53,5 @@ class Vocabulary:
         if not self.lexicon:
             return None
         distances = np.linalg.norm(_PURE - palette.seen[meant], axis=1)
+        distances += ~share_hue(meanings(said), _PURE)
         return list(COLOURS)[(distances + gaps(meanings(said), _PURE)).argmin()]

@@ -26,7 +26,8 @@ _TO_OKLAB = np.array(
 )
 # Light and paint change a colour's lightness and chroma more than its hue.
 _WEIGHTS = (0.5, 0.7, 1.0)
-_HUE_DEGREES, _LEAST_CHROMA_SHARE, _GREY_CHROMA = 25, 0.3, 0.05
+_HUE_DEGREES, _LEAST_CHROMA_SHARE = 25, 0.3
+_GREY_CHROMA, _TINT_CHROMA = 0.035, 0.042  # of a name for a grey, and of a tinted grey thing
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,7 @@ def share_hue(meanings: Array, colours: Array) -> Array:
     named, seen = (_oklab(rgb)[:, 1:] @ [1, 1j] for rgb in (meanings, colours))
     ratios = seen / (named[:, None] + 1e-9)  # of chromas, at the angle between the hues
     alike = (abs(np.angle(ratios, deg=True)) < _HUE_DEGREES) & (abs(ratios) > _LEAST_CHROMA_SHARE)
+    alike &= abs(seen) > _TINT_CHROMA
     return np.asarray((alike | (abs(named[:, None]) < _GREY_CHROMA)).any(0))
 
 

@@ -154,6 +154,14 @@ def test_a_request_that_fits_two_taught_ones_is_refused(read):
     assert "may mean" in read("put it in the box", skills).refusal
 
 
+def test_a_first_step_is_not_taken_for_a_longer_task(read):
+    opening = ["open the drawer", "grip the handle and pull the drawer open"]
+    storing = ["put the pen in the drawer", "open the drawer and place the pen inside of it"]
+    skills = [Skill([each], [[0.0]], 1, {}) for each in (storing, opening)]
+    assert read("pull the drawer out", skills).skill is skills[1]
+    assert read("pull the drawer out", skills[:1]).refusal
+
+
 def test_a_second_thing_is_not_taken_for_a_target(read):
     skills = [Skill([["slide the block to the red target"]], [[0.0]], 1, {})]
     assert read("put the red block on top of the cyan one", skills).refusal
