@@ -1,8 +1,11 @@
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
+from rosbags.typesys import get_types_from_msg
 
 from maniegs.data.dataset import read_dataset
 from tests.support.bags import OPTICAL, bag_of
@@ -80,3 +83,13 @@ def test_a_fault_in_a_bag_or_its_rig_is_named(run_import, logs):
     source.write_bytes(source.read_bytes()[:50_000])
     outcome = run_import(source, rig_with())
     assert (outcome.code, "take.bag: cannot read the bag" in outcome.err) == (2, True)
+
+
+def test_a_humble_bag_may_hold_messages_that_it_does_not_define(run_import, logs):
+    bag = bag_of(logs[0], "sqlite3")
+    bag.store.register(get_types_from_msg("float64 heat", "maker_msgs/msg/State"))
+    bag.add("/state", 0, "maker_msgs/State", 40.0)
+    (source,) = bag.write(Path("bags")).rglob("*.db3")
+    with closing(sqlite3.connect(source, isolation_level=None)) as tables:
+        tables.executescript("DROP TABLE message_definitions; UPDATE schema SET schema_version = 3")
+    assert_imported(run_import(source, rig_with()), logs[:1])

@@ -42,7 +42,7 @@ def take(tmp_path_factory):
 def imported(cli, take):
     def run(camera_shift=0, **keys):
         rig = yaml.safe_load(six_joints.RIG.read_text("utf-8"))
-        rig |= {"urdf": f"{six_joints.URDF}#flange", "instruction": "wave"}
+        rig |= {"urdf": f"{six_joints.URDF}#hand", "instruction": "wave"}
         rig["joints"] |= {"values": "q6, q5, q4, q3, q2, q1", "scale": -0.1, "offset": 180} | keys
         rig["cameras"][0]["pose"]["values"][1] += camera_shift
         return cli("import", take, "--rig", write_rig(Path("rig.yaml"), rig), "--out", "data")
@@ -68,6 +68,7 @@ def test_the_rig_undoes_them_and_a_rough_calibration_is_no_fault(imported, camer
             },
             "that of wrist_1",
         ),
+        ({"scale": [-0.1] * 5 + [0.1], "offset": [180] * 5 + [-180]}, "that of wrist_3"),
         ({"values": "q6, q4, q5, q3, q2, q1"}, "sees empty space where the joints put"),
         ({"scale": None, "offset": 0}, "too large for radians or degrees"),
     ],

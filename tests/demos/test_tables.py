@@ -25,7 +25,7 @@ SAVED = {
     "a title as wide as the table": "Demos,,,\n,,,\n" + CLEAN + ",,,\n",
     "a long title over spaces": "The demos of the jar on Monday\n" + CLEAN.replace(",", " "),
     "Excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
-    "units": CLEAN.replace("width\n", "width\n,s,m,mm\n"),
+    "units": CLEAN.replace("width\n", "width\n-,s,m,mm\n"),
     "empty rows": CLEAN.replace("\n", "\r\n\r\n"),
     "a comma after each row": re.sub(r"(?<=[0-9])\n", ",\n", CLEAN),
     "a Unicode minus": CLEAN.replace("-", "−"),
@@ -68,6 +68,7 @@ def test_each_form_gives_the_same_numbers(read, form):
     [
         (CLEAN.replace("0.5", "0.5 m"), "x has '0.5 m' in line 3, which is no number"),
         (CLEAN.partition("\n")[2], "needs a row of column names"),
+        ('time,x,width\n0,0,950\n0.1,0,"1,050"', "'1,050' in line 3, which may be a decimal or"),
         (CLEAN[:-4], "line 5 has 3 cells, but line 1 names 4 columns"),
         (
             "time,x\n" + "".join(f"0.{n % 6},1\n" for n in range(12)),

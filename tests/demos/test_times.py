@@ -104,6 +104,16 @@ def test_two_demos_in_one_table_are_noticed_without_times(run_import, folder, lo
     assert "from frame 18 to 19" in run_import(folder, csv_rig(logs[0])).err
 
 
+def test_frames_before_the_colour_begins_are_left_out(run_import, folder, logs, rig):
+    write_table(folder / "log.csv", stamp_images(folder), logs[0]["state"])
+    for path in folder.glob(f"rgb/{EPOCH}.*.png"):
+        path.unlink()
+    assert "rgb/*.png begins only after the robot has moved" in run_import(folder, rig).err
+    (episode,) = read_dataset(Path("data"))
+    np.testing.assert_allclose(episode.gripper_pose[0, :3], logs[0]["state"][10, :3], atol=1e-6)
+    np.testing.assert_array_equal(episode.views["front"][0]()["rgb"], logs[0]["rgb"][10])
+
+
 def test_an_angle_goes_the_short_way_round():
     series = Series(np.array([[3.1], [-3.1]]), np.array([0, 0.1]))
     np.testing.assert_allclose(series.at(np.array([0.05, 0.1]), 2 * np.pi), [[np.pi], [-3.1]])

@@ -32,7 +32,10 @@ def read_bag(path: Path) -> Recording:
     with reading(path, "the bag", *_FAULTS):
         bag = _Bag(path)
         wanted = [c for c in bag.reader.connections if not re.search(_NO_STATE, c.msgtype)]
-        for connection, logged, content in bag.reader.messages(wanted):
+        for each in [each for each in wanted if each.msgtype not in bag.reader.typestore.types]:
+            bag.unusable[each.topic] = f"the bag does not define {each.msgtype}, of {each.topic}"
+            wanted.remove(each)
+        for connection, logged, content in bag.reader.messages(wanted) if wanted else ():
             message = bag.reader.deserialize(content, connection.msgtype)
             bag.add(connection.topic, connection.msgtype.rpartition("/")[2], logged, message)
     return Recording(

@@ -29,6 +29,9 @@ from maniegs.data.foreign.timed_tables import TimedTable, timed_table
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".npy")
 _TABLES = "[!.]*.[cCtT][sS][vV]"
+_DATE = (
+    "20[0-9][0-9][01][0-9][0-3][0-9][0-9]{6}"  # and the time of day, which is uneven as a number
+)
 _NUMBER = r"(?<![0-9])[0-9]{10}[_-][0-9]{1,9}(?![0-9])|[0-9]+(\.[0-9]+)?"
 
 
@@ -107,7 +110,7 @@ def _recording(read: Callable[[], _Folder], episode: str) -> Recording:
                 paths = [folder.path / cell.replace("\\", "/") for cell in cells[given]]
                 images[key] = _images(paths, times[filled])
             elif name == table.column("(language_)?instruction"):
-                sentences += cells[given].tolist()
+                sentences += [" ".join(cell.split()) for cell in cells[given].tolist()]
             else:
                 try:
                     numbers[key] = Series(table.numbers(name, rows)[:, None], times)
@@ -122,6 +125,8 @@ def _recording(read: Callable[[], _Folder], episode: str) -> Recording:
     if named := {key: each for key, each in images.items() if key not in folder.series}:
         images, unusable = named, {k: v for k, v in unusable.items() if k not in folder.series}
     instruction = ", then ".join(dict.fromkeys(sentences))
+    if len(set(sentences)) > 1:
+        warn(f"{source}: its rows have several sentences, which are read as '{instruction:.200}'")
     in_seconds = first.in_seconds or borrowed is not None
     return Recording(source, numbers, images, instruction, None, in_seconds, unusable)
 
@@ -169,6 +174,7 @@ def _image_series(folder: Path) -> dict[str, _Files]:
         order, stamps = np.argsort(stamps), np.sort(stamps)
         # Small whole numbers count frames, and so does what follows one and the same second.
         is_time = (stamps[-1] > 1e9 or (stamps % 1).any()) and np.ptp(np.floor(stamps))
+        is_time = is_time and not re.match(_DATE, files[0][0])
         if len(files) > 1:
             paths = [files[place][1] for place in order]
             series[name] = _Files(paths, to_seconds(stamps) if is_time else None)

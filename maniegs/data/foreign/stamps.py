@@ -18,9 +18,10 @@ def read_stamps(texts: Sequence[str]) -> Array:
     wholes = np.array([float(part[1]) if part else np.nan for part in parts])
     fractions = [part[2] or "0" if part else "0" for part in parts]
     decimals = wholes + [float(f"0.{digits}") for digits in fractions]
-    if len(parts) < 3 or any(re.match("0.", digits) for digits in fractions):
+    places = max(map(len, fractions))
+    if len(parts) < 3 or places not in (3, 6, 9) or any(re.match("0.", f) for f in fractions):
         return decimals
-    unpadded = wholes + np.array(fractions, float) / 10.0 ** max(map(len, fractions))
+    unpadded = wholes + np.array(fractions, float) / 10.0**places
     return min(decimals, unpadded, key=lambda times: np.diff(np.sort(times)).std())
 
 

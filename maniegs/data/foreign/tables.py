@@ -19,6 +19,7 @@ from maniegs.data.foreign.recording import plain
 
 _DELIMITERS = ",;\t| "
 _LINES_TRIED, _ROWS_AT_ONCE = 100, 2000
+_THOUSANDS = "-?[1-9][.,][0-9]{3}"
 _SPELLINGS = str.maketrans("−–", "--", "'’\xa0\u202f ")
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(["", "-", "na", "n/a", "none", "null"], np.nan)
 
@@ -39,15 +40,31 @@ class Table:
 
     def numbers(self, name: str, rows: Array) -> Array:
         """NaN for an empty cell. Other text is refused."""
-        cells = self.cells[name][rows]
-        with suppress(ValueError):
-            return cells.astype(float)
-        values = []
-        for cell, line in zip(cells.tolist(), self.lines[rows], strict=True):
-            if (value := _number(cell)) is None:
-                raise InputError(f"{name} has '{cell:.40}' in line {line}, which is no number")
-            values.append(value)
-        return np.array(values)
+        cells, lines = self.cells[name][rows], self.lines[rows]
+        try:
+            values = cells.astype(float)
+        except ValueError:
+            read = [_number(cell) for cell in cells.tolist()]
+            if None in read:
+                cell, line = cells[read.index(None)], lines[read.index(None)]
+                raise InputError(
+                    f"{name} has '{cell:.40}' in line {line}, which is no number"
+                ) from None
+            values = np.array(read)
+        # Among whole hundreds, 1.050 is more likely the next of them than a decimal.
+        small = np.flatnonzero(np.abs(values) < 10)
+        if (
+            len(small)
+            and (np.abs(values) >= 100).any()
+            and not (np.delete(values, small) % 1).any()
+        ):
+            grouped = [row for row in small if re.fullmatch(_THOUSANDS, cells[row])]
+            if len(grouped) == np.count_nonzero(values[small]) > 0:
+                raise InputError(
+                    f"{name} has '{cells[grouped[0]]}' in line {lines[grouped[0]]}, which may be a "
+                    "decimal or thousands; save the table without separators of thousands"
+                )
+        return values
 
 
 def read_table(path: Path) -> Table:
@@ -78,7 +95,8 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]
 
 
 def _count_numbers(rows: Iterable[tuple[int, list[str]]]) -> int:
-    return sum(bool(cell) and _number(cell) is not None for _, row in rows for cell in row)
+    values = [_number(cell) for _, row in rows for cell in row]
+    return int(np.isfinite(np.array(values, float)).sum())
 
 
 def _header(path: Path, rows: list[tuple[int, list[str]]]) -> tuple[int, list[str]]:

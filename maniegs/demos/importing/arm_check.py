@@ -27,7 +27,7 @@ _NEAR = 0.03  # metres by which a calibration or a collision shape may be off
 _MISSING = 0.5  # of a link's points
 _ROUNDS = 12
 _ROUGH = 0.003  # metres: a point that fits worse counts less and less
-_BETTER = 0.7  # of the misfit, that a fit of the joints must leave at most
+_BETTER = 0.05  # of misfit, that other joint positions must gain; right ones gain about 0.01
 _DEGREES = 3
 _KEYS = "check the order of joints.values, and joints.angle_unit, scale, offset and calibration"
 
@@ -90,14 +90,20 @@ def _off(arm: ChainArm, surfaces: Sequence[Surface], shots: list[_Shot]) -> str:
     fit = _Fit(arm, surfaces, shots)
     if len(fit.owners) < _POINTS:
         return ""
-    before, after = fit.improve(joints=False), fit.improve(joints=True)
-    degrees = np.degrees(np.abs(fit.joints - fit.given).max(0))
-    if after > _BETTER * before:
+    turning = {n: link.name for n, link in enumerate(arm.driven) if link.joint == "revolute"}
+    is_joint, before = np.eye(fit.given.shape[1], dtype=bool), fit.improve(joints=False)
+    for joint, name in turning.items():
+        is_turned = np.degrees(np.abs(fit.given[:, joint]).max()) > _DEGREES
+        flipped = np.where(is_joint[joint], -fit.given, fit.given)
+        if is_turned and fit.misfit(flipped) < before - _BETTER / 2:
+            return f"that of {name} fits better with the other sign"
+    if (after := fit.improve(joints=True)) > before - _BETTER:
         return ""
-    # Those beyond the first may only make up for it.
-    for link, angle in zip(arm.driven, degrees, strict=False):
-        if angle > _DEGREES and link.joint == "revolute":
-            return f"first that of {link.name}, by some {angle:.0f} degrees"
+    degrees = np.degrees(np.abs(fit.joints - fit.given).max(0))
+    for joint, name in turning.items():  # those beyond the first may only make up for it
+        without = fit.misfit(np.where(is_joint[joint], fit.given, fit.joints))
+        if degrees[joint] > _DEGREES and without > after + _BETTER / 2:
+            return f"first that of {name}, by some {degrees[joint]:.0f} degrees"
     return ""
 
 
@@ -122,7 +128,7 @@ class _Fit:
         """Returns the misfit that remains."""
         spread = self.given - self.given.mean(0)
         for round_ in range(_ROUNDS):
-            links, gaps, normals = self._matches()
+            links, gaps, normals = self._matches(self.joints)
             slopes = np.hstack([np.cross(self._points, normals), normals])
             if joints:
                 turns = -self._turns(links, normals)
@@ -135,10 +141,14 @@ class _Fit:
             if joints:
                 offsets, scales = step[6:].reshape(2, -1)
                 self.joints += offsets + scales * spread
-        gaps = self._matches()[1]
+        return self.misfit(self.joints)
+
+    def misfit(self, joints: Array) -> float:
+        """About the share of the points that do not lie on the arm."""
+        gaps = self._matches(joints)[1]
         return float(np.mean(gaps**2 / (gaps**2 + _ROUGH**2)))
 
-    def _matches(self) -> tuple[Array, Array, Array]:
+    def _matches(self, joints: Array) -> tuple[Array, Array, Array]:
         """For each point: the nearest link, the height above its surface, and the normal."""
         count = len(self._points)
         least, links, gaps, normals = (
@@ -147,7 +157,7 @@ class _Fit:
             np.full(count, _NEAR),
             np.zeros((count, 3)),
         )
-        frames = self._frames(self.joints)
+        frames = self._frames(joints)
         for link, tree in self._trees.items():
             turns, origins = frames[self.owners, link, :3, :3], frames[self.owners, link, :3, 3]
             own = np.einsum("nji,nj->ni", turns, self._points - origins)

@@ -63,7 +63,7 @@ class Columns:
         if source is None:
             return _NO_CHANGE
         if source.format == "tf":
-            series = self.streams[key] = self._transform(key, source.values)
+            series = self._transform(key, source.values)
         else:
             series = self.numbers(key, source.values, POSE_FORMATS[source.format])
             is_rigid, fault = _rigid(series.values, source.format)
@@ -106,7 +106,8 @@ class Columns:
                 f"{key} is wild in {wild.sum()} of {len(wild)} rows, first in row "
                 f"{wild.argmax() + 1}. The rows around them stand in"
             )
-        return series[~wild]
+        self.streams[key] = series[~wild]
+        return self.streams[key]
 
     def _parts(self, key: str, values: Any) -> list[Series]:
         if isinstance(values, list):

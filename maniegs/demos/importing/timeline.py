@@ -9,7 +9,7 @@ from maniegs.base.errors import InputError
 from maniegs.base.limits import check_limit
 from maniegs.data.foreign.series import Series
 
-_MOVED = 0.02  # metres
+_STILL, _MOVED = 0.002, 0.02  # metres
 _SLACK = 0.5  # seconds by which a stream may begin or end apart from the others
 _EVENTS = 1.0  # rows a second, below which a gripper only reports changes
 _LEAP, _LEAP_SPEED, _LEAP_STEPS = 0.08, 1.0, 4  # metres, metres a second, times the steps beside it
@@ -18,20 +18,22 @@ _LEAP, _LEAP_SPEED, _LEAP_STEPS = 0.08, 1.0, 4  # metres, metres a second, times
 def frame_times(
     shots: Series, hand: Series, streams: Mapping[str, Series], state_at: Callable[[Array], Array]
 ) -> tuple[Array, list[str]]:
-    """The times of those `shots` that the `hand` was recorded around, and warnings.
+    """The times of those `shots` at which all `streams` are known, and warnings.
 
     A stream may lack rows only while nothing happens. `state_at` gives where the hand and its
     fingers are [T, n], in metres.
     """
-    times, own = np.asarray(shots.times), shots.times if hand.times is None else hand.times
-    start, end = np.asarray(own)[[0, -1]]
+    times = np.asarray(shots.times)
+    start, end = (times if hand.times is None else hand.times)[[0, -1]]
 
     def moved(first: float, last: float) -> float:
         return float(np.linalg.norm(np.ptp(state_at(np.linspace(first, last, 10)), axis=0)))
 
-    warnings, spare = [], np.median(np.diff(own)) / 2 if len(np.asarray(own)) > 1 else 0
+    warnings, known = [], np.ones(len(times), bool)
     for name, stream in streams.items():
-        if (taken := stream.times) is None or not np.ptp(stream.values, axis=0).any():
+        if (taken := stream.times) is None or len(taken) < 2:
+            continue
+        if stream is not hand and not np.ptp(stream.values, axis=0).any():
             continue
         if taken[0] > end or taken[-1] < start:
             raise InputError(
@@ -49,13 +51,16 @@ def frame_times(
                 )
         if taken[0] - start > _SLACK and (way := moved(start, taken[0])) > _MOVED:
             warnings.append(f"{name} begins only after the robot has moved by {100 * way:.0f} cm")
-            start = taken[0]
+        spare = np.median(np.diff(taken)) / 2
+        if stream is hand or moved(start, max(start, taken[0])) > _STILL:
+            known &= times >= taken[0] - spare
+        if stream is hand or moved(min(end, taken[-1]), end) > _STILL:
+            known &= times <= taken[-1] + spare
     if (early := times[-1] - end) > 2 * _SLACK:
         if moved(end - _SLACK, end) > _MOVED:
             raise InputError(f"the hand's record ends while it moves, {early:.1f} s too early")
         warnings.append(f"the hand's record, and so the demo, ends {early:.1f} s before the images")
-    times = times[(times >= start - spare) & (times <= end + spare)]
-    if len(times) < 2:
+    if len(times := times[known]) < 2:
         raise InputError(
             "has fewer than two frames in which both the camera and the hand are known"
         )
