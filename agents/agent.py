@@ -23,6 +23,8 @@ from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.perception.checks.diagnosis import Diagnosis
 from maniegs.scene.scene import Scene
 
+_UNSURE = 0.1
+
 
 @dataclass(eq=False)
 class _Task:
@@ -95,7 +97,11 @@ class Agent:
         action = np.concatenate([in_world, chosen.mode.flags])
         task.monitor.expect(scene, action)
         self._task, task.scene, task.step = task, scene, task.step + 1
-        return Decision(action, posterior.chance_near(pose[:3, 3]), noted)
+        if (confidence := posterior.chance_near(pose[:3, 3])) < _UNSURE and not failures:
+            noted.append(
+                "The policy is unsure: its target is out of reach, or fits no demo's step."
+            )
+        return Decision(action, confidence, noted)
 
     def _understand(self, observation: Observation) -> tuple[_Task, Scene, Diagnosis]:
         """A request is read once, in the scene where its task begins: later the arm hides things.

@@ -14,8 +14,8 @@ from torch import Tensor
 
 from agents.config import TextConfig
 from agents.decision.terms import DEFAULT_WEIGHTS
+from agents.language.encoder import TextEncoder
 from agents.migration import current_weights, stored_config, stored_repertoire
-from agents.network.language import TextEncoder
 from agents.policy import Policy
 from agents.repertoire import Repertoire, Skill
 from agents.templates.storage import read_templates
@@ -106,7 +106,7 @@ def not_taught_again(skills: Sequence[Skill], newer: Sequence[Skill]) -> list[Sk
 def packed(earlier: Sequence[StoredPolicy]) -> tuple[list[dict[str, Any]], dict[str, Tensor]]:
     """A description's `earlier`, and the arrays that go with it."""
     described: list[dict[str, Any]] = []
-    arrays = {}
+    arrays: dict[str, Tensor] = {}
     for index, each in enumerate(earlier):
         assert each.repertoire
         # Its own earlier ones are listed beside it, and its repertoire is now its own alone.
@@ -134,4 +134,6 @@ def _unpacked(outer: Checkpoint, index: int, part: str) -> Checkpoint | None:
         prefix = f"earlier.{index}.{part}.{group}."
         return {k.removeprefix(prefix): v for k, v in outer.arrays.items() if k.startswith(prefix)}
 
-    return Checkpoint(outer.path, optimizer={}, **header, **{g: tensors(g) for g in _GROUPS})
+    return Checkpoint(
+        outer.path, **header, weights=tensors("weights"), optimizer={}, arrays=tensors("arrays")
+    )

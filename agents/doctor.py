@@ -65,7 +65,7 @@ def _one_pixel() -> tuple[Any, Any]:
 
 def _text_model() -> str:
     from agents.config import load_config
-    from agents.network.language import TextEncoder
+    from agents.language.encoder import TextEncoder
 
     TextEncoder(text := load_config("cpu").text)
     return text.model

@@ -8,9 +8,9 @@ import torch
 
 from agents.config import AgentConfig
 from agents.decision.terms import DEFAULT_WEIGHTS, Terms
+from agents.language.encoder import TextEncoder
 from agents.network.heads.prediction import Action, Prediction
 from agents.network.heads.votes import VotesHead
-from agents.network.language import TextEncoder
 from agents.network.network import Inputs, Network
 from agents.paper.auxiliary import AuxiliaryNetwork
 from agents.paper.discrete import DiscreteHead

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from agents.checkpoint import read_policies
-from agents.learning.transitions import action_in_base
+from agents.network.heads.prediction import Action
 from agents.policy import Policy
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
@@ -65,5 +65,5 @@ class Predictor:
         assert self.policy
         frame = self.perception.frame(seen)
         _, tokens = self.policy.predict(frame, seen["instruction"], step)
-        actions = [action_in_base(action, seen["base_pose"]) for (action,) in plans]
+        actions = [Action.in_base(action, seen["base_pose"]) for (action,) in plans]
         return self.policy.imagine(frame, tokens, actions, np.random.default_rng(0))

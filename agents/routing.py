@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from agents.language.palette import Palette
+from agents.language.reader import Reader, Reading
 from agents.novelty import outline
 from agents.policy import Policy
-from agents.wording.palette import Palette
-from agents.wording.reader import Reader, Reading
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, check_observation
 from maniegs.perception.checks.diagnosis import Diagnosis, diagnose

@@ -13,9 +13,9 @@ import numpy as np
 import torch
 
 from agents.checkpoint import read_policies
+from agents.language.colour_words import COLOUR_WORD
 from agents.learning.augment.marks import aimed_elsewhere
 from agents.learning.transitions import Transition, keyframe_transitions
-from agents.network.colour_words import COLOUR_WORD
 from agents.policy import Policy
 from maniegs.base.tables import format_table
 from maniegs.data.colours import COLOURS

@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 from agents.config import AgentConfig, load_config
+from agents.language.encoder import TextEncoder
+from agents.language.entailment import load_entailment
 from agents.migration import stored_config
-from agents.network.language import TextEncoder
-from agents.wording.entailment import load_entailment
 from maniegs.base.hub import load_frozen
 from maniegs.training.checkpoint import read_checkpoint
 

@@ -28,7 +28,8 @@ class Posterior:
     def terms(self) -> Array:
         """A row for each candidate, and a last one for none of them being right."""
         lost = -0.25 if self.after_failure else 1  # likelier than even a perfect fit
-        return np.array([*(each.terms for each in self.candidates), Terms(lost=lost)], dtype=float)
+        terms = [each.terms for each in self.candidates]
+        return np.array([*terms, Terms(lost=lost, swing=min(each.swing for each in terms))], float)
 
     @cached_property
     def probabilities(self) -> Array:

@@ -11,7 +11,7 @@ import roma
 import torch
 
 from agents.agent import Agent
-from agents.learning.transitions import action_in_base, recorded_action
+from agents.learning.transitions import recorded_action
 from agents.network.heads.prediction import Action
 from maniegs.data.episode import Episode
 from maniegs.data.observation import is_open
@@ -84,7 +84,7 @@ def tally_actions(agent: Agent, demos: Iterable[Episode]) -> ActionTally:
         agent.reset()
         for stop, keyframe in pairwise(demo.stops):
             seen = demo.observation(stop, [n for n in agent.cameras if n in demo.cameras_at(stop)])
-            chosen = action_in_base(agent.decide(seen).action, demo.base_pose)
+            chosen = Action.in_base(agent.decide(seen).action, demo.base_pose)
             errors.add(demo.task, chosen, recorded_action(demo, keyframe), is_open(seen))
     return errors
 

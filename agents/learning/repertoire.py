@@ -12,13 +12,13 @@ from typing import TypeVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from agents.language.grounding import nearest_gap
+from agents.language.matching import colours_of
+from agents.language.palette import Palette
 from agents.learning.transitions import Transition, by_episode, keyframe_transitions
 from agents.migration import stored_config
 from agents.novelty import outline, usual_colours
 from agents.repertoire import Repertoire, Skill, write_beside
-from agents.wording.grounding import nearest_gap
-from agents.wording.matching import colours_of
-from agents.wording.palette import Palette
 from maniegs.base.console import errors_as_messages, say
 from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset

@@ -10,6 +10,8 @@ import numpy as np
 import torch
 
 from agents.config import AgentConfig
+from agents.language.colour_words import named_colours
+from agents.language.encoder import TextEncoder
 from agents.learning.augment.decoys import with_decoy
 from agents.learning.augment.grasps import missed, with_other_width
 from agents.learning.augment.layout import Streams, rearranged
@@ -20,9 +22,7 @@ from agents.learning.augment.recolouring import UNCHANGED, recolourings
 from agents.learning.batch import Batch, WorldBatch
 from agents.learning.frames import FrameOnDisk
 from agents.learning.transitions import FrameSource, Transition
-from agents.network.colour_words import named_colours
 from agents.network.heads.prediction import Action
-from agents.network.language import TextEncoder
 from agents.network.network import UNKNOWN_STEP, Inputs
 from agents.paper.targets import TargetView
 from maniegs.gaussians import harmonics

@@ -11,11 +11,8 @@ import torch
 from agents.config import AgentConfig
 from agents.learning.frames import FrameInMemory, FrameOnDisk, add_semantics, frames_on_disk
 from agents.network.heads.prediction import Action
-from maniegs.base.arrays import Array
 from maniegs.base.console import track
 from maniegs.data.episode import Episode
-from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
-from maniegs.perception.base_frame import pose_in_base
 from maniegs.perception.frame import Frame
 from maniegs.perception.perception import Perception
 from maniegs.training import processes
@@ -49,12 +46,7 @@ class Transition:
 
 
 def recorded_action(episode: Episode, keyframe: int) -> Action:
-    return action_in_base(episode.action(keyframe), episode.base_pose)
-
-
-def action_in_base(values: Array, base_pose: Array) -> Action:
-    flags = torch.tensor(values[ACTION_OPEN:] > 0.5).float()
-    return Action(pose_in_base(values[ACTION_POSE], base_pose), flags)
+    return Action.in_base(episode.action(keyframe), episode.base_pose)
 
 
 def training_transitions(

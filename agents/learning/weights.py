@@ -32,8 +32,8 @@ def learn_weights(policy: Policy, demos: Sequence[Episode]) -> Terms:
     """On messy copies of their frames, since the policy is too sure of those that it learned."""
     rng, steps = np.random.default_rng(0), policy.config.train.steps // _STEPS_A_TRIAL
     chosen = spread_episodes(demos, min(_MOST_TRIALS, steps))
-    demos = track(chosen, "Fitting the decision")
-    return fitted_weights([trial for demo in demos for trial in _trials(policy, demo, rng)])
+    tracked = track(chosen, "Fitting the decision")
+    return fitted_weights([trial for demo in tracked for trial in _trials(policy, demo, rng)])
 
 
 def fitted_weights(trials: Sequence[Trial]) -> Terms:

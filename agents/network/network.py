@@ -7,10 +7,10 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from agents.config import AgentConfig
-from agents.network.colour_words import ColourMatch
+from agents.language.encoder import Words
+from agents.network.colour_match import ColourMatch
 from agents.network.decoder import Decoder
 from agents.network.heads.prediction import Prediction
-from agents.network.language import Words
 from maniegs.base.records import TensorRecord
 from maniegs.encoder.embedding import HEIGHT_FEATURES, height_features
 from maniegs.encoder.encoder import Context, Encoder

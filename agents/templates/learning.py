@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from agents.language.matching import colours_of
 from agents.templates.steps import Members, Step, joined, steps_of
 from agents.templates.template import SAME_TILT, Template, probes, request_in, yaw_between
 from agents.templates.trials import measured
-from agents.wording.matching import colours_of
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode
 from maniegs.geometry.registration import placed

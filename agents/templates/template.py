@@ -7,7 +7,7 @@ from math import pi
 import numpy as np
 from scipy.spatial import KDTree
 
-from agents.wording.matching import colours_of, neutral
+from agents.language.matching import colours_of, neutral
 from maniegs.base.arrays import Array
 from maniegs.geometry.sampling import one_per_cell
 from maniegs.scene.locating import ROUGH

@@ -11,9 +11,9 @@ import typer
 
 from agents import load_agent
 from agents.config import load_config
+from agents.language.colour_words import named_colours
 from agents.learning.augment.mess import bare_table
 from agents.migration import stored_config
-from agents.network.colour_words import named_colours
 from maniegs.base.tables import format_table
 from maniegs.data.dataset import read_dataset
 from maniegs.disturbances.clutter import scattered_solids

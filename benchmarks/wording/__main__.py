@@ -15,14 +15,14 @@ import typer
 from scipy.spatial.distance import cdist
 
 from agents.checkpoint import read_policies
+from agents.language.colour_names import meanings, mentions
+from agents.language.matching import colours_of, neutral, requests_of
+from agents.language.palette import Palette
+from agents.language.reader import Reader
 from agents.learning.augment.mess import bare_table
 from agents.novelty import outline
 from agents.policy import Policy
 from agents.repertoire import Skill
-from agents.wording.colour_names import meanings, mentions
-from agents.wording.matching import colours_of, neutral, requests_of
-from agents.wording.palette import Palette
-from agents.wording.reader import Reader
 from benchmarks.robustness.recordings import TRUTH, messes
 from benchmarks.wording.wordings import filled, read_wordings
 from maniegs.base.arrays import Array

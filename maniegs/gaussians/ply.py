@@ -54,7 +54,9 @@ def is_padding(path: Path, vertices: Array) -> Array:
     """Which rows are zeros. Their logarithms and logits would make a splat a metre wide."""
     optional = [*numbered("rot", 4), *numbered("f_dc", 3), *RGB]
     present = [name for name in optional if has(vertices, [name])]
-    return ~columns(path, vertices, [*MEANS, *scale_names(vertices), "opacity", *present]).any(1)
+    return np.asarray(
+        ~columns(path, vertices, [*MEANS, *scale_names(vertices), "opacity", *present]).any(1)
+    )
 
 
 def holds_splats(vertices: Array) -> bool:

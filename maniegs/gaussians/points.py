@@ -74,7 +74,7 @@ def _readings(points: Array) -> Array:
     """Sensors write NaN or zeros for no reading. Zeros are a point if a surface runs there."""
     finite, elsewhere = np.isfinite(points).all(1), points.any(1)
     if elsewhere.all() or len(others := np.unique(points[finite & elsewhere], axis=0)) < 2:
-        return finite & elsewhere
+        return np.asarray(finite & elsewhere)
     nearest = others[np.linalg.norm(others, axis=1).argmin()]
     reach = np.sort(np.linalg.norm(others - nearest, axis=1))[:_NEIGHBOURS].max()
     return finite & (elsewhere | (np.linalg.norm(nearest) < _ISOLATED * reach))

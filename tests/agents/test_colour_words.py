@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from agents.config import TextConfig, load_config
+from agents.language.colour_words import named_colours, take_colours
+from agents.language.encoder import TextEncoder
 from agents.learning.augment.decoys import with_decoy
-from agents.network.colour_words import named_colours, take_colours
-from agents.network.language import TextEncoder
 from agents.network.network import Inputs
 from agents.policy import new_network
 from maniegs.data.colours import COLOURS

@@ -5,7 +5,7 @@ from torch.nn.functional import layer_norm
 
 from agents import load_agent
 from agents.config import TextConfig, load_config
-from agents.network.language import TextEncoder
+from agents.language.encoder import TextEncoder
 from maniegs.data.dataset import read_dataset
 from tests.support.text_models import save_small_clip
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from agents.config import load_config
-from agents.network.language import Words
+from agents.language.encoder import Words
 from agents.network.network import Inputs
 from agents.policy import new_network
 from maniegs.perception.frame import Cloud, PatchScene

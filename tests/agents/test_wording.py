@@ -10,12 +10,12 @@ import pytest
 import envs  # noqa: F401 (registers the environments)
 from agents import Agent, load_agent
 from agents.config import load_config
-from agents.network.language import TextEncoder
+from agents.language.colour_names import mentions
+from agents.language.encoder import TextEncoder
+from agents.language.english import bare_request
+from agents.language.palette import Palette
+from agents.language.reader import Reader
 from agents.repertoire import Skill
-from agents.wording.colour_names import mentions
-from agents.wording.english import bare_request
-from agents.wording.palette import Palette
-from agents.wording.reader import Reader
 from maniegs.data.dataset import read_dataset
 from tests.support.shipped import SHIPPED
 

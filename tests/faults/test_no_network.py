@@ -11,17 +11,17 @@ import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
 from agents.config import load_config
-from agents.wording.entailment import load_entailment
+from agents.language.entailment import load_entailment
 from maniegs.base.hub import load_frozen, load_tokenizer
 
 CONFIG = load_config("tiny").text
 READ = """
 import numpy as np
 from agents.config import load_config
-from agents.network.language import TextEncoder
+from agents.language.encoder import TextEncoder
 from agents.repertoire import Skill
-from agents.wording.palette import Palette
-from agents.wording.reader import Reader
+from agents.language.palette import Palette
+from agents.language.reader import Reader
 from maniegs.base.console import errors_as_messages
 
 with errors_as_messages():

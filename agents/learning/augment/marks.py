@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, pad
 
+from agents.language.colour_words import COLOUR_WORD
 from agents.learning.transitions import Transition, by_episode, closes_on_object
-from agents.network.colour_words import COLOUR_WORD
 from maniegs.data.colours import COLOURS
 from maniegs.gaussians.harmonics import to_rgb
 from maniegs.gaussians.record import Gaussians

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from agents.network.colour_words import named_colours
+from agents.language.colour_words import named_colours
 from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation
 from maniegs.disturbances.clutter import scattered_solids

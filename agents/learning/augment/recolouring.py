@@ -3,7 +3,7 @@
 from functools import lru_cache
 from itertools import permutations
 
-from agents.network.colour_words import COLOUR_WORD, named_colours
+from agents.language.colour_words import COLOUR_WORD, named_colours
 from maniegs.data.colours import COLOURS
 
 Order = tuple[int, ...]

@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Self
 
+import torch
 from torch import Tensor
 
 from maniegs.base.arrays import Array
 from maniegs.base.records import TensorRecord
+from maniegs.data.observation import ACTION_OPEN, ACTION_POSE
 from maniegs.geometry.poses import rigid_matrix
 from maniegs.geometry.rigid import Pose
+from maniegs.perception.base_frame import pose_in_base
 
 _CELL_SPREAD = 0.005  # metres, for a head that says nothing of its own error
 
@@ -20,6 +23,12 @@ class Action(TensorRecord):
 
     pose: Pose  # [B]
     flags: Tensor  # [B, 2]: open, and ignore collisions; each 0 or 1
+
+    @classmethod
+    def in_base(cls, values: Array, base_pose: Array) -> "Action":
+        """One, from its nine values in the world."""
+        flags = torch.tensor(values[ACTION_OPEN:] > 0.5).float()
+        return cls(pose_in_base(values[ACTION_POSE], base_pose), flags)
 
     @property
     def opens(self) -> Tensor:

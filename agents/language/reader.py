@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from agents.config import TextConfig
-from agents.network.language import TextEncoder
-from agents.repertoire import Skill
-from agents.wording import english
-from agents.wording.colour_names import mentions, with_names
-from agents.wording.entailment import Entailment, download_entailment, load_entailment
-from agents.wording.grounding import Vocabulary, is_present
-from agents.wording.lexicon import is_listed
-from agents.wording.matching import (
+from agents.language import english
+from agents.language.colour_names import mentions, with_names
+from agents.language.encoder import TextEncoder
+from agents.language.entailment import Entailment, download_entailment, load_entailment
+from agents.language.grounding import Vocabulary, is_present
+from agents.language.lexicon import is_listed
+from agents.language.matching import (
     Match,
     Request,
     colours_of,
@@ -24,8 +23,9 @@ from agents.wording.matching import (
     requests_of,
     shortlist,
 )
-from agents.wording.palette import Palette
-from agents.wording.prohibitions import CUES, prohibitions
+from agents.language.palette import Palette
+from agents.language.prohibitions import CUES, prohibitions
+from agents.repertoire import Skill
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 

@@ -6,8 +6,8 @@ Models of meaning are careless of just what matters to a robot: a count, a side,
 import re
 from collections.abc import Iterable, Sequence
 
-from agents.wording.lexicon import ACTIONS, THINGS, VERBS, stem, terms
-from agents.wording.parsing import Parse, parse
+from agents.language.lexicon import ACTIONS, THINGS, VERBS, stem, terms
+from agents.language.parsing import Parse, parse
 
 _CARRYING = frozenset(["insert", "hang", "push", "pull", "sweep"])  # a thing to a goal
 

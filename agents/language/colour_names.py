@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from matplotlib.colors import CSS4_COLORS, XKCD_COLORS, to_rgb
 
-from agents.wording.english import FUNCTION_WORDS
+from agents.language.english import FUNCTION_WORDS
 from maniegs.base.arrays import Array
 from maniegs.data.colours import COLOURS
 

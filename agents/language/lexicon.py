@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from snowballstemmer import stemmer
 
-from agents.wording.english import FUNCTION_WORDS
+from agents.language.english import FUNCTION_WORDS
 
 # Each line holds verbs for one kind of action. A verb may be of several kinds.
 _ACTIONS = """

@@ -8,13 +8,13 @@ from itertools import combinations, cycle
 
 import numpy as np
 
-from agents.network.language import TextEncoder
+from agents.language.alignment import conflicts, differences, in_terms_of
+from agents.language.colour_names import Mention, mentions, with_names
+from agents.language.encoder import TextEncoder
+from agents.language.english import tidied, words
+from agents.language.entailment import Entailment
+from agents.language.lexicon import STAND_INS
 from agents.repertoire import Skill
-from agents.wording.alignment import conflicts, differences, in_terms_of
-from agents.wording.colour_names import Mention, mentions, with_names
-from agents.wording.english import tidied, words
-from agents.wording.entailment import Entailment
-from agents.wording.lexicon import STAND_INS
 from maniegs.base.arrays import Array
 
 _MOST_COLOURS = 8  # in a sentence: each subset of them is tried

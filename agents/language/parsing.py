@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from agents.wording.lexicon import ACTIONS, CHOICES, LIGHT, STAND_INS, stem, terms
+from agents.language.lexicon import ACTIONS, CHOICES, LIGHT, STAND_INS, stem, terms
 
 _DETERMINERS = frozenset(["the", "a", "an", "of", "its", "their", "that", "this", "my", "your"])
 _JOINTS = frozenset([",", "and", "then", "before", "or"])

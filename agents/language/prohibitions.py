@@ -2,7 +2,7 @@
 
 import re
 
-from agents.wording.english import bare_request
+from agents.language.english import bare_request
 
 # These are recognised when misspelt too.
 CUES = (

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.wording.colour_names import meanings
-from agents.wording.palette import Palette, gaps, share_hue
+from agents.language.colour_names import meanings
+from agents.language.palette import Palette, gaps, share_hue
 from maniegs.data.colours import COLOURS
 
 _PURE = np.array(list(COLOURS.values()))

@@ -11,7 +11,7 @@ from torch.nn.functional import layer_norm, normalize
 from torch.nn.utils.rnn import pad_sequence
 
 from agents.config import TextConfig
-from agents.network.colour_words import take_colours
+from agents.language.colour_words import take_colours
 from maniegs.base.hub import load_frozen, load_tokenizer
 from maniegs.base.records import TensorRecord
 

@@ -1,1 +1,0 @@
-"""From a person's words to a sentence that the policy was taught."""
