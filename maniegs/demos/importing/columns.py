@@ -181,7 +181,7 @@ def _rigid(values: Array, format_: str) -> tuple[Array, str]:
     if values.shape[1] == 6:
         return np.ones(len(values), bool), ""
     matrices = _matrices(values, format_)
-    ends, turns = np.isclose(matrices[:, 3], [0, 0, 0, 1], atol=1e-4).all(1), matrices[:, :3, :3]
+    ends, turns = (np.abs(matrices[:, 3] - [0, 0, 0, 1]) < 1e-4).all(1), matrices[:, :3, :3]
     if not ends.any():
         return (
             ends,
