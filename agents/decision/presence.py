@@ -1,6 +1,7 @@
 """Whether the things that a request concerns are in the scene where its task begins."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from agents.novelty import outline
 from agents.repertoire import Skill
 from agents.templates.fit import Fit
 from agents.templates.template import Template
+from maniegs.base.arrays import Array
+from maniegs.scene.locating import locate
 from maniegs.scene.scene import Scene
+from maniegs.scene.surfaces import Surfaces
 
 _MOST_SEARCHES = 8
 _ANOTHER_SHAPE = 0.25  # of a residual, beyond the usual one; noise and clutter stay below it
@@ -31,9 +35,18 @@ def is_absent(
         return False
     small = [each for each in templates if each.was_open and each.is_small]
     needed = [each for each in small if each.unique_at is not None and not each.opens] or small
-    if not needed or any(_matches(c.fit) for c in candidates if c.fit and c.fit.template in needed):
-        return False
-    return not any(_is_anywhere(each, scene) for each in needed[:_MOST_SEARCHES])
+    places = chain(
+        ((each.fit.template, each.fit.placement) for each in candidates if each.fit),
+        ((each, at) for each in needed[:_MOST_SEARCHES] for at in _anywhere(each, scene)),
+    )
+    # One camera's word is enough: several that disagree by millimetres blur a small shape.
+    views = [Surfaces.of([view]) for view in scene.views]
+    return bool(needed) and not any(
+        _matches(template, view, at)
+        for template, at in places
+        if template in needed
+        for view in views
+    )
 
 
 def _shortfall(scene: Scene, skill: Skill) -> float:
@@ -44,12 +57,12 @@ def _shortfall(scene: Scene, skill: Skill) -> float:
     return float(np.linalg.norm((usual - seen).clip(0), axis=1).min())
 
 
-def _is_anywhere(template: Template, scene: Scene) -> bool:
+def _anywhere(template: Template, scene: Scene) -> list[Array]:
     on_the_table = scene.floor + scene.perception.config.table_margin - template.core[:, 2].min()
     height = on_the_table if template.unique_at is None else template.unique_at
-    found = scene.locate(template, np.array([0, 0, height, 0]), np.inf)
-    return any(_matches(Fit.at(template, scene.standing, placement)) for placement in found)
+    return scene.locate(template, np.array([0, 0, height, 0]), np.inf)
 
 
-def _matches(fit: Fit) -> bool:
-    return fit.residual < fit.template.usual_residual + _ANOTHER_SHAPE
+def _matches(template: Template, surfaces: Surfaces, near: Array) -> bool:
+    fits = (Fit.at(template, surfaces, at) for at in locate(template, surfaces, near))
+    return any(fit.residual < template.usual_residual + _ANOTHER_SHAPE for fit in fits)

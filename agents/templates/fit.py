@@ -32,7 +32,7 @@ class Fit:
         some = thinned(near := points_at(template, surfaces, placement))
         local = unplaced(surfaces.points[some], placement)
         gaps = template.tree.query(local, distance_upper_bound=2 * ROUGH)[0]
-        on, beside = gaps <= 2 * FINE, np.isfinite(gaps)
+        on, beside = gaps <= 2 * (FINE + surfaces.noise), np.isfinite(gaps)
         seen, missing = surfaces.coverage(placed(template.probes, placement))
         residual = missing + (beside & ~on).sum() / (1 + beside.sum())
         colour = _GREY + np.median(surfaces.colours[some[on]] if on.any() else [[0] * 3], 0)

@@ -23,6 +23,7 @@ class LabelledView:
     points: Array  # [H, W, 3], in the camera's frame; NaN where there is no reading
     camera: Camera  # in the base's frame
     parts: Array  # [H, W], a `Part` each
+    noise: float  # of its depth, in metres, as the table shows it
 
     @property
     def pose(self) -> Array:

@@ -82,9 +82,11 @@ class Perception:
         marks = flat_marks(rgb, unlike, flat, seen.areas.reshape(shape), config.table_contrast)
         parts = parts.reshape(shape)
         parts[standing_objects(heights, unlike, free) | (marks & free)] = Part.OBJECT
-        return LabelledView(
-            rgb, seen.in_camera, Camera(view["intrinsics"], seen.pose, *shape), parts
+        camera, noise = (
+            Camera(view["intrinsics"], seen.pose, *shape),
+            seen.table.noise if seen.table else 0,
         )
+        return LabelledView(rgb, seen.in_camera, camera, parts, noise)
 
     def _heights(self, seen: CalibratedView, observation: Observation) -> Array:
         """Above the table, in units of its margin."""

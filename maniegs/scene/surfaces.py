@@ -25,6 +25,7 @@ class Surfaces:
     projections: list[Array]  # [3, 4] for each camera
     focals: list[float]
     clearances: list[Array]  # [H - 1, W - 1]: the least depth of each four neighbouring pixels
+    noise: float  # metres, of the noisiest camera
 
     @classmethod
     def of(cls, views: Sequence[LabelledView]) -> "Surfaces":
@@ -40,6 +41,7 @@ class Surfaces:
                 np.min([d[1:, 1:], d[1:, :-1], d[:-1, 1:], d[:-1, :-1]], 0).astype("f4")
                 for d in depths
             ],
+            max(view.noise for view in views),
         )
 
     def without_arrivals_since(self, earlier: "Surfaces") -> "Surfaces":
