@@ -29,7 +29,8 @@ def measure(person, episodes):
         demo = demonstrate(task, seed, person)
         if not demo.success:  # a person would record it again
             continue
-        actions = found_actions(demo.stream, person.fps)
+        # Without images no push can be seen, so every motion is replayed straight.
+        actions = found_actions(demo.stream, person.fps, [True] * (len(demo.stream) - 1))
         found = matches(actions[:, :8], demo.expert)
         counts.update(demos=1, true=len(demo.expert), found=found, extra=len(actions) - found)
         counts.update(replayed=int(replays(task, seed, actions)))

@@ -10,9 +10,9 @@ from maniegs.demos.writing import demo_episode
 WITHIN = 0.015  # metres
 
 
-def found_actions(stream, fps):
+def found_actions(stream, fps, ignore_collisions=None):
     """The actions [K, 9] of the episode that `write_demo` makes of `stream`."""
-    episode = demo_episode(Path("demo"), stream, "task", fps=fps)
+    episode = demo_episode(Path("demo"), stream, "task", (), ignore_collisions, fps)
     return np.array([episode.action(keyframe) for keyframe in episode.keyframes])
 
 

@@ -5,7 +5,7 @@ others. No recording tells of contact, so the fingers and the depth have to.
 """
 
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from maniegs.geometry.box import Box
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import pose_to_matrix, transform_points
 
-_TOUCH = 0.025  # metres from the fingertips
+_TOUCH, _THROUGH = 0.025, 0.02  # metres from the fingertips: at a stop, and on the way
+_TRIED = 20  # frames of a motion
 _FEWEST_POINTS = 3
 _SHUT = 0.004  # metres between fingers that hold nothing
 _LIFTED = 0.02  # metres
@@ -24,17 +25,18 @@ _PIXELS_ACROSS = 256
 
 
 def contact_flags(episode: Episode) -> Array:
-    """`ignore_collisions` [T]: 1 throughout each motion that begins or ends in contact."""
+    """`ignore_collisions` [T]: 1 throughout each motion that is in contact at some time."""
     stops = episode.stops
-    touching = _seen_touching(episode)
+    touching, pushing = _seen_touching(episode)
     touching |= _gripping(episode, touching)
     flags = np.zeros(len(episode.gripper_pose))
-    flags[1 : stops[-1] + 1] = np.repeat(touching[:-1] | touching[1:], np.diff(stops))
+    flags[1 : stops[-1] + 1] = np.repeat(touching[:-1] | touching[1:] | pushing, np.diff(stops))
     return flags
 
 
-def _seen_touching(episode: Episode) -> Array:
-    """Whether the fingertips are where the stop before or after shows something to be."""
+def _seen_touching(episode: Episode) -> tuple[Array, Array]:
+    """Whether the fingertips are where the stop before or after shows something to be; and, for
+    each motion, whether they pass through something that its start shows, as a push does."""
     stops = episode.stops
 
     @lru_cache(3)
@@ -51,19 +53,18 @@ def _seen_touching(episode: Episode) -> Array:
     def in_hand(points: Array, frame: int) -> Array:
         return transform_points(np.linalg.inv(pose_to_matrix(episode.gripper_pose[frame])), points)
 
-    def touches(frame: int, seen_at: int) -> bool:
+    def touches(frame: int, seen_at: int, within: float = _TOUCH) -> bool:
         points = in_hand(scene(seen_at), frame)
         opening = np.abs(episode.finger_positions[frame]).mean()
         points[:, 1] -= points[:, 1].clip(-opening, opening)
-        return bool((np.linalg.norm(points, axis=1) < _TOUCH).sum() >= _FEWEST_POINTS)
+        return bool((np.linalg.norm(points, axis=1) < within).sum() >= _FEWEST_POINTS)
 
-    around = [stops[max(place - 1, 0) : place + 2] for place in range(len(stops))]
-    return np.array(
-        [
-            any(touches(frame, other) for other in others if other != frame)
-            for frame, others in zip(stops, around, strict=True)
-        ]
-    )
+    at_stops, on_the_way = np.zeros(len(stops), bool), []
+    for place, (first, last) in enumerate(pairwise(stops)):
+        at_stops[place : place + 2] |= [touches(first, last), touches(last, first)]
+        way = np.unique(np.linspace(first, last, _TRIED, dtype=int))
+        on_the_way.append(any(touches(frame, first, _THROUGH) for frame in way))
+    return at_stops, np.array(on_the_way)
 
 
 def _gripping(episode: Episode, touching: Array) -> Array:

@@ -216,7 +216,9 @@ def test_a_rate_that_cannot_be_right_is_refused(path, every, fps, message):
 
 @pytest.mark.parametrize("task", ["open_drawer", "slide_block_to_color_target", "close_jar"])
 def test_a_simulated_persons_keyframes_are_the_experts_and_solve_the_task(task):
-    demo = demonstrate(task, seed=2)
+    demo = demonstrate(
+        task, seed=2, cameras=["front"] * ("slide" in task)
+    )  # a push shows only there
     actions = found_actions(demo.stream, 20)
     assert matches(actions[:, :8], demo.expert) == len(demo.expert) >= len(actions) - 1
     assert replays(task, 2, actions)
