@@ -187,7 +187,10 @@ def load_config(name: str, overrides: Sequence[str] = ()) -> AgentConfig:
 def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
     """Settings that a release stored, without what has been removed since."""
     values = merged(stored)
-    values.get("policy", {}).pop("memory", None)
-    if values.get("scene", {}).get("cell") == 0:  # each pixel was a Gaussian of its own
-        values["scene"] |= {"cell": 0.008, "table_sigmas": 6}
+    match values:
+        case {"policy": {"memory": _} as policy}:
+            del policy["memory"]
+    match values:
+        case {"scene": {"cell": 0} as scene}:  # each pixel was a Gaussian of its own
+            scene |= {"cell": 0.008, "table_sigmas": 6}
     return values

@@ -57,6 +57,7 @@ def test_one_key_trains_and_acts_with_clip(cli, clip, demos):
     )
     assert trained.code == 0
     agent, observation = load_agent("runs/tiny"), read_dataset(data)[0].observation(0, ["front"])
-    action = agent.act(observation)
-    agent.reset()
-    assert (agent.act(observation | {"instruction": "close the jar"}) != action).any()
+    assert agent.decide(observation).status == "move"
+    (policy,), said = agent._policies, (observation["instruction"], "close the jar")
+    one, other = (policy.predict(policy.perception.frame(observation), s, 0)[0] for s in said)
+    assert (one.positions != other.positions).any()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import gymnasium
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
@@ -21,9 +21,19 @@ SCENE = load_config("tiny").scene
 
 
 @pytest.fixture(scope="module")
-def act(tiny_run):
+def decide(tiny_run):
     agent = load_agent(tiny_run, "cpu")
-    return lambda observation: agent.reset() or agent.act(observation)
+    return lambda observation: agent.reset() or agent.decide(observation)
+
+
+@pytest.fixture(scope="module")
+def act(decide):
+    def moving_action(observation):
+        decision = decide(observation)
+        assert decision.status == "move", decision.warnings
+        return decision.action
+
+    return moving_action
 
 
 @pytest.fixture(scope="module")
@@ -105,17 +115,19 @@ def test_transposed_intrinsics_are_refused(act, clean):
 
 @settings(max_examples=40)
 @given(
-    size=st.tuples(st.integers(1, 128), st.integers(1, 128)),
+    size=st.just((128, 128)) | st.tuples(st.integers(1, 128), st.integers(1, 128)),
     noise=st.sampled_from([0, 0.003, 0.5]),
     holes=st.sampled_from([0, 0.5, 0.999]),
     dtype=st.sampled_from([np.float16, np.float32, np.float64]),
-    fingers=st.floats(-1, 1.1),
-    stray=st.floats(-10, 10),
+    fingers=st.just(0.04) | st.floats(-1, 1.1),
+    stray=st.just(0) | st.floats(-10, 10),
     joints=st.none() | st.lists(st.floats(-7, 7), max_size=9),
 )
-@pytest.mark.filterwarnings("ignore::UserWarning")
-def test_the_action_is_a_pose_within_bounds_unless_it_is_refused(
-    act, clean, size, noise, holes, dtype, fingers, stray, joints
+@example(
+    size=(128, 128), noise=0.003, holes=0.5, dtype=np.float16, fingers=0.04, stray=0, joints=None
+)
+def test_the_action_is_a_pose_within_bounds_unless_it_holds_or_refuses(
+    decide, clean, size, noise, holes, dtype, fingers, stray, joints
 ):
     view, rng = clean["cameras"]["front"], np.random.default_rng(0)
     height, width = size
@@ -132,6 +144,9 @@ def test_the_action_is_a_pose_within_bounds_unless_it_is_refused(
         "joint_positions": None if joints is None else np.array(joints),
     }
     with suppress(InputError):
-        assert_valid(act(observation), clean)
+        if (decision := decide(observation)).status == "move":
+            assert_valid(decision.action, clean)
+        else:
+            np.testing.assert_array_equal(decision.action[:7], observation["gripper_pose"])
     # What the checks refuse must not break perception either.
     assert prepare_frame(observation, SCENE).objects.means.isfinite().all()

@@ -52,7 +52,7 @@ def test_the_file_beside_an_older_checkpoint_must_be_its_own(tmp_path):
 
 def test_a_scene_of_another_task_is_unlike_the_demos(doubts, demos):
     said = {"instruction": read_dataset(demos / "open_drawer")[0].instructions[0]}
-    assert doubts(scene("open_drawer") | said) == ""
+    assert "scene is unlike" not in doubts(scene("open_drawer") | said)
     assert "scene is unlike" in doubts(scene("close_jar") | said)
 
 

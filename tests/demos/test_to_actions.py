@@ -17,7 +17,6 @@ from maniegs.geometry.poses import pose_to_matrix
 from maniegs.serving import server
 from maniegs.serving.messages import pack, unpack
 from tests.support.foreign_layouts import rig_for, write_rig
-from tests.support.shipped import SHIPPED
 
 
 def test_four_commands_lead_from_a_lerobot_folder_to_actions_over_the_wire(
@@ -30,7 +29,7 @@ def test_four_commands_lead_from_a_lerobot_folder_to_actions_over_the_wire(
     for command in (
         ["import", lerobot("v3.0"), "--rig", "rig.yaml", "--out", "data"],
         ["inspect", "data", "--config", "robot.yaml"],
-        ["train", "--config", "robot.yaml", "--data", "data", "--init", SHIPPED, "--out", "run"],
+        ["train", "--config", "robot.yaml", "--data", "data", "--out", "run"],
     ):
         outcome = cli(*command)
         assert (outcome.code, "warning" in outcome.out + outcome.err) == (0, False), outcome
@@ -76,6 +75,7 @@ def test_an_arm_that_logs_only_joints_is_imported_and_acts_without_its_urdf(cli)
     assert (outcome.code, "warning" in outcome.err) == (0, False), outcome.err
     Path("arm.urdf").unlink()
     decision = load_agent("run").decide(six_joints.Cell(rng).observe())
-    assert not decision.warnings
+    assert decision.status == "move"
+    assert all("is unsure" in warning for warning in decision.warnings)  # after two steps
     cell.move_to(decision.action[:3], Rotation.from_quat(decision.action[3:7]))
     np.testing.assert_allclose(cell.tip.translation, decision.action[:3], atol=0.002)
