@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -98,29 +98,24 @@ class Agent:
         task.monitor.expect(scene, action)
         self._task, task.scene, task.step = task, scene, task.step + 1
         if (confidence := posterior.chance_near(pose[:3, 3])) < _UNSURE and not failures:
-            noted.append(
-                "The policy is unsure: its target is out of reach, or fits no demo's step."
-            )
+            noted.append("The policy is unsure: its target is out of reach, or like no demo's.")
         return Decision(action, confidence, noted)
 
     def _understand(self, observation: Observation) -> tuple[_Task, Scene, Diagnosis]:
         """A request is read once, in the scene where its task begins: later the arm hides things.
 
-        A task is left only when another moves, so it can go on after a "stop".
+        A task is left only when another moves, so it goes on after a "stop", in any wording.
         """
         check_observation(observation, [])
-        if (task := self._task) and task.route.said == observation["instruction"]:
-            return (
-                task,
-                task.scene.followed_by(observation),
-                checked(observation, task.route.policy),
-            )
+        task = self._task
+        if task and task.route.said == observation["instruction"]:
+            diagnosis = checked(observation, task.route.policy)
+            return task, task.scene.followed_by(observation), diagnosis
         route, scene, diagnosis = self._router.route(observation)
-        return (
-            _Task(route, Monitor(route.policy.config, route.policy.world), scene),
-            scene,
-            diagnosis,
-        )
+        if task and route.asks_for(task.route):
+            return replace(task, route=route), task.scene.followed_by(observation), diagnosis
+        monitor = Monitor(route.policy.config, route.policy.world)
+        return _Task(route, monitor, scene), scene, diagnosis
 
 
 def _hold(observation: Observation, reasons: list[str]) -> Decision:

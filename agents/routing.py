@@ -19,6 +19,10 @@ class Route:
     policy: Policy
     reading: Reading
 
+    def asks_for(self, other: "Route") -> bool:
+        """Whether it is the same request, in other words."""
+        return self.policy is other.policy and self.reading.sentence == other.reading.sentence
+
 
 def checked(observation: Observation, policy: Policy) -> Diagnosis:
     """Of the policy's own cameras. Raises `InputError` for what cannot be right."""

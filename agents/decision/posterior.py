@@ -14,7 +14,7 @@ from agents.decision.terms import Terms
 from maniegs.base.arrays import Array
 from maniegs.scene.scene import Scene
 
-HIT = 0.03  # metres, within which two candidates are the same answer
+_HIT = 0.03  # metres, within which two candidates are the same answer
 _IN_REACH = 0.005  # metres
 
 
@@ -50,4 +50,4 @@ class Posterior:
 
     def chance_near(self, position: Array) -> float:
         places = np.array([each.pose[:3, 3] for each in self.candidates])
-        return float(self.probabilities @ (np.linalg.norm(places - position, axis=1) < HIT))
+        return float(self.probabilities @ (np.linalg.norm(places - position, axis=1) < _HIT))

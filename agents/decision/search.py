@@ -42,13 +42,10 @@ class _Search:
         level = [each for each in found if abs(each[2] - aim[2]) <= rise]
         for fits in fits_at(template, scene.standing, level):
             yield from on_one_object(fits, mode, scene)
-        # A correction needs evidence against the network's own pose.
-        if (
-            level
-            and not self.anywhere
-            and (fit := Fit.at(template, scene.standing, aim)).seen > LEAST_SEEN
-        ):
-            yield replace(fitted(fit, mode, scene.hand), pose=mode.pose).with_terms(unmoved=1)
+        if level and not self.anywhere:  # a correction needs evidence against the network's pose
+            fit = Fit.at(template, scene.standing, aim)
+            if fit.seen > LEAST_SEEN:
+                yield replace(fitted(fit, mode, scene.hand), pose=mode.pose).with_terms(unmoved=1)
 
 
 def candidates_in(
@@ -76,12 +73,7 @@ def candidates_in(
 def _margin_at(candidate: Candidate, found: Sequence[Candidate]) -> float:
     """What one template sees against a pose also counts for those that lack the telling part."""
     margins: dict[Template, float] = {}
-    for each in found:
-        if (
-            each.fit
-            and each.fit.excess_residual < 1
-            and not each.terms.unmoved
-            and each.is_at(candidate)
-        ):
+    for each in filter(candidate.is_at, found):
+        if each.fit and each.fit.excess_residual < 1 and not each.terms.unmoved:
             margins[each.fit.template] = min(each.terms.margin, margins.get(each.fit.template, inf))
     return max([candidate.terms.margin, *margins.values()])

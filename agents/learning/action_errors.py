@@ -13,6 +13,7 @@ import torch
 from agents.agent import Agent
 from agents.learning.transitions import recorded_action
 from agents.network.heads.prediction import Action
+from maniegs.base.errors import InputError
 from maniegs.data.episode import Episode
 from maniegs.data.observation import is_open
 
@@ -55,6 +56,7 @@ class ActionTally:
             lambda: {"steps": [], "grasps": [], "releases": []}
         )
         self._arrival: tuple[Action, Action] | None = None  # the last move: chosen, and recorded
+        self.holds: list[str] = []  # where, and why
 
     def add(self, task: str, chosen: Action, recorded: Action, was_open: bool) -> None:
         """An episode's steps must come in their order."""
@@ -84,7 +86,13 @@ def tally_actions(agent: Agent, demos: Iterable[Episode]) -> ActionTally:
         agent.reset()
         for stop, keyframe in pairwise(demo.stops):
             seen = demo.observation(stop, [n for n in agent.cameras if n in demo.cameras_at(stop)])
-            chosen = Action.in_base(agent.decide(seen).action, demo.base_pose)
+            try:
+                decision = agent.decide(seen)
+            except InputError as error:
+                raise InputError(f"{demo.source}, frame {stop}: {error}") from error
+            if decision.status == "hold":
+                errors.holds.append(f"{demo.source}, frame {stop}: {decision.warnings[0]}")
+            chosen = Action.in_base(decision.action, demo.base_pose)
             errors.add(demo.task, chosen, recorded_action(demo, keyframe), is_open(seen))
     return errors
 

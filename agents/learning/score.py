@@ -14,7 +14,7 @@ from agents.learning.action_errors import tally_actions
 from agents.learning.episodes import first_demos
 from agents.predictor import Predictor
 from maniegs.base.arrays import Array
-from maniegs.base.console import track
+from maniegs.base.console import track, warn
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
 from maniegs.evaluation.leaks import warn_if_trained_on
@@ -40,7 +40,10 @@ def score(run: Path, data: Path, device: torch.device) -> dict[str, Any]:
 
 
 def _action_errors(agent: Agent, demos: Sequence[Episode]) -> dict[str, Any]:
-    return tally_actions(agent, track(demos, "Scoring actions")).figures()
+    tally = tally_actions(agent, track(demos, "Scoring actions"))
+    if holds := tally.holds:
+        warn(f"{len(holds)} steps are holds, which count as misses. The first is {holds[0]}")
+    return tally.figures()
 
 
 def _next_frames(predictor: Predictor, episodes: Sequence[Episode]) -> dict[str, Any]:

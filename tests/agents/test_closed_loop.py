@@ -72,7 +72,8 @@ def test_a_refusal_holds_the_grip_and_the_task_then_goes_on(agent, said):
     for seen, action in zip(plain.observations[:4], plain.actions, strict=False):
         refused = seen | {"instruction": said.format(seen["instruction"])}
         assert_holds(agent.decide(refused), seen, "")
-        np.testing.assert_array_equal(agent.decide(seen).action, action)
+        again = seen | {"instruction": f"Please {seen['instruction']}."}
+        np.testing.assert_array_equal(agent.decide(again).action, action)
     assert not seen["gripper_open"]
 
 
