@@ -37,7 +37,7 @@ def _gpu() -> Iterator[Finding]:
         yield attempt("GPU", _gpu_renderer)
     elif shutil.which("nvidia-smi"):
         built = f"for CUDA {torch.version.cuda}" if torch.version.cuda else "without CUDA"
-        text = f"torch, built {built}, finds none with this NVIDIA driver. See docs/performance.md"
+        text = f"torch, built {built}, finds none with this NVIDIA driver. See docs/commands.md"
         yield Finding("note", "GPU", text)
 
 

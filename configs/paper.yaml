@@ -1,5 +1,5 @@
 # The recipe of the paper's appendix H, with the sizes and weights that it takes from ManiGaussian.
-# It is no reproduction: docs/architecture.md lists what differs.
+# It is no reproduction: docs/method.md lists what differs.
 extends: [method, robots/panda, sizes/small, assumptions/table_height]
 scene: {tokens: 256, gaussians: 16384, focus: 0, background: true}
 encoder: {scalars: 256, channels: 32, heads: 8, blocks: 4}

@@ -1,4 +1,4 @@
-# Build from the repository's root; docs/rlbench-setup.md explains the arguments. The image will
+# Build from the repository's root; docs/simulators.md explains the arguments. The image will
 # hold CoppeliaSim and RLBench, whose licences forbid passing it on.
 ARG BASE_IMAGE=python:3.11-slim-bookworm
 
@@ -6,7 +6,7 @@ FROM $BASE_IMAGE AS build
 
 ARG ACCEPT_LICENCES=no
 RUN [ "$ACCEPT_LICENCES" = yes ] || { \
-        echo "Read the licences of CoppeliaSim and RLBench (docs/rlbench-setup.md)," \
+        echo "Read the licences of CoppeliaSim and RLBench (docs/simulators.md)," \
              "then build with --build-arg ACCEPT_LICENCES=yes" >&2; \
         exit 1; }
 

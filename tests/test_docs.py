@@ -3,6 +3,7 @@
 import re
 import shutil
 import tomllib
+from dataclasses import fields
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
@@ -12,6 +13,16 @@ import pytest
 import agents
 import maniegs
 from agents.config import load_config
+from maniegs.demos.importing.rig import (
+    POSE_FORMATS,
+    CameraSource,
+    ColourSource,
+    FingerSource,
+    JointSource,
+    PoseSource,
+    Rig,
+    read_rig,
+)
 
 ROOT = Path(__file__).parents[1]
 PYTHON_PAGE = (ROOT / "docs/python.md").read_text(encoding="utf-8")
@@ -25,34 +36,37 @@ def table(page, heading):
     return [[re.findall(r"`(.*?)`", cell) for cell in row.split("|")] for row in rows]
 
 
+def examples(page, language):
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
 def defined_in(file, name):
     module = import_module(file.removesuffix(".py").replace("/", "."))
     return attrgetter(name)(module).__module__ == module.__name__
 
 
 def test_each_equation_names_a_file_and_what_it_defines():
-    for *_, (file,), names in table("architecture.md", "Equations"):
+    for *_, (file,), names in table("method.md", "Equations"):
         assert names
         assert all(defined_in(file, name) for name in names), file
 
 
 def test_each_interface_is_in_its_file():
-    for (name,), (file,), *_ in table("architecture.md", "Interfaces"):
+    for (name,), (file,), *_ in table("development.md", "Interfaces"):
         assert defined_in(file, name)
 
 
-def test_the_layers_are_those_of_the_contract():
+def test_the_layers_are_those_of_the_contracts():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-    layers = project["tool"]["importlinter"]["contracts"][0]["layers"]
-    listed = [
-        {folder.strip("/").replace("/", ".") for folder in folders}
-        for folders, _ in table("architecture.md", "Folders and layers")
-    ]
-    assert listed == [set(layer.split(" | ")) for layer in layers]
+    contracts = project["tool"]["importlinter"]["contracts"]
+    for heading, contract in zip(["Layers", "Layers within agents"], contracts, strict=True):
+        listed = [set(names) for names, _ in table("development.md", heading)]
+        assert listed == [set(layer.split(" | ")) for layer in contract["layers"]]
 
 
 def test_each_assumption_is_listed_with_a_key_that_changes_it():
-    switches = {file: keys[0] for (file,), _, keys in table("settings.md", "Assumptions")}
+    switches = {file: keys[0] for (file,), _, keys in table("own-robot.md", "Assumptions")}
     assert set(switches) == {path.name for path in ROOT.glob("configs/assumptions/*.yaml")}
     for file, switch in switches.items():
         key = switch.partition("=")[0].split(".")[-1]
@@ -64,8 +78,7 @@ def test_each_assumption_is_listed_with_a_key_that_changes_it():
 
 
 def test_the_example_presets_load(tmp_path):
-    page = (ROOT / "docs/settings.md").read_text("utf-8")
-    for name, text in zip("ab", re.findall(r"```yaml\n(.*?)```", page, re.DOTALL), strict=True):
+    for name, text in zip("ab", examples("commands.md", "yaml"), strict=True):
         (tmp_path / f"{name}.yaml").write_text(text)
     changed, listed = (load_config(str(tmp_path / f"{name}.yaml")) for name in "ab")
     assert changed.policy.faces
@@ -74,11 +87,30 @@ def test_the_example_presets_load(tmp_path):
     assert not listed.policy.faces
 
 
+def test_the_example_robot_and_rig_load(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (robot,), (rig,) = examples("own-robot.md", "yaml"), examples("data.md", "yaml")
+    urdf = (ROOT / "examples/six_joints.urdf").read_text("utf-8")
+    Path("ur5e.urdf").write_text(urdf.replace('"flange"', '"tool0"'), "utf-8")
+    Path("robot.yaml").write_text(robot)
+    Path("rig.yaml").write_text(rig)
+    assert load_config("robot.yaml").scene.table_height == 0
+    assert read_rig(Path("rig.yaml")).cameras[0].metres == 0.001
+
+
+def test_every_key_of_a_rig_is_listed():
+    page = (ROOT / "docs/data.md").read_text("utf-8")
+    listed = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", page))))
+    for source in (Rig, CameraSource, ColourSource, FingerSource, JointSource, PoseSource):
+        assert {field.name for field in fields(source)} <= listed, source
+    assert set(POSE_FORMATS) <= listed
+
+
 def test_the_python_examples_run(tiny_run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(tiny_run, "runs/demo/train")
     names = {}
-    for example in re.findall(r"```python\n(.*?)```", PYTHON_PAGE, re.DOTALL):
+    for example in examples("python.md", "python"):
         exec(example, names)
     assert names["image"].alpha.max() > 0.9
 
@@ -90,8 +122,13 @@ def test_every_exported_name_is_listed():
 
 @pytest.mark.parametrize(
     "page",
-    [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("checkpoints/*/*.md")],
-    ids=lambda p: p.name,
+    [
+        ROOT / "README.md",
+        ROOT / "CHANGELOG.md",
+        *sorted(ROOT.glob("docs/*.md")),
+        *sorted(ROOT.glob("checkpoints/*/*.md")),
+    ],
+    ids=lambda page: str(page.relative_to(ROOT)),
 )
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):

@@ -1,1 +1,1 @@
-"""What each part of the agent is worth. docs/ablations.md holds the results."""
+"""What each part of the agent is worth. docs/results.md holds the results."""

@@ -1,1 +1,1 @@
-"""Ratios of speed, with both sides measured in one run. See docs/performance.md."""
+"""Ratios of speed, with both sides measured in one run. See docs/results.md."""

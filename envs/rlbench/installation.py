@@ -15,7 +15,7 @@ from maniegs.base.diagnosis import Finding
 from maniegs.base.errors import InputError, unknown_name
 
 _LIBRARY = "libcoppeliaSim.so"
-GUIDE = "docs/rlbench-setup.md"
+GUIDE = "docs/simulators.md"
 # PyRep's build writes into CoppeliaSim's folder, and a cached wheel would skip the build.
 _INSTALL = f"`pip install --no-cache-dir -r docker/rlbench-requirements.txt`, as {GUIDE} shows"
 

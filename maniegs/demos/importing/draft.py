@@ -55,7 +55,7 @@ def draft_rig(recording: Recording) -> tuple[str, list[str]]:
 
 
 def _header(recording: Recording) -> Iterator[str]:
-    yield "# A draft: fill in each ???, and check the rest. docs/importing.md explains every key."
+    yield "# A draft: fill in each ???, and check the rest. docs/data.md explains every key."
     yield "# The first episode has these columns:"
     for name, series in recording.numbers.items():
         named = "".join(

@@ -1,6 +1,6 @@
 """The rig file: which column is which, in what units, and how the cameras are calibrated.
 
-docs/importing.md explains each key. Values are a list of numbers, or the names of columns.
+docs/data.md explains each key. Values are a list of numbers, or the names of columns.
 """
 
 import re
