@@ -36,8 +36,12 @@ def conflicts(sentence: str, phrasings: Sequence[str]) -> bool:
     return any(test(said, taught) for test in (_chooses_otherwise, _recasts, _acts_otherwise))
 
 
-def differences(sentence: str, phrasings: Sequence[str]) -> tuple[int, int, int]:
-    """How many of its verbs and nouns are new, and how many nouns of every phrasing it lacks."""
+def differences(sentence: str, phrasings: Sequence[str]) -> tuple[int, int, int, bool]:
+    """How many of its verbs and nouns are new, and how many nouns of every phrasing it lacks.
+
+    Last, whether such a noun cannot be understood: another has its place, or it is what "put"
+    or "move" needs.
+    """
     said, taught = parse(sentence), [parse(each) for each in phrasings]
     known = {word for each in taught for word in each.words}
     new = {word for word in said.words - known if not _kinds([word]) & _kinds(known)}
@@ -45,7 +49,14 @@ def differences(sentence: str, phrasings: Sequence[str]) -> tuple[int, int, int]
     lacking = len(core - _things(said.words))
     if lacking and said.has_pronoun and not new & said.nouns:
         lacking -= 1
-    return len(new - said.nouns - ACTIONS.keys()), len(new & said.nouns), lacking
+    aimless = "put" in _kinds(said.verbs) and not said.goals
+    missed = bool(lacking and (aimless or new & said.nouns or _things(said.objects) - core))
+    return len(new - said.nouns - ACTIONS.keys()), len(new & said.nouns), lacking, missed
+
+
+def unsaid(sentence: str, phrasing: str) -> int:
+    """How many of the phrasing's things it does not name."""
+    return len(_things(parse(phrasing).nouns) - _things(parse(sentence).words))
 
 
 def _chooses_otherwise(said: Parse, taught: Sequence[Parse]) -> bool:
@@ -83,7 +94,8 @@ def _acts_otherwise(said: Parse, taught: Sequence[Parse]) -> bool:
     # The last verb gives the outcome, as in "slide the drawer shut".
     acting = [clause[-1] for clause in said.clauses if clause and not _only_grasps(clause[-1:])]
     if new := [verb for verb in acting if verb not in known and not _kinds([verb]) & allowed]:
-        return new[0] in ACTIONS or len(acting) > 1  # a lone unknown verb may be a synonym
+        # A lone unknown verb may be a synonym, unless it undoes something.
+        return new[0] in ACTIONS or new[0].startswith("un") or len(acting) > 1
     if any(not each.goals and (_only_grasps(each.words) or not each.verbs) for each in taught):
         return False
     if said.goals or not acting:

@@ -48,14 +48,24 @@ def bare_request(sentence: str) -> str:
 
 
 def respelled(sentence: str, expected: Sequence[str], is_word: Callable[[str], bool]) -> str:
-    """With the first `expected` word that is one slip of the finger from each unknown one."""
+    """With the first `expected` word that is one slip of the finger from each unknown one.
+
+    One that was written as two, such as "tea pot", is joined, and two written as one are parted.
+    """
+
+    def joined(found: re.Match[str]) -> str:
+        apart = found[1] in FUNCTION_WORDS or found[1] + found[2] not in expected
+        return found[0] if apart else found[1]
 
     def mended(found: re.Match[str]) -> str:
         word = found[0]
         if word in expected or len(word) < 3 or is_word(word):
             return word
+        for i in range(3, len(word) - 2):
+            if word[:i] in expected and word[i:] in expected:
+                return f"{word[:i]} {word[i:]}"
         typed = (word, re.sub(r"(.)\1+", r"\1", word))
         near = (each for each in expected if any(OSA.distance(each, t) <= 1 for t in typed))
         return next((each for each in near if each[0] == word[0]), word)
 
-    return re.sub(r"[a-z']+", mended, sentence)
+    return re.sub(r"[a-z']+", mended, re.sub(r"([a-z]+)[- ](?=([a-z]+))", joined, sentence))

@@ -12,7 +12,7 @@ from agents.language.english import FUNCTION_WORDS
 _ACTIONS = """
 grasp pick lift raise grab grip take hold seize fetch get
 put place set lay leave drop deposit position rest stow store stash tuck keep pop stick load pack \
-insert fit slot slip move bring transfer send carry go goes belong get
+insert fit slot slip move bring transfer send carry go goes belong get return replace add lower
 insert plug connect attach install mount thread fit
 hang hook
 push slide shove nudge shift scoot glide bump shunt guide steer drag move
@@ -34,6 +34,7 @@ pour tip fill
 empty dump
 remove extract withdraw
 throw toss
+deliver
 cut slice chop
 """
 # Each line holds everyday names for one kind of thing. Other names are left to a model to judge.
@@ -114,6 +115,8 @@ _IDIOMS = {
     r"(left|right)[- ]hand": r"\1",
     r"((?:the|this|that|which|by) (?:\w+ ){0,2})one|one(?= *$| *,| (?:and|then)\b)": r"\1it",
     r"(?<![oi]n )(?<!at |to )the top(?= (?:back|on|onto|off)\b)": "the cover",
+    r"(?:bring|give|hand|pass|show) (?:me|us)|to (?:me|us)": "deliver",
+    r"turn((?: \w+){0,3}) over": r"flip\1",
     r"in-between": "middle",
     r"slid": "slide",
     r"swept": "sweep",

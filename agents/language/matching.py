@@ -8,7 +8,7 @@ from itertools import combinations, cycle
 
 import numpy as np
 
-from agents.language.alignment import conflicts, differences, in_terms_of
+from agents.language.alignment import conflicts, differences, in_terms_of, unsaid
 from agents.language.colour_names import Mention, mentions, with_names
 from agents.language.encoder import TextEncoder
 from agents.language.english import tidied, words
@@ -21,10 +21,11 @@ _MOST_COLOURS = 8  # in a sentence: each subset of them is tried
 _SHORTLIST, _PHRASINGS = 3, 2
 _SCENE_WEIGHT, _COLOUR_WEIGHT = 0.1, 0.15  # beside a cosine
 _MOST_PRIOR_COST, _CLEAR_NOVELTY = 4.0, 2.0  # both are differences in novelty
-_SYNONYM_COST = 0.75  # in log odds
+_WORD_COST = 0.75  # in log odds, for a synonym or for a thing that is left unsaid
 # A logistic fit to benchmarks/wording/development.yaml: of the log odds that the sentence entails
-# the request, and the request the sentence, and of the three counts of `differences`.
-_ODDS_WEIGHTS, _ODDS_BIAS = np.array([0.3, 0.6, -3.5, -0.6, -1.4]), 2.9
+# the request, and the request the sentence, and of the `differences`. The last weight is about
+# twice the fitted one: a wrong move is worse than a hold.
+_ODDS_WEIGHTS, _ODDS_BIAS = np.array([0.3, 0.6, -3.5, -0.6, -1.4, -2.5]), 2.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,8 @@ def shortlist(
             similarities = text.similarities(wording, phrasings)
             nearest = [phrasings[i] for i in similarities.argsort(descending=True)]
             ignored = [mention for mention in named if mention.certain and mention not in colours]
-            cost = prior_cost + _SYNONYM_COST * len({*words(slotted)} - {*words(wording)})
+            synonyms = len({*words(slotted)} - {*words(wording)})
+            cost = prior_cost + _WORD_COST * (synonyms + unsaid(wording, request.form))
             match = Match(request, colours, ignored, wording, nearest[:_PHRASINGS], cost)
             bonus = _COLOUR_WEIGHT * len(colours) - _SCENE_WEIGHT * prior_cost
             ranked.append((float(similarities.max()) + bonus, match))

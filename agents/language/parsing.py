@@ -46,7 +46,7 @@ def parse(sentence: str) -> Parse:
         root, is_choice = stem(word), word in CHOICES or word.isdigit()
         is_tail = following in _JOINTS and len(found.clauses) > 1  # as in "and then wave"
         commands = opens_clause and (following in _AFTER_VERBS or following.isdigit() or is_tail)
-        if is_choice:
+        if is_choice and not (commands and root in ACTIONS):  # as in "lower the lid"
             found.choices.append(CHOICES.get(word, frozenset([word])))
         elif word in _JOINTS:
             found.clauses.append([])

@@ -162,6 +162,24 @@ def test_a_first_step_is_not_taken_for_a_longer_task(read):
     assert read("pull the drawer out", skills[:1]).refusal
 
 
+@pytest.mark.parametrize(
+    ("said", "told"),
+    [
+        ("lower the tea bag into the teapot", "put the teabag in the teapot"),
+        ("turn the pancake over", "flip the pancake"),
+        ("grab the tapedispenser", "pick up the tape dispenser"),
+        ("pick up the tape measure", None),
+        ("bring me the tape dispenser", None),
+        ("move the teabag", None),
+        ("put the sugar in the teapot", None),
+    ],
+)
+def test_things_that_the_lexicon_lacks_are_told_apart(read, said, told):
+    taught = ["put the teabag in the teapot", "flip the pancake", "pick up the tape dispenser"]
+    reading = read(said, [Skill([[each]], [[0.0]], 1, {}) for each in taught])
+    assert (None if reading.refusal else reading.sentence) == told
+
+
 def test_a_second_thing_is_not_taken_for_a_target(read):
     skills = [Skill([["slide the block to the red target"]], [[0.0]], 1, {})]
     assert read("put the red block on top of the cyan one", skills).refusal
