@@ -212,7 +212,7 @@ def test_without_the_second_model_only_taught_wordings_are_read(read):
 
 
 def test_act_warns_once_an_episode_even_with_no_repertoire(tiny_run):
-    agent = Agent([replace(load_agent(tiny_run, "cpu")._policy, repertoire=None)])
+    agent = Agent([replace(load_agent(tiny_run, "cpu")._policies[0], repertoire=None)])
     observation = gymnasium.make("maniegs/Tabletop-v0", task="open_drawer").reset(seed=0)[0]
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

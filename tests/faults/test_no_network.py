@@ -53,7 +53,8 @@ def read_with(tmp_path):
         env = {k: v for k, v in os.environ.items() if not k.lower().endswith(("_proxy", "offline"))}
         address = f"127.0.0.1:{proxy.server_port}"
         env |= {"https_proxy": f"http://{address}", "HF_ENDPOINT": f"https://{address}"}
-        env |= {"HF_HUB_CACHE": str(tmp_path)}
+        # For its telemetry, the hub's client makes a request of its own before the first of ours.
+        env |= {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_DISABLE_TELEMETRY": "1"}
         done = subprocess.run([sys.executable, "-c", READ], env=env, capture_output=True, text=True)
         return done, len(asked)
 
