@@ -7,7 +7,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test check install
+.PHONY: demo test check install metaworld
 
 demo: $(READY)
 	$(BIN)/python run_agent.py demo
@@ -22,6 +22,10 @@ check: $(READY)
 	$(BIN)/lint-imports
 
 install: $(READY)
+
+# It asks for an older MuJoCo than ours, which it does not need.
+metaworld: $(READY)
+	$(INSTALL) --no-deps metaworld imageio
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

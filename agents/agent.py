@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from agents.decision.monitor import Monitor
+from agents.decision.planning import plan_path
 from agents.decision.posterior import Posterior
 from agents.decision.presence import is_absent
 from agents.decision.search import candidates_in
@@ -17,13 +18,14 @@ from agents.routing import Route, Router, checked
 from agents.warm_up import warm_up
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
-from maniegs.data.observation import Observation, check_observation, holding_action
-from maniegs.evaluation.rollout import Decision
+from maniegs.data.observation import ACTION_POSE, Observation, check_observation, holding_action
+from maniegs.data.paths import PATH_POSE, moved_path, still_path
+from maniegs.evaluation.rollout import Decision, Status
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.perception.checks.diagnosis import Diagnosis
 from maniegs.scene.scene import Scene
 
-_UNSURE = 0.1
+_UNSURE, _DONE = 0.1, 0.5
 
 
 @dataclass(eq=False)
@@ -79,7 +81,10 @@ class Agent:
         failures = task.monitor.failures(scene)
         noted = [*diagnosis.warnings, *reading.warnings, *failures]
         if reasons := [*filter(None, [reading.refusal]), *diagnosis.faults]:
-            return _hold(observation, [*reasons, *noted])
+            return _still(observation, 0.0, [*reasons, *noted], "hold")
+        if (done := policy.chance_done(scene.frame, reading.sentence)) > _DONE:
+            self._task = _Task(task.route, Monitor(policy.config, policy.world), scene)
+            return _still(observation, done, noted, "done")
 
         modes = policy.predict(scene.frame, reading.sentence, task.step)[0].modes()
         if not (modes and np.isfinite(modes[0].pose).all()):
@@ -91,15 +96,24 @@ class Agent:
         noted += scene_warnings(scene, policy.repertoire, reading.skill)
         if not task.step and is_absent(scene, reading.skill, templates, candidates, chosen):
             reason = f'Something that "{reading.sentence}" needs is not in view.'
-            return _hold(observation, [reason, *noted])
+            return _still(observation, 0.0, [reason, *noted], "hold")
 
-        in_world = matrix_to_pose(pose_to_matrix(observation["base_pose"]) @ pose)
-        action = np.concatenate([in_world, chosen.mode.flags])
-        task.monitor.expect(scene, action)
+        base, motions = (
+            pose_to_matrix(observation["base_pose"]),
+            policy.motions_for(reading.sentence),
+        )
+        action = np.concatenate([matrix_to_pose(base @ pose), chosen.mode.flags])
+        path = plan_path(scene, pose, chosen.mode, motions, policy.config)
+        path = None if path is None else moved_path(base, path)
+        task.monitor.expect(scene, action, path if motions else None)
+        if motions and path is None:
+            noted.append("No clear path to the target was found, so a planner must find one.")
+        elif motions and path is not None:
+            action[ACTION_POSE] = path[-1, PATH_POSE]  # with the press, which it will not reach
         self._task, task.scene, task.step = task, scene, task.step + 1
         if (confidence := posterior.chance_near(pose[:3, 3])) < _UNSURE and not failures:
             noted.append("The policy is unsure: its target is out of reach, or like no demo's.")
-        return Decision(action, confidence, noted)
+        return Decision(action, confidence, noted, "move", path, path is None or not motions)
 
     def _understand(self, observation: Observation) -> tuple[_Task, Scene, Diagnosis]:
         """A request is read once, in the scene where its task begins: later the arm hides things.
@@ -118,5 +132,7 @@ class Agent:
         return _Task(route, monitor, scene), scene, diagnosis
 
 
-def _hold(observation: Observation, reasons: list[str]) -> Decision:
-    return Decision(holding_action(observation), 0.0, reasons, "hold")
+def _still(
+    observation: Observation, confidence: float, noted: list[str], status: Status
+) -> Decision:
+    return Decision(holding_action(observation), confidence, noted, status, still_path(observation))

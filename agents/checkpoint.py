@@ -16,6 +16,7 @@ from agents.config import TextConfig
 from agents.decision.terms import DEFAULT_WEIGHTS
 from agents.language.encoder import TextEncoder
 from agents.migration import current_weights, stored_config, stored_repertoire
+from agents.motions.storage import read_motions
 from agents.policy import Policy
 from agents.repertoire import Repertoire, Skill
 from agents.templates.storage import read_templates
@@ -78,14 +79,12 @@ def load_policies(
         repertoire = each.repertoire and replace(
             each.repertoire, skills=not_taught_again(each.repertoire.skills, taught)
         )
-        templates = read_templates(checkpoint)
+        policy = replace(
+            policy, templates=read_templates(checkpoint), motions=read_motions(checkpoint)
+        )
         with reading(checkpoint.path, "the decision's weights", TypeError, ValueError):
             weights = DEFAULT_WEIGHTS._replace(**checkpoint.description.get("decision", {}))
-        policies.append(
-            replace(
-                policy, repertoire=repertoire, templates=templates, world=world, weights=weights
-            )
-        )
+        policies.append(replace(policy, repertoire=repertoire, world=world, weights=weights))
     return policies
 
 

@@ -72,6 +72,7 @@ class PolicyConfig:
     withdraw_straight: bool
     keep_in_reach: bool
     templates: bool = False
+    done: bool = False
 
     def __post_init__(self) -> None:
         check_choice(self, "policy.", "head", _HEADS)
@@ -89,10 +90,11 @@ class DataConfig:
     skip_pauses: bool
     demos: int = 0
     coarse_share: float = 0.0
+    ending_share: float = 0.0
 
     def __post_init__(self) -> None:
         check_range(self, "data.", "start_every demos", 0)
-        check_range(self, "data.", "task_balance coarse_share", 0, 1)
+        check_range(self, "data.", "task_balance coarse_share ending_share", 0, 1)
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,7 @@ class LossConfig:
     future_after: int
     world_samples: int
     action: float = 1.0
+    done: float = 1.0
 
     def __post_init__(self) -> None:
         check_range(self, "loss.", " ".join(vars(self)), 0)
@@ -168,6 +171,8 @@ class AgentConfig:
         views = self.loss.current_view or self.loss.semantic or not self.loss.future_after
         if not (self.loss.action or (self.world_samples and views)):
             raise InputError("loss.action is 0, and no other loss acts from the first step")
+        if self.policy.done and not (self.data.ending_share and self.loss.done):
+            raise InputError("policy.done needs a data.ending_share and a loss.done above 0")
 
     @property
     def world_samples(self) -> int:

@@ -1,4 +1,4 @@
-"""All that one training run has learned: its network, templates, weights and world model."""
+"""All that one training run has learned, from its network to its world model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +9,10 @@ import torch
 from agents.config import AgentConfig
 from agents.decision.terms import DEFAULT_WEIGHTS, Terms
 from agents.language.encoder import TextEncoder
+from agents.motions.motion import Motion
 from agents.network.heads.prediction import Action, Prediction
 from agents.network.heads.votes import VotesHead
-from agents.network.network import Inputs, Network
+from agents.network.network import UNKNOWN_STEP, Inputs, Network
 from agents.paper.auxiliary import AuxiliaryNetwork
 from agents.paper.discrete import DiscreteHead
 from agents.repertoire import Repertoire, Skill
@@ -43,6 +44,7 @@ class Policy:
     device: torch.device
     repertoire: Repertoire | None = None
     templates: Sequence[Template] = ()
+    motions: Sequence[Motion] = ()
     world: WorldModel | None = None
     weights: Terms = DEFAULT_WEIGHTS  # of the decision
     table_rise: float = 0.0  # metres above the table of its demos
@@ -70,25 +72,40 @@ class Policy:
             for each in self.templates
         ]
         config = replace(self.config, scene=replace(self.config.scene, table_height=height))
-        return replace(self, config=config, templates=templates, table_rise=self.table_rise + rise)
+        motions, rise = [each.raised(rise) for each in self.motions], self.table_rise + rise
+        return replace(self, config=config, templates=templates, motions=motions, table_rise=rise)
 
     def templates_for(self, sentence: str) -> list[Template]:
         request = request_in(sentence)
         return [each for each in self.templates if request in each.requests]
 
+    def motions_for(self, sentence: str) -> list[Motion]:
+        request = request_in(sentence)
+        return [each for each in self.motions if request in each.requests]
+
     @torch.no_grad()  # in inference mode, roma would cache constants that block gradients
     def predict(self, frame: Frame, instruction: str, step: int) -> tuple[Prediction, Tokens]:
         """The network's mixture over all samplings, as a batch of one; and the first's tokens."""
+        prediction, tokens, _ = self.network(self._inputs(frame, instruction, step))
+        return prediction.pooled(self.config.policy.samplings), tokens.first(1)
+
+    @torch.no_grad()
+    def chance_done(self, frame: Frame, instruction: str) -> float:
+        """It is not told the step, so that it judges by the scene alone."""
+        if not self.config.policy.done:
+            return 0.0
+        logits = self.network(self._inputs(frame, instruction, UNKNOWN_STEP)).done_logits
+        return float(logits.mean().sigmoid())
+
+    def _inputs(self, frame: Frame, instruction: str, step: int) -> Inputs:
         scene, samplings = self.config.scene, self.config.policy.samplings
-        rng = np.random.default_rng(step)  # a policy stuck on one frame looks at it afresh
+        rng = np.random.default_rng(abs(step))  # a policy stuck on one frame looks at it afresh
         patches = PatchScene.stack([frame.scene(scene, rng) for _ in range(samplings)])
-        inputs = Inputs(
+        return Inputs(
             scene=replace(patches, base=patches.base + self.table_rise * patches.up),
             words=self.text([instruction] * samplings),
             steps=torch.full((samplings,), step),
         ).to(self.device)
-        prediction, tokens = self.network(inputs)
-        return prediction.pooled(samplings), tokens.first(1)
 
     @torch.no_grad()
     def imagine(

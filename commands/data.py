@@ -30,7 +30,7 @@ def collect(
     seed: Seed = 0,
     split: Split = "train",
     cameras: Annotated[
-        str | None, Option(help="Comma-separated.  [default: both; RLBench: front]")
+        str | None, Option(help="Comma-separated.  [default: the usual ones]")
     ] = None,
     workers: Workers = 1,
     play: Annotated[

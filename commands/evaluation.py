@@ -34,6 +34,12 @@ def evaluate(
     rephrase: Annotated[
         bool, Option("--rephrase", help="Give each instruction in one of its other phrasings.")
     ] = False,
+    until_done: Annotated[
+        bool, Option("--until-done", help="The policy ends each episode, and is judged then.")
+    ] = False,
+    keyframes: Annotated[
+        bool, Option("--keyframes", help="Ignore its paths: the simulator finds each way.")
+    ] = False,
     device: Device = None,
     part: Annotated[
         str, Option(metavar="I/N", help="Run one of N equal parts, which report joins.")
@@ -45,20 +51,13 @@ def evaluate(
     from commands.policies import load_policy
     from envs.evaluate import evaluate_in
     from envs.simulators import find_simulator
+    from maniegs.evaluation.rollout import Rules
 
     simulator = find_simulator(env, **options)
     trials = simulator.choose_trials(tasks, episodes, data, seed, split)
     policy = None if run == "expert" else load_policy(run, device, api_key)
-    evaluate_in(
-        simulator,
-        trials,
-        policy,
-        out,
-        workers=workers,
-        video=video,
-        rephrase=rephrase,
-        part=part,
-    )
+    rules = Rules(rephrase, keyframes, until_done)
+    evaluate_in(simulator, trials, policy, out, rules, workers=workers, video=video, part=part)
     report([out])
 
 

@@ -18,7 +18,7 @@ def train(
     config: Annotated[
         str | None,
         Option(
-            help="tiny, demo, cpu, finetune, gpu, paper, or a YAML file.  "
+            help="tiny, demo, cpu, finetune, gpu, paper, metaworld, or a YAML file.  "
             "[default: cpu, or gpu on one]"
         ),
     ] = None,

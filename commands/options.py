@@ -13,7 +13,7 @@ DATA_HELP = "A folder of episode files, or an RLBench dataset."
 RUN_HELP = "A training folder, or one checkpoint in it."
 DEMOS = 20
 
-Env = Annotated[str, Option(help="The simulator: tabletop or rlbench.")]
+Env = Annotated[str, Option(help="The simulator: tabletop, rlbench or metaworld.")]
 Tasks = Annotated[str | None, Option(help="Comma-separated names.  [default: all]")]
 Episodes = Annotated[int, Option(min=1, help="Episodes a task.")]
 Seed = Annotated[int, Option(min=0, help="Chooses the scenes within the split.")]

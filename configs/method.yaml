@@ -45,6 +45,7 @@ policy:
   clearance: 0.005                      # the lowest target above the table
   keep_in_reach: true                   # a pose beyond scene.arm's reach becomes the nearest within
   templates: true                       # correct each pose by fitting the demos' geometry to the scene
+  done: true                            # judge from the scene whether the request is fulfilled
   quarter_turns: false                  # off
   anchors: false                        # off
   faces: false                          # off
@@ -55,6 +56,7 @@ data:
   start_every: 0                        # also start from every n-th frame that has images
   task_balance: 0.5                     # 0 draws samples evenly, 1 draws tasks evenly
   coarse_share: 0.7                     # for this share of the steps, scenes have half the tokens
+  ending_share: 0.15                    # with policy.done, of the samples show a task's end
   skip_pauses: false                    # off
 
 augment:
@@ -84,6 +86,7 @@ augment:
 
 loss:                                   # weights; 0 switches a term off
   action: 1
+  done: 1
   current_view: 20
   future_view: 20
   chamfer: 5

@@ -16,10 +16,10 @@ def findings(name: str) -> Iterator[Finding]:
 
         yield from doctor.findings()
     else:
-        yield attempt("tabletop", _tabletop)
+        yield attempt(name, lambda: _in_mujoco(name))
 
 
-def _tabletop() -> str:
-    tabletop = find_simulator("tabletop")
-    tabletop.make(tabletop.tasks[0], tabletop.cameras).reset(seed=0)
+def _in_mujoco(name: str) -> str:
+    simulator = find_simulator(name)
+    simulator.make(simulator.tasks[0], simulator.cameras).reset(seed=0)
     return f"runs on MuJoCo {version('mujoco')}"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from envs.expert import Expert
+from envs.expert import Expert, expert_demo
 from envs.faults import scene_faults
 from envs.resuming import check_same_policy
 from envs.simulator import Simulator
@@ -19,7 +19,7 @@ from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.evaluation.moves import moves_of
 from maniegs.evaluation.policies import IDENTITY, PolicyUnderTest
 from maniegs.evaluation.results import append_episode, begin_results, video_name
-from maniegs.evaluation.rollout import Actor, Decision, Env, Rollout, roll_out
+from maniegs.evaluation.rollout import DEFAULT_RULES, Actor, Decision, Env, Rollout, Rules, roll_out
 from maniegs.evaluation.scenes import Trial
 from maniegs.evaluation.video import marked_frames, write_video
 
@@ -29,10 +29,10 @@ def evaluate_in(
     trials: Sequence[Trial],
     policy: PolicyUnderTest | None,
     out: Path,
+    rules: Rules = DEFAULT_RULES,
     *,
     workers: int = 1,
     video: bool = False,
-    rephrase: bool = False,
     part: str = "1/1",
 ) -> None:
     """Add each trial's outcome to `out`, unless it is there. The expert acts for None."""
@@ -51,20 +51,22 @@ def evaluate_in(
         **(policy.identity() if policy else dict.fromkeys(IDENTITY)),
         **simulator.describe(cameras, counts),
         "cameras": cameras,
+        "until_done": rules.until_done,
+        "keyframes": rules.keyframes,
         "tasks": list(by_task),
         "episodes": counts,
         "episodes_trained_on": warn_if_trained_on(trained_on, [t.fingerprint() for t in trials]),
         "scenes": "stored" if trials[0].demo else "drawn",
         "seeds": {task: [t.scene.seed for t in of_task] for task, of_task in by_task.items()},
     }
-    if rephrase:
-        run["departures"] = [*run["departures"], "other phrasings"]
+    named = {"other phrasings": rules.rephrase, "until done": rules.until_done}
+    run["departures"] = [*run["departures"], *(name for name, asked in named.items() if asked)]
 
     def play(env: Env, task: str, index: int) -> dict[str, Any]:
         trial = by_task[task][index]
         try:
-            with _actor(policy, env, trial) as actor, scene_faults(env):
-                rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rephrase)
+            with _actor(policy, simulator, env, trial, rules) as actor, scene_faults(env):
+                rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rules)
         except SimulatorError as fault:
             info = {"end": "simulator_fault", "detail": str(fault), "retries": fault.retries}
             rollout = Rollout([{"instruction": None, "cameras": {}}], [], [], info)
@@ -93,9 +95,11 @@ def evaluate_in(
 
 
 @contextmanager
-def _actor(policy: PolicyUnderTest | None, env: Env, trial: Trial) -> Iterator[Actor]:
-    if policy is None:
-        yield Expert(env, trial.demo)  # unguarded, since its faults are the simulator's
+def _actor(
+    policy: PolicyUnderTest | None, simulator: Simulator, env: Env, trial: Trial, rules: Rules
+) -> Iterator[Actor]:
+    if policy is None:  # unguarded, since its faults are the simulator's
+        yield Expert(trial.demo or expert_demo(simulator, env, trial.scene), rules.until_done)
     else:
         with policy.borrow_actor() as actor:
             yield Guarded(actor)
@@ -118,6 +122,7 @@ def outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
         "success": rollout.success,
         "steps": len(rollout.actions),
         "end": info["end"],
+        **({"solved_after": rollout.solved_after} if rollout.solved_after else {}),
         "detail": info.get("detail"),
         "retries": info.get("retries", 0),
         "seed": trial.scene.seed,

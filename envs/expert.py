@@ -1,29 +1,58 @@
-"""An expert with an agent's interface."""
+"""A simulator's expert with an agent's interface: it replays a demo, step by step."""
 
-from collections.abc import Iterator
-from itertools import chain, repeat
 from typing import Any
 
+import numpy as np
+
+from envs.faults import scene_faults
+from envs.simulator import Simulator
 from maniegs.base.arrays import Array
-from maniegs.data.episode import Episode
-from maniegs.evaluation.rollout import Env
+from maniegs.base.errors import SimulatorError
+from maniegs.data.episode import Episode, SceneSeed
+from maniegs.data.observation import ACTION_POSE, holding_action
+from maniegs.data.paths import PATH_POSE, has_paths, recorded_path
+from maniegs.evaluation.rollout import Decision, Env
+
+_TRIES = 3  # a planner is random
 
 
 class Expert:
-    """Replays the keyframes of `demo`, or else the plan of the environment's own expert."""
+    """Its paths are compressed as a policy's are. At the end it stops, or repeats its action."""
 
     cameras = ()  # it is told where things are
 
-    def __init__(self, env: Env, demo: Episode | None = None) -> None:
-        self._env, self._demo = env, demo
-        self._plan: Iterator[Array] = iter(())
+    def __init__(self, demo: Episode, stops: bool = False) -> None:
+        self._demo, self._stops = demo, stops
+        self.reset()
 
     def reset(self) -> None:
-        if self._demo is None:
-            actions = self._env.get_wrapper_attr("expert_actions")()
-        else:
-            actions = [self._demo.action(keyframe) for keyframe in self._demo.keyframes]
-        self._plan = chain(actions, repeat(actions[-1]))
+        self._step = 0
 
     def act(self, observation: Any) -> Array:
-        return next(self._plan)
+        return self.decide(observation).action
+
+    def decide(self, observation: Any) -> Decision:
+        demo, step, self._step = self._demo, self._step, self._step + 1
+        over = step >= len(demo.keyframes)
+        if over and self._stops:
+            return Decision(holding_action(observation), None, [], "done")
+        first, last = demo.stops[-2:] if over else demo.stops[step : step + 2]
+        action = demo.action(last)
+        if not has_paths(demo):
+            return Decision(action, None, [])
+        path = recorded_path(demo, first, last)
+        path = np.vstack([path[-1] * (np.arange(9) > 0), path[-1]]) if over else path
+        path[0, PATH_POSE], action[ACTION_POSE] = observation["gripper_pose"], path[-1, PATH_POSE]
+        return Decision(action, None, [], path=path)
+
+
+def expert_demo(simulator: Simulator, env: Env, scene: SceneSeed) -> Episode:
+    fault = SimulatorError("the expert cannot solve this scene")
+    for _ in range(_TRIES):
+        try:
+            with scene_faults(env):
+                if demo := simulator.demonstrate(env, scene):
+                    return demo
+        except SimulatorError as failure:
+            fault = failure
+    raise fault

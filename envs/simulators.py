@@ -3,6 +3,7 @@
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
+from envs.options import Options
 from envs.rlbench.options import RLBenchOptions
 from envs.tabletop.options import TabletopOptions
 from maniegs.base.errors import InputError, unknown_name
@@ -10,7 +11,7 @@ from maniegs.base.errors import InputError, unknown_name
 if TYPE_CHECKING:  # it imports torch, which `--help` should not wait for
     from envs.simulator import Simulator
 
-OPTIONS = {"tabletop": TabletopOptions, "rlbench": RLBenchOptions}
+OPTIONS = {"tabletop": TabletopOptions, "rlbench": RLBenchOptions, "metaworld": Options}
 
 
 def find_simulator(name: str, **options: Any) -> "Simulator":
@@ -25,6 +26,10 @@ def find_simulator(name: str, **options: Any) -> "Simulator":
         from envs.rlbench.simulator import RLBench
 
         return RLBench(**given)
+    if name == "metaworld":
+        from envs.metaworld.simulator import MetaWorld
+
+        return MetaWorld()
     from envs.tabletop.simulator import Tabletop
 
     return Tabletop(**given)

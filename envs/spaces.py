@@ -2,23 +2,36 @@
 
 import string
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Dict, Text
 
 from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
+from maniegs.data.observation import check_numbers
+from maniegs.data.paths import check_path
 
 _TARGET_LOW, _TARGET_HIGH = (-0.275, -0.655, 0.752), (0.775, 0.655, 1.752)  # RLBench's
 _FAR = 10.0  # metres
 
 
-def action_space() -> Box:
-    low, high = [*_TARGET_LOW, -1, -1, -1, -1, 0, 0], [*_TARGET_HIGH, 1, 1, 1, 1, 1, 1]
-    return Box(np.array(low), np.array(high), dtype=np.float64)
+def action_space(low: Sequence[float] = _TARGET_LOW, high: Sequence[float] = _TARGET_HIGH) -> Box:
+    """For positions between these corners."""
+    bounds = np.array([[*low, -1, -1, -1, -1, 0, 0], [*high, 1, 1, 1, 1, 1, 1]])
+    return Box(bounds[0], bounds[1], dtype=np.float64)
 
 
-def is_nine_numbers(action: Array) -> bool:
-    return bool(action.shape == (9,) and np.isfinite(action).all())
+def read_command(command: Any, space: Box) -> tuple[Array, Array | None]:
+    """What `step` is given: an action, or the pair of an action and its path."""
+    action, path = command if isinstance(command, tuple) and len(command) == 2 else (command, None)
+    check_numbers("step", "the action", action, (9,))
+    action = np.array(action, dtype=np.float64)
+    if abs(np.linalg.norm(action[3:7]) - 1) > 1e-3:
+        raise InputError("step: the action's quaternion must have a length of 1")
+    if ((action[:3] < space.low[:3]) | (action[:3] > space.high[:3])).any():
+        raise InputError("step: the action's position is outside the workspace")
+    return action, None if path is None else check_path("step", path, action)
 
 
 def observation_space(cameras: Sequence[str], size: tuple[int, int], joints: int = 0) -> Dict:

@@ -1,6 +1,7 @@
 """Noticing that an action has failed: expect, act, look and compare."""
 
 from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 
@@ -38,16 +39,17 @@ class Monitor:
             return ["The robot makes the same move again and again, and gets no further."]
         return []
 
-    def expect(self, scene: Scene, action: Array) -> None:
+    def expect(self, scene: Scene, action: Array, path: Array | None = None) -> None:
         self._moves.append(
             [*scene.observation["gripper_pose"][:3], *action[:3], action[ACTION_OPEN]]
         )
         if world := self._world:
             state = world.with_grasp(world.state_of(self._own(scene)))
-            self._expected = world.after(state, state.command(action))
+            self._expected = reduce(world.after, state.commands(action, path), state)
         else:
             state = State.of(self._own(scene))
-            self._expected = kinematic_outcome(state, state.command(action), self._outline)
+            after = partial(kinematic_outcome, outline=self._outline)
+            self._expected = reduce(after, state.commands(action, path), state)
 
     def _own(self, scene: Scene) -> Scene:
         same = scene.perception.config.cell == CELL

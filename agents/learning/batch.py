@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from torch import Tensor
+
 from agents.network.heads.prediction import Action
 from agents.network.network import Inputs
 from agents.paper.targets import TargetView
@@ -30,4 +32,6 @@ class WorldBatch(TensorRecord):
 class Batch(TensorRecord):
     inputs: Inputs
     action: Action
+    acts: Tensor  # [B], 1 where that action is to be learned
+    done: Tensor  # [B]
     world: WorldBatch | None

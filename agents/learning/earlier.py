@@ -20,11 +20,11 @@ def config_to_start_from(start: Checkpoint, config: AgentConfig) -> AgentConfig:
 
 
 def take_weights(network: Network, start: Checkpoint) -> None:
-    """Either may have auxiliary heads that the other lacks."""
-    own = network.state_dict()
-    fresh = {k: v for k, v in own.items() if k.startswith(AUXILIARY_WEIGHTS)}
+    """Either may have heads that the other lacks."""
+    own, optional = network.state_dict(), (*AUXILIARY_WEIGHTS, "completion.")
+    fresh = {k: v for k, v in own.items() if k.startswith(optional)}
     given = current_weights(start).items()
-    taken = {k: v for k, v in given if k in own or not k.startswith(AUXILIARY_WEIGHTS)}
+    taken = {k: v for k, v in given if k in own or not k.startswith(optional)}
     replace(start, weights=fresh | taken).load_into(network)
 
 

@@ -1,6 +1,7 @@
-"""The training loss (eq. 57): action, current view, semantics and future view."""
+"""The training loss (eq. 57): action, current view, semantics and future view; and done."""
 
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from agents.config import LossConfig
 from agents.learning.batch import Batch
@@ -13,9 +14,11 @@ from maniegs.world_model.action import GripperMotion
 
 def losses(network: Network, batch: Batch, weights: LossConfig, step: int) -> dict[str, Tensor]:
     """Each active term, unweighted, and their weighted sum as "total"."""
-    prediction, tokens = network(batch.inputs)
-    action = prediction.loss(batch.action)
+    prediction, tokens, done_logits = network(batch.inputs)
+    action = (prediction.loss(batch.action) * batch.acts).mean()
     terms = {}
+    if done_logits is not None:
+        terms["done"] = binary_cross_entropy_with_logits(done_logits, batch.done)
     if (world := batch.world) is not None:
         assert isinstance(network, AuxiliaryNetwork)
         tokens = tokens.first(len(world))

@@ -13,6 +13,7 @@ from agents.config import AgentConfig
 from agents.language.colour_words import named_colours
 from agents.language.encoder import TextEncoder
 from agents.learning.augment.decoys import with_decoy
+from agents.learning.augment.endings import Endings
 from agents.learning.augment.grasps import missed, with_other_width
 from agents.learning.augment.layout import Streams, rearranged
 from agents.learning.augment.marks import aimed_elsewhere
@@ -51,6 +52,7 @@ class Sampler:
         self.names_colours = bool(config.text.colour_words)
         aiming = self.names_colours and config.augment.other_mark
         self.variants = aimed_elsewhere(transitions, config.scene) if aiming else {}
+        self.endings = Endings(transitions) if config.policy.done else None
 
     def batch(self, step: int) -> Batch:
         """This process's share. Each sample has its own random stream, whoever draws it."""
@@ -62,6 +64,8 @@ class Sampler:
             rngs.append(rng := np.random.default_rng([config.seed, step, slot]))
             sample = self.transitions[rng.choice(len(self.transitions), p=self.chances)]
             unrendered = slot >= config.world_samples
+            if self.endings and unrendered and rng.random() < config.data.ending_share:
+                sample = self.endings.draw(rng)
             samples.append(sample := self._varied(sample, rng) if unrendered else sample)
             scene, sentence = self._inputs(sample, grouping, unrendered, rng)
             inputs.append((scene, sentence, self._reported_step(sample.step, rng)))
@@ -70,6 +74,8 @@ class Sampler:
         batch = Batch(
             inputs=Inputs(PatchScene.stack(scenes), self.text(sentences), torch.tensor(steps)),
             action=Action.stack([sample.action for sample in samples]),
+            acts=torch.tensor([float(sample.acts) for sample in samples]),
+            done=torch.tensor([float(sample.done) for sample in samples]),
             world=self._world(samples[:rendered], rngs[:rendered]),
         )
         at_start = torch.tensor([sample.at_start for sample in samples])
@@ -91,7 +97,7 @@ class Sampler:
 
     def _reported_step(self, step: int, rng: np.random.Generator) -> int:
         """An agent that has retried something is behind its count, so the count is only a hint."""
-        if rng.random() < self.config.augment.hide_step:
+        if rng.random() < self.config.augment.hide_step or step == UNKNOWN_STEP:
             return UNKNOWN_STEP
         late = rng.random() < self.config.augment.delay_step
         return step + late * int(rng.integers(1, _LONGEST_DELAY + 1))

@@ -18,15 +18,16 @@ from agents.learning.earlier import (
     take_weights,
 )
 from agents.learning.episodes import read_demos, suited_to
+from agents.learning.geometry import motions_of, templates_of
 from agents.learning.objective import losses
 from agents.learning.repertoire import repertoire_of
 from agents.learning.sampler import Sampler
 from agents.learning.shares import check_shares
-from agents.learning.templates import templates_of
 from agents.learning.transitions import training_transitions
 from agents.learning.validation import Validator, action_validator
 from agents.learning.weights import learn_weights
 from agents.migration import stored_config
+from agents.motions.storage import stored_motions
 from agents.policy import Policy
 from agents.templates.storage import stored_templates
 from agents.text_model import keep_text_model, with_text_model_found
@@ -108,6 +109,7 @@ def train(
         templates = (
             templates_of(episodes, policy.perception, store) if config.policy.templates else []
         )
+        motions = motions_of(episodes, policy.perception, store)
         store.drop_unused()
         sampler = Sampler(transitions, policy.text, config)
         parameters = sum(weights.numel() for weights in policy.network.parameters())
@@ -119,10 +121,11 @@ def train(
         validate = None
         if processes.is_first():
             repertoire = repertoire_of(episodes, transitions, config.scene)
-            policy = replace(policy, repertoire=repertoire, templates=templates)
+            policy = replace(policy, repertoire=repertoire, templates=templates, motions=motions)
             description["repertoire"] = repertoire.as_json()
             if templates:
                 description["templates"], arrays = stored_templates(templates)
+            arrays |= stored_motions(motions) if motions else {}
             if earlier := still_needed(earlier, repertoire.skills):
                 description["earlier"], more = packed(earlier)
                 arrays |= more

@@ -34,6 +34,8 @@ class Transition:
     action: Action
     holding: bool  # something too thick to mistake for nothing
     grasping: bool  # such a thing, in this step
+    acts: bool = True  # whether `action` is the right one here
+    done: bool = False
 
     @property
     def at_start(self) -> bool:

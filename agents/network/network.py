@@ -1,6 +1,7 @@
 """The whole network: an encoder of the scene and the sentence, a decoder, and an action head."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +11,7 @@ from agents.config import AgentConfig
 from agents.language.encoder import Words
 from agents.network.colour_match import ColourMatch
 from agents.network.decoder import Decoder
+from agents.network.heads.completion import CompletionHead
 from agents.network.heads.prediction import Prediction
 from maniegs.base.records import TensorRecord
 from maniegs.encoder.embedding import HEIGHT_FEATURES, height_features
@@ -29,6 +31,12 @@ class Inputs(TensorRecord):
     steps: Tensor  # [B], actions taken so far in the episode, or UNKNOWN_STEP
 
 
+class Outputs(NamedTuple):
+    prediction: Prediction
+    tokens: Tokens  # the encoder's
+    done_logits: Tensor | None  # [B], if it has a head for them
+
+
 class Network(nn.Module):
     def __init__(self, config: AgentConfig, text_width: int, head: nn.Module) -> None:
         super().__init__()
@@ -44,9 +52,9 @@ class Network(nn.Module):
         slots = config.text.colour_words
         self.colour_match = ColourMatch(slots, width) if slots else None
         self.proprioception = Proprioception(width) if config.policy.proprioception else None
+        self.completion = CompletionHead(width) if config.policy.done else None
 
-    def forward(self, inputs: Inputs) -> tuple[Prediction, Tokens]:
-        """The policy's prediction, and the encoder's tokens."""
+    def forward(self, inputs: Inputs) -> Outputs:
         words, present = inputs.words.features, inputs.words.present
         mean_word = (words * present[..., None]).sum(1) / present.sum(1, keepdim=True)
         step = self.step(torch.clamp(inputs.steps + 1, max=self.step.num_embeddings - 1))
@@ -58,7 +66,9 @@ class Network(nn.Module):
             bias = bias + pad(on_patches, (0, 0, 0, 1))  # the gripper's token has no colour
         context = Context(bias, self.word(words), present)
         tokens = self.encoder(inputs.scene, context)
-        return self.head(self.decoder(tokens, context), tokens, inputs.scene), tokens
+        answers = self.decoder(tokens, context)
+        done_logits = None if self.completion is None else self.completion(answers)
+        return Outputs(self.head(answers, tokens, inputs.scene), tokens, done_logits)
 
 
 class Proprioception(nn.Module):

@@ -60,11 +60,12 @@ class CellScores(Prediction):
 
     def loss(self, truth: Action) -> Tensor:
         """The sum of six cross-entropies: cell, three angles, gripper and collisions."""
-        cell = -self.log_probability(self.grid.cells(truth.pose.position)[:, None]).mean()
+        cell = -self.log_probability(self.grid.cells(truth.pose.position)[:, None])[:, 0]
         bins = (euler_angles(truth.pose.rotation) / _BIN).round().long() + _BINS // 2
-        angles = cross_entropy(self._pool(self.angle_logits).mT, bins % _BINS)
-        flags = binary_cross_entropy_with_logits(self._pool(self.flag_logits), truth.flags)
-        return cell + 3 * angles + 2 * flags
+        angles = cross_entropy(self._pool(self.angle_logits).mT, bins % _BINS, reduction="none")
+        logits = self._pool(self.flag_logits)
+        flags = binary_cross_entropy_with_logits(logits, truth.flags, reduction="none")
+        return cell + angles.sum(1) + flags.sum(1)
 
     def best(self) -> Action:
         """The likeliest of the tokens' favourite cells."""

@@ -55,7 +55,7 @@ def chamfers(policy: Policy, sample: Transition, seed: int) -> list[float]:
         turn, pivot = roma.rotvec_to_rotmat(torch.tensor([0, 0, yaw])), frame.gripper.position
         motion = Pose(turn, pivot - turn @ pivot)[None]
         inputs = Inputs(scene.transformed(motion), words, steps)
-        _, tokens = policy.network(inputs.to(policy.device))
+        tokens = policy.network(inputs.to(policy.device)).tokens
         static, _ = policy.network.regressor(cloud.transformed(motion).to(policy.device), tokens)
         moved = policy.network.dynamics(
             static, tokens, command.transformed(motion).to(policy.device)

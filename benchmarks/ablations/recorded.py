@@ -47,7 +47,7 @@ def errors(policy: Policy, sample: Transition) -> Iterator[float]:
     for yaw in (0.0, pi / 2):
         turn = Pose(roma.rotvec_to_rotmat(torch.tensor([0, 0, yaw])), torch.zeros(3))
         inputs = Inputs(scene.transformed(Pose.stack([turn] * count)), words, steps)
-        prediction, _ = policy.network(inputs.to(policy.device))
+        prediction = policy.network(inputs.to(policy.device)).prediction
         chosen = prediction.pooled(count).best().pose.position[0].cpu()
         yield float((chosen - turn.move(sample.action.pose.position)).norm())
 

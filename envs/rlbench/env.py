@@ -5,9 +5,9 @@ from copy import deepcopy
 from typing import Any
 
 import gymnasium
-import numpy as np
 
 from envs import spaces
+from envs.endings import outcome, refusal
 from envs.rlbench.installation import GUIDE, check_installation, check_names
 from envs.rlbench.options import RLBenchOptions
 from envs.rlbench.process import SimulatorProcess
@@ -22,8 +22,8 @@ from maniegs.evaluation.video import FRAMES_A_SECOND
 RETRIES = 3
 
 
-class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
-    """Each step plans the arm's way to a pose, then opens or closes the gripper.
+class RLBenchEnv(gymnasium.Env[dict[str, Any], Any]):
+    """Each step plans the arm's way to a pose and then works the fingers, or follows a path.
 
     `reset(seed=...)` fixes the variation and the layout. Its `options` may hold a "variation", and
     a stored demo's "random_state". A fault during `reset` restarts the simulator and is retried; a
@@ -46,7 +46,7 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
         check_installation()
         check_names([task], cameras)
         check_limit("image_size", image_size, "pixels a side")
-        self.action_space = spaces.action_space()
+        self.action_space = self._actions = spaces.action_space()
         self.observation_space = spaces.observation_space(
             cameras, (image_size, image_size), joints=7
         )
@@ -69,30 +69,28 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Array]):
         super().reset(seed=seed)
         chosen = {name: (options or {}).get(name) for name in ("variation", "random_state")}
         self._scene = {"seed": int(self.np_random.integers(2**32)), **chosen}
-        self._retries = 0
+        self._retries, self._until_done = 0, bool((options or {}).get("until_done"))
         return self._set_up_scene()
 
-    def step(self, action: Array) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
         if not self._under_way:
             raise gymnasium.error.ResetNeeded("the episode is over: call reset")
-        action = np.array(action, dtype=np.float64)
         self._steps += 1
-        info: dict[str, Any]
-        info = {"end": "invalid_action", "detail": "an action is nine finite numbers"}
-        if spaces.is_nine_numbers(action):
+        try:
+            action, path = spaces.read_command(action, self._actions)
+        except InputError as fault:
+            info = refusal(fault)
+        else:
             try:
-                info = self._observe("step", action=action)
+                info = self._observe("step", action=action, path=path, until_done=self._until_done)
             except SimulatorError as fault:
                 info = {"end": "simulator_fault", "detail": str(fault)}
-        if "end" not in info and self._steps >= self._max_steps:
-            info["end"] = "step_limit"
-        end = info.get("end")
-        self._under_way = end is None
-        if end and self._retries:  # `expert_actions` can add to those that `reset` reported
+        reward, terminated, truncated, info = outcome(info, self._steps >= self._max_steps)
+        self._under_way = "end" not in info
+        if "end" in info and self._retries:  # `expert_actions` can add to those of `reset`
             info["retries"] = self._retries
         observation = deepcopy(self._observation)  # it is the previous one, if the step failed
-        truncated = end in ("step_limit", "simulator_fault")
-        return observation, float(end == "success"), bool(end) and not truncated, truncated, info
+        return observation, reward, terminated, truncated, info
 
     def render(self) -> Any:
         """The frames since the last `reset` or `render`."""

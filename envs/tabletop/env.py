@@ -7,11 +7,12 @@ import gymnasium
 import numpy as np
 
 from envs import spaces
+from envs.endings import judged, outcome, refusal
 from envs.tabletop.cameras import CAMERAS, IMAGE_SIZE
 from envs.tabletop.disturbance import Disturbance
 from envs.tabletop.mess import LARGE_IMAGE, draw_mess
 from envs.tabletop.sensor import sensed
-from envs.tabletop.simulation import Simulation
+from envs.tabletop.simulation import Frame, Simulation
 from envs.tabletop.tasks import TASKS
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError, unknown_name
@@ -20,10 +21,11 @@ from maniegs.data.rlbench.state import BASE_POSE
 from maniegs.evaluation.video import FRAMES_A_SECOND
 
 MAX_STEPS = 25
+_STROKE_SPEED = 0.2  # metres a second
 
 
-class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
-    """Each step drives the gripper to a pose, then opens or closes it.
+class TabletopEnv(gymnasium.Env[dict[str, Any], Any]):
+    """Each step drives the gripper to a pose and then works the fingers, or follows a path.
 
     `reset(seed=...)` fixes the variation and the layout; `options={"variation": v}` chooses the
     variation. The last step's `info["end"]` is "success", "step_limit" or "invalid_action".
@@ -66,28 +68,43 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
         self._mess = draw_mess(
             self._disturbance, self._simulation, plan, self.task.instructions[0], self._noise
         )
+        self._until_done = bool((options or {}).get("until_done"))
         self._steps, self._frames, self._next_frame = 0, [], 0.0
         self._watch()
         return self._observe(), {"variation": variation, "instructions": self.task.instructions}
 
-    def step(self, action: Array) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
-        action = np.array(action, dtype=np.float64)
-        if not self._is_valid(action):
-            return self._observe(), 0.0, True, False, {"end": "invalid_action"}
-        task, simulation = self.task, self._simulation
-        avoid = action[ACTION_IGNORE_COLLISIONS] <= 0.5
-        simulation.move(action[ACTION_POSE], avoid, self._watch)
-        simulation.grip(bool(action[ACTION_OPEN] > 0.5))
+    def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
+        try:
+            action, path = spaces.read_command(action, self._actions)
+        except InputError as fault:
+            return self._observe(), 0.0, True, False, refusal(fault)
+        simulation, opens = self._simulation, bool(action[ACTION_OPEN] > 0.5)
+        if path is None:
+            avoid = action[ACTION_IGNORE_COLLISIONS] <= 0.5
+            simulation.move(action[ACTION_POSE], avoid, self._watch)
+            simulation.grip(opens)
+        else:
+            simulation.follow(path, self._watch)
+            simulation.is_open = opens
         self._watch()
         self._steps += 1
-        success = task.succeeded(simulation)
-        out_of_steps = not success and self._steps >= MAX_STEPS
-        info = {"end": "success" if success else "step_limit"} if success or out_of_steps else {}
-        return self._observe(), float(success), success, out_of_steps, info
+        solved = self.task.succeeded(simulation)
+        info = judged(solved, solved, path is not None, self._until_done)
+        return self._observe(), *outcome(info, self._steps >= MAX_STEPS)
 
     def expert_actions(self) -> list[Array]:
-        """The scripted expert's actions for the scene as `reset` left it."""
-        return [self._disturbance.action(action) for action in self.task.expert()]
+        """The scripted expert's keyframes for the scene as `reset` left it."""
+        return [action for action, _ in self.expert_commands()]
+
+    def expert_commands(self) -> list[tuple[Array, Array | None]]:
+        """The same, each with its path if that matters."""
+        strokes = [np.atleast_2d(each) for each in self.task.expert()]
+        strokes = [np.array([*map(self._disturbance.action, each)]) for each in strokes]
+        return [(each[-1], _timed(each) if len(each) > 1 else None) for each in strokes]
+
+    def gripper_frames(self) -> list[Frame]:
+        """Of all motions since `reset`. The last is the present."""
+        return self._simulation.frames
 
     def bodies(self) -> tuple[Array, Array]:
         """Each body's pose [B, 7], and the body in each pixel [cameras by name, H, W]."""
@@ -111,14 +128,6 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
     def _filmed(self, simulation: Simulation) -> Array:
         return self._cameras["front"].capture(simulation)[0]["rgb"]
 
-    def _is_valid(self, action: Array) -> bool:
-        low, high = self._actions.low[:3], self._actions.high[:3]
-        return bool(
-            spaces.is_nine_numbers(action)
-            and ((action[:3] >= low) & (action[:3] <= high)).all()
-            and abs(np.linalg.norm(action[3:7]) - 1) < 1e-3
-        )
-
     def _view(self, camera: str) -> View:
         view, self._geoms[camera] = self._cameras[camera].capture(self._simulation)
         table = self._geoms[camera] == self._simulation.model.geom("table").id
@@ -136,6 +145,11 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Array]):
             "finger_positions": simulation.finger_positions,
             "instruction": self.task.instructions[0],
         }
+
+
+def _timed(stroke: Array) -> Array:
+    lengths = np.linalg.norm(np.diff(stroke[:, :3], axis=0), axis=1)
+    return np.column_stack([np.cumsum([0, *lengths]) / _STROKE_SPEED, stroke[:, : ACTION_OPEN + 1]])
 
 
 def check_names(tasks: Sequence[str], cameras: Sequence[str]) -> None:

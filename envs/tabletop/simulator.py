@@ -9,22 +9,22 @@ import gymnasium
 import numpy as np
 
 import maniegs
-from envs.expert import Expert
 from envs.simulator import Simulator
 from envs.tabletop.cameras import IMAGE_SIZE
 from envs.tabletop.disturbance import Disturbance
 from envs.tabletop.env import MAX_STEPS, TabletopEnv, check_names
-from envs.tabletop.tasks import TASKS
+from envs.tabletop.simulation import Frame
+from envs.tabletop.tasks import PATH_TASKS, TASKS
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import ACTION_IGNORE_COLLISIONS
 from maniegs.demos.writing import episode_of
-from maniegs.evaluation.rollout import Env, roll_out
+from maniegs.evaluation.rollout import Env
 
 
 class Tabletop(Simulator):
     name = "tabletop"
-    tasks = tuple(TASKS)
+    tasks = tuple(task for task in TASKS if task not in PATH_TASKS)
     cameras = ("front", "left_shoulder")
 
     def __init__(self, **disturbance: Any) -> None:
@@ -63,19 +63,40 @@ class Tabletop(Simulator):
 
     def demonstrate(self, env: Env, scene: SceneSeed) -> Episode | None:
         watched = _Watched(env)
-        if not (rollout := roll_out(watched, Expert(env), scene.seed)).success:
+        first, start = watched.reset(seed=scene.seed)
+        frames: list[Frame] = env.get_wrapper_attr("gripper_frames")()
+        seen, flags, info = {0: first}, [], dict[str, Any]()
+        for action, path in env.get_wrapper_attr("expert_commands")():
+            began = len(frames)
+            observation, *_, info = watched.step((action, path))
+            seen[len(frames) - 1] = observation
+            flags += [action[ACTION_IGNORE_COLLISIONS]] * (len(frames) - began)
+            if "end" in info:
+                break
+        if info.get("end") != "success":
             return None
-        flags = [action[ACTION_IGNORE_COLLISIONS] for action in rollout.actions]
-        source, info = f"{scene.task}, seed {scene.seed}", rollout.info
-        episode = episode_of(source, scene.task, rollout.observations, info["instructions"], flags)
-        return watched.with_bodies(replace(episode, variation=info["variation"], scene=scene))
+        states, latest = [], first
+        for number, frame in enumerate(frames):
+            latest = seen.get(number, latest)
+            states.append(
+                latest | {"gripper_pose": frame.pose, "finger_positions": frame.finger_positions}
+            )
+        source, keyframes = f"{scene.task}, seed {scene.seed}", list(seen)[1:]
+        episode = replace(
+            episode_of(source, scene.task, states, start["instructions"], flags, keyframes),
+            variation=start["variation"],
+            scene=scene,
+            times=np.array([frame.seconds - frames[0].seconds for frame in frames]),
+            commanded=np.array([frame.commanded for frame in frames]),
+        )
+        return watched.with_bodies(episode)
 
     def play(self, env: Env, scene: SceneSeed) -> Episode | None:
         episode = super().play(watched := _Watched(env), scene)
         return episode and watched.with_bodies(episode)
 
 
-class _Watched(gymnasium.ObservationWrapper[Any, Array, Any]):
+class _Watched(gymnasium.ObservationWrapper[Any, Any, Any]):
     """Notes where the bodies are at each observation."""
 
     def __init__(self, env: Env) -> None:

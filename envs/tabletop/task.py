@@ -49,7 +49,7 @@ class Task(ABC):
 
     @abstractmethod
     def expert(self) -> list[Array]:
-        """Actions that solve the task."""
+        """Actions [9] that solve the task. A stroke [M, 9] passes through all of its poses."""
 
     def watch(self, simulation: Simulation) -> None:  # noqa: B027 (most tasks need no memory)
         """Called many times during each motion, for events that leave no trace."""

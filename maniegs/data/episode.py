@@ -23,6 +23,7 @@ ViewLoader = Callable[[], View]
 _STILL_METRES, _STILL_QUATERNION = 0.005, 0.01
 _ROUNDED = 0.1
 _MEASURED = ("base_pose", "gripper_pose", "finger_positions", "joint_positions", "gripper_open")
+_OF_PATHS = ("times", "commanded")
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,12 @@ class Episode:
     random_state: Array | None = None  # [627]: NumPy's generator as RLBench laid the scene out
     warnings: tuple[str, ...] = ()
     commands: Array | None = None  # [K, 9], in play: the actions given, which may not be reached
-    # A simulator's truth, by which `score` judges the world model. Nothing learns from it.
-    body_poses: Array | None = None  # [T, B, 7]
-    body_images: Array | None = None  # [T, cameras by name, H, W]: the body in each pixel
+    times: Array | None = None  # [T], seconds
+    # [T, 8]: the pose, and the opening from 0 to 1, that the robot was told to take at each frame.
+    commanded: Array | None = None
+    # A simulator's truth at the stops, by which `score` judges the world model. Nothing learns it.
+    body_poses: Array | None = None  # [S, B, 7]
+    body_images: Array | None = None  # [S, cameras by name, H, W]: the body in each pixel
 
     def __post_init__(self) -> None:
         frames = len(self.gripper_pose)
@@ -76,6 +80,7 @@ class Episode:
             check_numbers(self.source, "random_state", self.random_state, (627,))
         if self.commands is not None:
             check_numbers(self.source, "commands", self.commands, (len(self.keyframes), 9))
+        self._check_commanded()
         self._check_bodies()
         for instruction in self.instructions or [""]:
             check_instruction(self.source, instruction)
@@ -85,8 +90,20 @@ class Episode:
                 f"not {self.keyframes[:10]}"
             )
 
+    def _check_commanded(self) -> None:
+        frames = len(self.gripper_pose)
+        if self.times is not None:
+            check_numbers(self.source, "times", self.times, (frames,))
+            if (np.diff(self.times) <= 0).any():
+                raise InputError(f"{self.source}: times must rise from each frame to the next")
+        if self.commanded is not None:
+            check_numbers(self.source, "commanded", self.commanded, (frames, 8))
+            check_poses(self.source, "a commanded pose", self.commanded[:, :7], (frames,))
+            if np.abs(self.commanded[:, 7] - 0.5).max() > 0.5:
+                raise InputError(f"{self.source}: a commanded opening must be from 0 to 1")
+
     def _check_bodies(self) -> None:
-        poses, images, frames = self.body_poses, self.body_images, len(self.gripper_pose)
+        poses, images, frames = self.body_poses, self.body_images, len(self.stops)
         if poses is None or images is None:
             return
         check_poses(self.source, "body_poses", poses, (frames, *poses.shape[1:2]))
@@ -163,7 +180,7 @@ class Episode:
 
 def difference(first: Episode, second: Episode) -> str | None:
     """The first part in which two demos differ, if any does."""
-    for name in ("instructions", "task", *_MEASURED, "keyframes"):
+    for name in ("instructions", "task", *_MEASURED, *_OF_PATHS, "keyframes"):
         if not _alike(getattr(first, name), getattr(second, name)):
             return name
     if {*first.views} != {*second.views}:

@@ -19,12 +19,15 @@ from maniegs.base.limits import check_limit
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import View, check_view
 
-FORMAT, FORMAT_VERSION = "maniegs-episode", 2
+FORMAT, FORMAT_VERSION = "maniegs-episode", 3
 SUFFIXES = (".h5", ".hdf5")
 REPLACED = ".replaced"
 
 _STATE = ("base_pose", "gripper_pose", "gripper_open", "finger_positions", "ignore_collisions")
-_OPTIONAL = ("joint_positions", "random_state", "commands", "body_poses", "body_images")
+_OPTIONAL = (
+    *("joint_positions", "times", "commanded"),
+    *("random_state", "commands", "body_poses", "body_images"),
+)
 _VIEW = ("rgb", "depth", "intrinsics", "camera_to_world")
 _FAULTS = (KeyError, TypeError, ValueError, IndexError, AttributeError, RuntimeError, OverflowError)
 

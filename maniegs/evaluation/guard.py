@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from traceback import extract_tb
 from typing import Any, get_args
@@ -18,9 +19,11 @@ from maniegs.data.observation import (
     check_poses,
     holding_action,
 )
+from maniegs.data.paths import PATH_POSITION, PATH_TIME, check_path, still_path
 from maniegs.evaluation.rollout import Actor, Decision, PolicyError, Status, decision_of
 
 _LIBRARIES = (sys.prefix, sys.base_prefix, str(Path(__file__).parent), "<")
+_AT_HAND = 0.005  # metres
 
 
 class UnreachableError(InputError):
@@ -45,9 +48,11 @@ class Guarded:
         with policy_faults():
             # Results and videos are made from the original.
             decision = _checked(decision_of(self._actor, deepcopy(observation)))
-            if decision.status != "move":  # a robot's driver may read nothing but the action
-                decision.action[:] = holding_action(observation)
-            return decision
+            if decision.status == "move":
+                return _with_checked_path(decision, observation)
+            # A robot's driver may read nothing but the action or the path.
+            still = holding_action(observation), still_path(observation)
+            return replace(decision, action=still[0], path=still[1], needs_planner=False)
 
 
 @contextmanager
@@ -82,4 +87,16 @@ def _checked(decision: Decision) -> Decision:
         raise PolicyError("the policy: its warnings must be a list of sentences")
     if (status := decision.status) not in get_args(Status):
         raise PolicyError(f"the policy: its status must be move, done or hold, not {status!r:.40}")
-    return Decision(action, confidence, [str(warning) for warning in decision.warnings], status)
+    warnings = [str(warning) for warning in decision.warnings]
+    path, needs_planner = getattr(decision, "path", None), getattr(decision, "needs_planner", False)
+    return Decision(action, confidence, warnings, status, path, bool(needs_planner or path is None))
+
+
+def _with_checked_path(decision: Decision, observation: Any) -> Decision:
+    if decision.path is None:
+        return decision
+    path = check_path("the policy", decision.path, decision.action)
+    away = np.linalg.norm(path[0, PATH_POSITION] - observation["gripper_pose"][:3])
+    if path[0, PATH_TIME] or away > _AT_HAND:  # or the robot would leap there
+        raise PolicyError("the policy: its path must begin at time 0, at the gripper's pose")
+    return replace(decision, path=path)

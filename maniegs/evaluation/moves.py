@@ -25,8 +25,11 @@ def moves_of(rollout: "Rollout", demo: "Episode | None") -> list[Move]:
             "reached": _rounded(after["gripper_pose"]),
             "finger_gap_m": _rounded([sum(after["finger_positions"])])[0],
             "from_demo_m": None if demo is None else _from_demo(action[:3], demo),
+            "followed_path": followed,
         }
-        for action, after in zip(rollout.actions, rollout.observations[1:], strict=True)
+        for action, after, followed in zip(
+            rollout.actions, rollout.observations[1:], rollout.followed, strict=True
+        )
     ]
     if moves and rollout.info["end"] == "simulator_fault":  # it has repeated an old observation
         moves[-1] |= {"reached": None, "finger_gap_m": None}

@@ -18,6 +18,7 @@ _REQUIRED = {"task": str, "episode": int, "success": bool}
 # What a report computes with, where it is given.
 _IN_A_LINE = {
     "retries": int,
+    "solved_after": int,
     "confidence": Real,
     "step_confidences": list[Real],
     "warnings": list[str],
@@ -66,7 +67,8 @@ def plan_of(run: Mapping[str, Any]) -> dict[str, Any]:
     """What the parts of one evaluation share. A policy with a hash may go by any name."""
     hashes = {key: run.get(key) for key in ("checkpoint_sha256", "source_sha256")}
     name = None if any(hashes.values()) else run.get("policy")
-    return {**run, **hashes, "policy": name, "method": None, "format_version": None}
+    rules = {key: bool(run.get(key)) for key in ("until_done", "keyframes")}
+    return {**run, **hashes, **rules, "policy": name, "method": None, "format_version": None}
 
 
 def append_episode(folder: Path, episode: dict[str, Any]) -> None:

@@ -12,14 +12,16 @@ TITLES = {
     "refused": "the action was refused",
     "wrong_place": "it went to the wrong place",
     "held": "the policy held still",
-    "premature_done": "it reported done too soon",
+    "premature_done": "it stopped too early",
+    "never_done": "it never stopped",
+    "undone": "it undid the task before it stopped",
 }
 
 _TRACKING_METRES, _TRACKING_DEGREES = 0.01, 10
 _OFF_DEMO_METRES = 0.03
 
 _FAULTS = ("simulator_fault", "policy_error")  # these endings are their own explanation
-_STOPS = ("held", "premature_done")  # the policy's own choice, and each a kind of cause
+_STOPS = ("held", "premature_done", "never_done", "undone")  # each is a kind of cause too
 _CUT_SHORT = ("success", "task_failed", "invalid_action")  # these stop the arm on its way
 
 Line = dict[str, Any]
@@ -34,6 +36,8 @@ class Cause(NamedTuple):
 def cause_of(line: Line) -> Cause | None:
     """The policy's stop, or else the first symptom, since it flails after that. None if unknown."""
     if not line["success"] and line.get("end") in _STOPS:
+        if step := line.get("solved_after"):
+            return Cause(line["end"], step, f"the task was solved after step {step}")
         step = len(line.get("moves", [])) + 1
         reason = f": {line['detail']}" if line.get("detail") else ""
         return Cause(line["end"], step, f"step {step}{reason}")

@@ -67,6 +67,14 @@ def _remarks(run: Figures) -> Iterator[str]:
         )
     if run["simulator"] == "rlbench" or run["departures"]:
         yield f"departures from the protocol: {', '.join(run['departures']) or 'none'}"
+    if (moves := run["moves"])["along_paths"]:
+        yield f"{moves['along_paths']} of {moves['all']} moves followed the policy's path"
+    elif moves["all"]:
+        yield "the moves were keyframes, to which the simulator found the way"
+    if (at_any_step := run["solved_at_any_step"]) is not None:
+        early, never = (run["ends"].get(end, 0) for end in ("premature_done", "never_done"))
+        yield f"the policy ended the episodes: {early} stopped too early, and {never} never stopped"
+        yield f"solved at any step: {_rate(at_any_step, 'mean')}"
     if run["simulator"] == "tabletop":
         yield "tabletop scores are not RLBench scores"
     if run["scenes_differing"]:

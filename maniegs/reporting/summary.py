@@ -14,6 +14,8 @@ from maniegs.reporting.runs import Run
 
 def summarise(run: Run) -> dict[str, Any]:
     lines = run.episodes
+    moves = [move for line in lines for move in line.get("moves", [])]
+    followed = sum(bool(move.get("followed_path")) for move in moves)
     return {
         "name": run.name,
         "simulator": run.simulator,
@@ -38,11 +40,21 @@ def summarise(run: Run) -> dict[str, Any]:
         "causes": causes.count_causes(lines),
         "confidence": against_success(lines),
         "retries": sum(line.get("retries", 0) for line in lines),
-        "departures": run.settings.get("departures", []),
+        "departures": [*run.settings.get("departures", []), *["paths"] * bool(followed)],
+        "moves": {"all": len(moves), "along_paths": followed},
+        "solved_at_any_step": _solved_at_any_step(run),
         "scenes_differing": sum(bool(line.get("scene_differs")) for line in lines),
         "episodes_trained_on": run.settings.get("episodes_trained_on", 0),
         "step": run.settings.get("step"),
     }
+
+
+def _solved_at_any_step(run: Run) -> dict[str, Any] | None:
+    """What a run with `--until-done` would have scored, had the simulator ended its episodes."""
+    if not run.settings.get("until_done"):
+        return None
+    solved = [["solved_after" in e for e in run.episodes if e["task"] == t] for t in run.scores]
+    return mean_of([Score(fmean(each), len(each)) for each in solved])
 
 
 def mean_of(scores: Collection[Score]) -> dict[str, Any]:

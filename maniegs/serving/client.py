@@ -64,7 +64,8 @@ class ServedActor:
         if (actions := np.asarray(reply.get("actions"))).shape[1:] != (9,):
             raise PolicyError(f"the reply: actions has shape {list(actions.shape)}, not [T, 9]")
         warnings, status = reply.get("warnings", []), reply.get("status", "move")
-        return Decision(actions[0], reply.get("confidence"), warnings, status)
+        way = reply.get("path"), reply.get("needs_planner", False)
+        return Decision(actions[0], reply.get("confidence"), warnings, status, *way)
 
 
 @contextmanager

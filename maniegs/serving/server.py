@@ -100,6 +100,8 @@ class _Session:
         return {
             "actions": decision.action[None],
             "status": decision.status,
+            "path": decision.path,
+            "needs_planner": decision.needs_planner,
             "confidence": decision.confidence,
             "warnings": decision.warnings,
             "step": self._step - 1,

@@ -26,4 +26,4 @@ def kinematic_outcome(state: State, command: Command, outline: tuple[Array, Arra
     elif hand.is_open:
         hand = hand.closed_on(state.points)
     free = np.isin(components, components[touched])
-    return replace(state, hand=hand, travelled=np.where(free, np.inf, 0))
+    return replace(state, hand=hand, travelled=np.where(free, np.inf, state.travelled))

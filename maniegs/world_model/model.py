@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from torch import nn
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, check_numbers, check_observation, check_poses
+from maniegs.data.paths import check_path
 from maniegs.geometry.poses import rigid_matrix, transform_points
 from maniegs.perception.checks.diagnosis import diagnose
 from maniegs.perception.config import SceneConfig
@@ -67,13 +68,14 @@ class WorldModel:
         """The scene as Gaussians. The observation needs no instruction."""
         return self.with_grasp(self.state_of(self._checked(observation)))
 
-    def step(self, state: State, action: Array) -> State:
-        """The same Gaussians, as the action would leave them."""
+    def step(self, state: State, action: Array, path: Array | None = None) -> State:
+        """The same Gaussians, as the action would leave them: along `path`, or else straight."""
         _check_state(state)
         check_numbers("step", "the action", action, (9,))
         action = np.array(action, dtype=np.float64)
         check_poses("step", "the action's pose", action[:7])
-        return self.after(state, state.command(action))
+        path = None if path is None else check_path("step", path, action)
+        return reduce(self.after, state.commands(action, path), state)
 
     def surprise(self, expected: State, observation: Observation) -> float:
         """From 0 to 1. Above 0.5, the action did not do what was expected."""

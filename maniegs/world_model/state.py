@@ -8,12 +8,16 @@ import torch
 
 from maniegs.base.arrays import Array
 from maniegs.data.observation import ACTION_IGNORE_COLLISIONS, ACTION_OPEN, ACTION_POSE
+from maniegs.data.paths import PATH_OPENING, PATH_POSE, compressed
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.poses import pose_to_matrix
 from maniegs.scene.hand import Hand
 from maniegs.scene.scene import Scene
 from maniegs.scene.segments import Segments, tints_of
+
+_BEND = 0.008  # metres: a path that strays less counts as straight
+_GRIP = 0.5  # of the opening
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +86,21 @@ class State:
         target = np.linalg.inv(self.base) @ pose_to_matrix(action[ACTION_POSE])
         flags = (bool(action[flag] > 0.5) for flag in (ACTION_OPEN, ACTION_IGNORE_COLLISIONS))
         return Command(target, *flags)
+
+    def commands(self, action: Array, path: Array | None) -> list[Command]:
+        """The legs of a path in the world's frame. The last one is the action."""
+        last = self.command(action)
+        if path is None:
+            return [last]
+        rows, is_open = compressed(path, _BEND)[1:-1], self.hand.is_open
+        # The fingers of a leg do as the path's last do, once they are on their way there.
+        sets_out = np.abs(rows[:, PATH_OPENING] - path[0, PATH_OPENING]) > _GRIP
+        to_base = np.linalg.inv(self.base)
+        legs = [
+            Command(to_base @ pose_to_matrix(row[PATH_POSE]), last.opens if on else is_open, True)
+            for row, on in zip(rows, sets_out, strict=True)
+        ]
+        return [*legs, replace(last, direct=True)]
 
     def moved(self, bodies: list[Array], motions: list[Array]) -> "State":
         """Each body taken through its rigid motion [4, 4], covariance and colour included."""

@@ -32,12 +32,10 @@ def true_places(episode: Episode, step: int, state: State, cameras: list[str]) -
         seen = unproject(view["depth"], view["intrinsics"]).reshape(-1, 3)
         read = np.isfinite(seen[:, 0])
         points.append(transform_points(view["camera_to_world"], seen[read]))
-        bodies.append(episode.body_images[frame, sorted(episode.views).index(camera)].ravel()[read])
+        bodies.append(episode.body_images[step, sorted(episode.views).index(camera)].ravel()[read])
     in_world = transform_points(state.base, state.points)
     owners = np.concatenate(bodies)[KDTree(np.concatenate(points)).query(in_world)[1]]
-    poses = np.apply_along_axis(
-        pose_to_matrix, -1, episode.body_poses[episode.stops[step:][: CHAIN + 1]]
-    )
+    poses = np.apply_along_axis(pose_to_matrix, -1, episode.body_poses[step:][: CHAIN + 1])
     motions = (np.linalg.inv(state.base) @ poses[1:] @ np.linalg.inv(poses[0]))[:, owners]
     return np.einsum("snij,nj->sni", motions[..., :3, :3], in_world) + motions[..., :3, 3]
 

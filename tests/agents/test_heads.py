@@ -102,7 +102,7 @@ def test_a_fitted_discrete_head_answers_with_the_targets_cell_and_bins(degrees):
     rotation = roma.euler_to_rotmat("xyz", torch.tensor([degrees]).float(), degrees=True)
     truth = Action(Pose(rotation, torch.tensor([[0.032, -0.011, 0.149]])), torch.ones(1, 2))
     logits = [torch.zeros(1, 2, 3, size, requires_grad=True) for size in (5, 72)]
-    gradients = torch.autograd.grad(cell_scores(*logits).loss(truth), logits)
+    gradients = torch.autograd.grad(cell_scores(*logits).loss(truth).mean(), logits)
     pose = cell_scores(*(-100 * gradient for gradient in gradients)).best().pose
     torch.testing.assert_close(pose.position, torch.tensor([[0.035, -0.015, 0.145]]))
     binned = 5 * (torch.tensor([degrees]) / 5).round()

@@ -39,7 +39,8 @@ def rearranged(batch: Batch, at_start: Tensor, config: AgentConfig, rngs: Stream
     moved = warped.transformed(motion)
     gripper = _either(at_start & free & config.augment.fixed_start, scene.gripper, moved.gripper)
     gripper = gripper @ _disturbances(free, scene.grip, config.augment, rngs)
-    return Batch(
+    return replace(
+        batch,
         inputs=replace(batch.inputs, scene=replace(moved, base=scene.base, gripper=gripper)),
         action=replace(batch.action, pose=motion @ target),
         world=None if batch.world is None else batch.world.transformed(motion[:rendered]),

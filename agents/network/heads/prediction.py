@@ -54,6 +54,10 @@ class Mode:
     def opens(self) -> bool:
         return bool(self.flags[0])
 
+    @property
+    def touches(self) -> bool:
+        return bool(self.flags[1])
+
 
 @dataclass(frozen=True, eq=False)
 class Prediction(TensorRecord, ABC):
@@ -63,7 +67,8 @@ class Prediction(TensorRecord, ABC):
     flag_logits: Tensor  # [B, T, 2]
 
     @abstractmethod
-    def loss(self, truth: Action) -> Tensor: ...
+    def loss(self, truth: Action) -> Tensor:
+        """Of each sample."""
 
     @abstractmethod
     def best(self) -> Action: ...

@@ -60,9 +60,7 @@ class Votes(Prediction):
             "flags": (trained * flags.sum(-1)).sum(1),
             "nearby": -(nearby * self.log_weights).sum(1),
         }
-        return (
-            torch.stack([_LOSS_WEIGHTS[name] * term for name, term in terms.items()]).sum(0).mean()
-        )
+        return torch.stack([_LOSS_WEIGHTS[name] * term for name, term in terms.items()]).sum(0)
 
     def best(self) -> Action:
         members = _strongest_cluster(self.positions, self.log_weights.softmax(1), _POSITION_CLUSTER)

@@ -5,12 +5,16 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from pyrep.backend import sim
 from rlbench.backend.exceptions import DemoError
 from rlbench.backend.waypoints import PredefinedPath
 
+from envs.rlbench.child.following import tip_poses
 from maniegs.data.observation import View
 from maniegs.data.rlbench.keyframes import bows, may_become_keyframe, with_bends, with_solving_moves
 from maniegs.data.rlbench.state import robot_state
+
+_INSTANT = 0.01  # seconds
 
 
 def record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, Any] | None:
@@ -18,6 +22,8 @@ def record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, An
     scene.pyrep.step()  # as RLBench does before a demo's first frame
     frames, views = [scene.get_observation()], {0: look()}
     solved, bends = [False], []
+    arm, gripper, opening = scene.robot.arm, scene.robot.gripper, 1.0
+    commands = [(sim.simGetSimulationTime(), arm.get_joint_positions(), opening)]
     leg_start: int | None = None  # only on a curve that the task prescribes: a planner's are chance
 
     def begin(waypoint: Any, its_own_start: Callable[[], None]) -> None:
@@ -25,9 +31,15 @@ def record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, An
         leg_start = len(frames) - 1 if isinstance(waypoint, PredefinedPath) else None
         its_own_start()
 
+    def actuate(amount: float, velocity: float) -> bool:
+        nonlocal opening
+        opening = amount
+        return bool(type(gripper).actuate(gripper, amount, velocity))
+
     def note(obs: Any, **_: Any) -> None:  # ManiGaussian's copy passes the scene too, by keyword
         nonlocal leg_start
         frames.append(obs)
+        commands.append((sim.simGetSimulationTime(), arm.get_joint_target_positions(), opening))
         now = len(frames) - 1
         opened = np.array([frame.gripper_open for frame in frames])
         velocities = np.array([frame.joint_velocities for frame in frames])
@@ -41,12 +53,20 @@ def record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, An
 
     for waypoint in scene.task.get_waypoints():
         waypoint.start_of_path = partial(begin, waypoint, waypoint.start_of_path)
+    gripper.actuate = actuate
     try:
         scene.get_demo(record=False, callable_each_step=note)
     except DemoError:
         return None
+    finally:
+        del gripper.actuate
     views[len(frames) - 1] = look()
-    state = robot_state(frames)
+    times, joints, openings = zip(*commands, strict=True)
+    state = robot_state(frames) | {
+        # A frame may follow another at once, if the fingers had nothing to do.
+        "times": np.cumsum([0, *np.diff(times).clip(min=_INSTANT)]),
+        "commanded": np.column_stack([tip_poses(arm, joints), openings]),
+    }
     keyframes = with_solving_moves(state["keyframes"], state["gripper_open"], solved)
     state["keyframes"] = with_bends(keyframes, bends, state["gripper_pose"][:, :3])
     return state | {"views": {frame: views[frame] for frame in (0, *state["keyframes"])}}

@@ -19,7 +19,9 @@ from rlbench.backend.exceptions import InvalidActionError
 from rlbench.backend.utils import task_file_to_task_class
 from rlbench.environment import Environment
 
+from envs.endings import judged, refusal
 from envs.rlbench.child.cameras import Cameras, observation_config
+from envs.rlbench.child.following import Follower
 from envs.rlbench.child.plugins import check_plugins
 from envs.rlbench.child.recording import record_demo
 from envs.rlbench.installation import wrong_version
@@ -47,7 +49,8 @@ class Stage:
         self, task: str, cameras: Sequence[str], image_size: int, release_fix: bool, video: bool
     ) -> None:
         gripper = _ReleasingGripper() if release_fix else Discrete()
-        actions = MoveArmThenGripper(EndEffectorPoseViaPlanning(), gripper)
+        self._planner = EndEffectorPoseViaPlanning()
+        actions = MoveArmThenGripper(self._planner, gripper)
         rlbench = Environment(actions, obs_config=observation_config(image_size), headless=True)
         rlbench.launch()
         if problem := wrong_version(_running_version()):
@@ -89,7 +92,7 @@ class Stage:
         ctypes.CDLL(None).srand(ctypes.c_uint(seed + attempt))
 
         self._task.set_variation(self._variation)
-        self._frames = []
+        self._frames, self._follower = [], Follower(self._scene)
         self._instructions, first = self._task.reset()
         # Two scenes of one variation are the same if laying them out used the same draws.
         drawn: Any = np.random.get_state()
@@ -97,18 +100,24 @@ class Stage:
         info = {"variation": self._variation, "instructions": self._instructions}
         return self._answer(first, info | {"layout": layout.hexdigest()[:16]})
 
-    def step(self, action: Array) -> Answer:
+    def step(self, action: Array, path: Array | None, until_done: bool) -> Answer:
+        """A path that the joints cannot take is left to the planner, as an action without one."""
         action[ACTION_OPEN:] = action[ACTION_OPEN:] > 0.5
-        try:
-            state, _, over = self._task.step(action)
-        except (IKError, ConfigurationPathError, InvalidActionError) as refusal:
-            info = {"end": "invalid_action", "detail": str(refusal)}
-            return self._answer(self._task.get_observation(), info)
-        if not over:
-            return self._answer(state, {})
+        # With a callback, the planner does not stop the arm at a success.
+        self._planner.set_callable_each_step((lambda _: None) if until_done else None)
+        was_solved = None if path is None else self._follower.follow(path, until_done)
+        if was_solved is None:
+            try:
+                self._task.step(action)
+            except (IKError, ConfigurationPathError, InvalidActionError) as fault:
+                return self._answer(self._task.get_observation(), refusal(fault))
+            self._follower.opening = action[ACTION_OPEN]
         # Some tasks shape their reward, and some can fail for good.
-        succeeded, _ = self._scene.task.success()
-        return self._answer(state, {"end": "success" if succeeded else "task_failed"})
+        solved, over = map(bool, self._scene.task.success())
+        info = judged(solved, solved or bool(was_solved), was_solved is not None, until_done)
+        if over and not solved:
+            info["end"] = "task_failed"
+        return self._answer(self._task.get_observation(), info)
 
     def demonstrate(self, extra_views: int) -> dict[str, Any] | None:
         demo = record_demo(self._scene, lambda: self._cameras.views(extra_views))

@@ -1,9 +1,10 @@
-"""The tabletop's tasks, one to a file, in the order of ManiGaussian's protocol."""
+"""The tabletop's tasks, one to a file: ManiGaussian's ten, and two that need a path."""
 
 from envs.tabletop.task import Task
 from envs.tabletop.tasks.close_jar import CloseJar
 from envs.tabletop.tasks.meat_off_grill import MeatOffGrill
 from envs.tabletop.tasks.open_drawer import OpenDrawer
+from envs.tabletop.tasks.open_gate import OpenGate
 from envs.tabletop.tasks.push_buttons import PushButtons
 from envs.tabletop.tasks.put_item_in_drawer import PutItemInDrawer
 from envs.tabletop.tasks.reach_and_drag import ReachAndDrag
@@ -11,6 +12,7 @@ from envs.tabletop.tasks.slide_block_to_color_target import SlideBlockToColorTar
 from envs.tabletop.tasks.stack_blocks import StackBlocks
 from envs.tabletop.tasks.sweep_to_dustpan_of_size import SweepToDustpanOfSize
 from envs.tabletop.tasks.turn_tap import TurnTap
+from envs.tabletop.tasks.wipe_board import WipeBoard
 
 TASKS: dict[str, type[Task]] = {
     "close_jar": CloseJar,
@@ -23,5 +25,8 @@ TASKS: dict[str, type[Task]] = {
     "reach_and_drag": ReachAndDrag,
     "push_buttons": PushButtons,
     "stack_blocks": StackBlocks,
+    "open_gate": OpenGate,
+    "wipe_board": WipeBoard,
 }
+PATH_TASKS = ("open_gate", "wipe_board")  # these run only when they are named
 BASIC_TASKS = ("close_jar", "open_drawer", "push_buttons")  # learnt in minutes: those of `demo`

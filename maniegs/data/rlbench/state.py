@@ -43,6 +43,7 @@ def robot_state(frames: Sequence[Any], source: str = "demo") -> dict[str, Any]:
         "keyframes": keyframes,
         "base_pose": np.array(BASE_POSE),
         "gripper_pose": poses,
+        "times": np.arange(len(frames)) / _FPS,
         "gripper_open": is_open,
         "finger_positions": fingers,
         "ignore_collisions": flags[np.maximum(np.arange(len(frames)) - 1, 1)],

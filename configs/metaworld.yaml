@@ -1,0 +1,12 @@
+# For the demos of `collect --env metaworld`: one task, or a few, from ten demos each.
+extends: [finetune, robots/sawyer]
+scene:
+  cameras: [corner2]
+  table_height: 0
+policy:
+  clearance: -0.05      # some tables have a hole
+  keep_in_reach: false  # the simulator solves for the joints
+augment:                # neither the hand nor the things ever turn, and one camera sees them
+  yaw_deg: 0
+  shift: [0.04, 0.04, 0.002]
+  other_view: 0
