@@ -23,6 +23,7 @@ from maniegs.scene.scene import Scene
 
 _MOST_SEARCHES = 20  # which bounds an action's time
 _NEGLIGIBLE = 2.5  # a cost, above that of the best candidate
+_SEEN_NOISE, _SEEN_BY_CHANCE = 0.08, 0.6  # shares of a template
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,18 @@ def candidates_in(
             best = min((each.cost(weights) for each in found), default=inf)
     seen = any(each.mode is first for each in found)
     shared = [each.with_terms(margin=_margin_at(each, found)) for each in found]
-    return [*shared, *(unaided(mode, scene.hand, seen, bool(due)) for mode in modes)]
+    every = [*shared, *(unaided(mode, scene.hand, seen, bool(due)) for mode in modes)]
+    return [each.with_terms(unseen=_unseen_at(each, found)) for each in every]
+
+
+def _unseen_at(candidate: Candidate, found: Sequence[Candidate]) -> float:
+    """A wrong fit can hide half of a template inside its object, where nothing speaks against it."""
+    own, shares = candidate.fit, [0.0]
+    for each in found:
+        near = np.linalg.norm((each.pose - candidate.pose)[:3, 3]) < NEARBY
+        if each.fit and near and (each.fit.template is own.template if own else True):
+            shares.append(each.fit.seen)
+    return max(0.0, max(shares) - (own.seen + _SEEN_NOISE if own else _SEEN_BY_CHANCE))
 
 
 def _margin_at(candidate: Candidate, found: Sequence[Candidate]) -> float:

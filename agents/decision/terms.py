@@ -12,6 +12,7 @@ class Terms(NamedTuple):
     # The fit, beside those of the template's own demos.
     residual: float = 0
     margin: float = 0
+    unseen: float = 0  # the share of a template that shows at a rival place nearby, and not here
     hue: float = 0
     vagueness: float = 0  # of the template: an imprecise one may be found by chance
     unmoved: float = 0  # it is the network's own pose, at which the template is seen too
@@ -35,6 +36,7 @@ DEFAULT_WEIGHTS = Terms(
     turn=1.2,
     residual=1.4,
     margin=1.3,
+    unseen=14.0,
     hue=1.6,
     vagueness=0.3,
     unmoved=2.0,

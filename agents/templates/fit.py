@@ -95,8 +95,11 @@ def _compared(fits: list[Fit], surfaces: Surfaces) -> list[Fit]:
         gaps = template.footprint.query(local, distance_upper_bound=2 * ROUGH)[0]
         inliers[index] = np.isfinite(gaps).sum()
         missing[index] = surfaces.coverage(placed(core, fit.placement))[1]
-    scores, residual = inliers / max(1, inliers.max()) - missing, min(f.residual for f in fits)
+    scores, least = inliers / max(1, inliers.max()) - missing, min(f.residual for f in fits)
+    # Within the noise, a residual cannot choose. Beyond it, the worse fit is no rival.
+    noise = 3 * _RESIDUAL_NOISE + template.usual_residual
+    residuals = np.array([max(least, fit.residual - noise) for fit in fits])
     return [
-        replace(fit, residual=residual, margin=float(scores.max() - score))
-        for fit, score in zip(fits, scores, strict=True)
+        replace(fit, residual=residual, margin=float(scores[residuals <= residual].max() - score))
+        for fit, residual, score in zip(fits, residuals.tolist(), scores, strict=True)
     ]
