@@ -1,28 +1,28 @@
 """Taking RLBench's arm along a path, by inverse kinematics and the joints' own controllers."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from itertools import pairwise
 from math import ceil
 from typing import Any
 
 import numpy as np
-from pyrep.errors import IKError
 
+from envs.rlbench.child.kinematics import Kinematics
 from maniegs.base.arrays import Array
-from maniegs.data.paths import PATH_OPENING, PATH_POSITION, PATH_QUATERNION, PATH_TIME, ticks_of
+from maniegs.data.paths import PATH_OPENING, PATH_POSE, PATH_TIME, ticks_of
 
 _FINGER_SPEED = 0.04  # metres a second, as RLBench's expert works them
-_SAME_OPENING = 0.05
+WIDE_OPEN, _SAME_OPENING = 0.95, 0.05
 _LEAP = 0.6  # radians of a joint in one step: the solver has found another posture
 _AT_REST, _SETTLING_STEPS = 0.05, 10  # radians a second
 
 
 class Follower:
-    """For one episode."""
+    """For one episode, from its start."""
 
     def __init__(self, scene: Any) -> None:
         self._scene, self._arm, self._gripper = scene, scene.robot.arm, scene.robot.gripper
+        self._kinematics = Kinematics(self._arm)
         self.opening = 1.0  # that the fingers were last told to take
 
     def follow(self, path: Array, until_done: bool) -> bool | None:
@@ -44,17 +44,13 @@ class Follower:
 
     def _postures(self, ticks: Array) -> Array | None:
         """The present one, and one for each tick."""
-        arm = self._arm
-        with _imagined(arm):
-            postures = [arm.get_joint_positions()]
-            for tick in ticks:
-                position, quaternion = tick[PATH_POSITION].tolist(), tick[PATH_QUATERNION].tolist()
-                try:
-                    postures.append(arm.solve_ik_via_jacobian(position, quaternion=quaternion))
-                except IKError:
-                    return None
-                arm.set_joint_positions(postures[-1])
-        return np.array(postures) if np.abs(np.diff(postures, axis=0)).max() < _LEAP else None
+        postures = [np.array(self._arm.get_joint_positions())]
+        for pose in ticks[:, PATH_POSE]:
+            posture = self._kinematics.posture(pose, postures[-1])
+            if posture is None or np.abs(posture - postures[-1]).max() > _LEAP:
+                return None
+            postures.append(posture)
+        return np.array(postures)
 
     def _steps(self, postures: Array, openings: Array, period: float) -> Iterator[None]:
         """Gives the arm and the fingers their targets before each step of the physics."""
@@ -85,24 +81,3 @@ class Follower:
         if closing:
             for thing in self._scene.task.get_graspable_objects():
                 self._gripper.grasp(thing)
-
-
-def tip_poses(arm: Any, postures: Iterable[list[float]]) -> Array:
-    """Where each would put the gripper, if nothing held it back."""
-    poses = []
-    with _imagined(arm):
-        for posture in postures:
-            arm.set_joint_positions(posture)
-            poses.append(arm.get_tip().get_pose())
-    return np.array(poses, dtype=np.float64)
-
-
-@contextmanager
-def _imagined(arm: Any) -> Iterator[None]:
-    """Postures that are set and taken back between two steps never reach the physics."""
-    posture, targets = arm.get_joint_positions(), arm.get_joint_target_positions()
-    try:
-        yield
-    finally:
-        arm.set_joint_positions(posture)
-        arm.set_joint_target_positions(targets)

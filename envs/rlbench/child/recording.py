@@ -9,7 +9,8 @@ from pyrep.backend import sim
 from rlbench.backend.exceptions import DemoError
 from rlbench.backend.waypoints import PredefinedPath
 
-from envs.rlbench.child.following import tip_poses
+from envs.rlbench.child.following import WIDE_OPEN
+from envs.rlbench.child.kinematics import Kinematics
 from maniegs.data.observation import View
 from maniegs.data.rlbench.keyframes import bows, may_become_keyframe, with_bends, with_solving_moves
 from maniegs.data.rlbench.state import robot_state
@@ -23,6 +24,7 @@ def record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, An
     frames, views = [scene.get_observation()], {0: look()}
     solved, bends = [False], []
     arm, gripper, opening = scene.robot.arm, scene.robot.gripper, 1.0
+    kinematics = Kinematics(arm)
     commands = [(sim.simGetSimulationTime(), arm.get_joint_positions(), opening)]
     leg_start: int | None = None  # only on a curve that the task prescribes: a planner's are chance
 
@@ -38,6 +40,7 @@ def record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, An
 
     def note(obs: Any, **_: Any) -> None:  # ManiGaussian's copy passes the scene too, by keyword
         nonlocal leg_start
+        obs.gripper_open *= opening > WIDE_OPEN  # on a wide thing, closed fingers pass for open
         frames.append(obs)
         commands.append((sim.simGetSimulationTime(), arm.get_joint_target_positions(), opening))
         now = len(frames) - 1
@@ -65,7 +68,7 @@ def record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, An
     state = robot_state(frames) | {
         # A frame may follow another at once, if the fingers had nothing to do.
         "times": np.cumsum([0, *np.diff(times).clip(min=_INSTANT)]),
-        "commanded": np.column_stack([tip_poses(arm, joints), openings]),
+        "commanded": np.column_stack([[*map(kinematics.pose, np.array(joints))], openings]),
     }
     keyframes = with_solving_moves(state["keyframes"], state["gripper_open"], solved)
     state["keyframes"] = with_bends(keyframes, bends, state["gripper_pose"][:, :3])

@@ -21,7 +21,7 @@ from rlbench.environment import Environment
 
 from envs.endings import judged, refusal
 from envs.rlbench.child.cameras import Cameras, observation_config
-from envs.rlbench.child.following import Follower
+from envs.rlbench.child.following import WIDE_OPEN, Follower
 from envs.rlbench.child.plugins import check_plugins
 from envs.rlbench.child.recording import record_demo
 from envs.rlbench.installation import wrong_version
@@ -92,8 +92,9 @@ class Stage:
         ctypes.CDLL(None).srand(ctypes.c_uint(seed + attempt))
 
         self._task.set_variation(self._variation)
-        self._frames, self._follower = [], Follower(self._scene)
+        self._frames = []
         self._instructions, first = self._task.reset()
+        self._follower = Follower(self._scene)
         # Two scenes of one variation are the same if laying them out used the same draws.
         drawn: Any = np.random.get_state()
         layout = hashlib.sha256(np.append(self._variation, np.append(*drawn[1:3])).tobytes())
@@ -117,7 +118,10 @@ class Stage:
         info = judged(solved, solved or bool(was_solved), was_solved is not None, until_done)
         if over and not solved:
             info["end"] = "task_failed"
-        return self._answer(self._task.get_observation(), info)
+        state = self._task.get_observation()
+        if was_solved is not None:  # as in our demos
+            state.gripper_open *= self._follower.opening > WIDE_OPEN
+        return self._answer(state, info)
 
     def demonstrate(self, extra_views: int) -> dict[str, Any] | None:
         demo = record_demo(self._scene, lambda: self._cameras.views(extra_views))

@@ -8,8 +8,8 @@ from maniegs.base.arrays import Array
 
 _TOP = 0.02  # of the board
 _DOTS = np.linspace(-0.06, 0.06, 7)  # along its x
-_TIP, _PRESS = 0.005, 0.006  # metres: of the fingers beyond their frame, and aimed into the board
-_WIPED_WITHIN, _LEAST_FORCE = 0.02, 20  # metres, and newtons
+_TIP, _PRESS = 0.005, 0.004  # metres: of the fingers beyond their frame, and aimed into the board
+_WIPED_WITHIN, _LEAST_FORCE = 0.02, 80  # metres, and newtons
 
 
 class WipeBoard(Task):
