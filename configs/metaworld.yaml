@@ -2,9 +2,8 @@
 extends: [finetune, robots/sawyer]
 scene:
   cameras: [corner2]
-  table_height: 0
+  table_height: null    # it differs between tasks
 policy:
-  clearance: -0.05      # some tables have a hole
   keep_in_reach: false  # the simulator solves for the joints
 augment:                # neither the hand nor the things ever turn, and one camera sees them
   yaw_deg: 0

@@ -73,7 +73,7 @@ def candidates_in(
 
 
 def _unseen_at(candidate: Candidate, found: Sequence[Candidate]) -> float:
-    """A wrong fit can hide half of a template inside its object, where nothing speaks against it."""
+    """A wrong fit can hide half of a template inside its object, where nothing refutes it."""
     own, shares = candidate.fit, [0.0]
     for each in found:
         near = np.linalg.norm((each.pose - candidate.pose)[:3, 3]) < NEARBY

@@ -17,10 +17,13 @@ from maniegs.perception.config import SceneConfig
 from maniegs.training.cache import Cache
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
 from maniegs.training.processes import using_threads
+from maniegs.world_model.learning.arcs import recorded_hinges
 from maniegs.world_model.learning.outcomes import recorded_outcomes
 from maniegs.world_model.learning.train import fit_world
 from maniegs.world_model.model import CELL, WorldModel, WorldModelConfig
 from maniegs.world_model.storage import find_checkpoint, world_of, write_world
+
+_HINGED_DEMOS = 20  # of a task, which show its leaf from enough sides
 
 
 def train_world(config: AgentConfig, data: Path, run: Path, *, alone: bool = False) -> Path:
@@ -59,7 +62,10 @@ def train_world(config: AgentConfig, data: Path, run: Path, *, alone: bool = Fal
             for outcome in recorded_outcomes(episode, world)
         ]
         fit_world(world, outcomes)
-        return write_world(run, world, description)
+        hinges = [
+            each for d in first_demos(demos, _HINGED_DEMOS) for each in recorded_hinges(d, world)
+        ]
+        return write_world(run, replace(world, hinges=hinges), description)
 
 
 def _scene_for(run: Path, asked: SceneConfig) -> SceneConfig:

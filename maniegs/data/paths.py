@@ -104,7 +104,7 @@ def recorded_path(episode: Episode, first: int, last: int) -> Array:
     """From the pose reached at one frame: what was commanded, or else reached, up to another."""
     frames = slice(first, last + 1)
     times = _UNTIMED_FRAME * np.arange(last + 1) if episode.times is None else episode.times
-    path = np.column_stack([times[frames] - times[first], _commands(episode)[frames]])
+    path = np.column_stack([times[frames] - times[first], commands_of(episode)[frames]])
     path[0, PATH_POSE] = episode.gripper_pose[first]
     tremor = _noise(path[:, PATH_POSITION])
     if tremor > _STEADY:
@@ -133,7 +133,8 @@ def check_path(source: Path | str, path: object, action: Array) -> Array:
     return rows
 
 
-def _commands(episode: Episode) -> Array:
+def commands_of(episode: Episode) -> Array:
+    """Its `commanded`, or the best that can be made of what was reached."""
     if episode.commanded is not None:
         return episode.commanded
     # Closed fingers stop at what they hold, and must go on squeezing it.

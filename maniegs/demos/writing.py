@@ -30,11 +30,13 @@ def write_demo(
     phrasings: Sequence[str] = (),
     ignore_collisions: Sequence[bool] | None = None,
     fps: float | None = None,
+    commanded: Array | None = None,
 ) -> None:
     """Write an episode file. Each observation's gripper is the action of the one before it.
 
     With `fps`, the observations are a dense recording at that rate, and its keyframes are found.
     Only their images are looked at, and `gripper_open` may be continuous or left out.
+    `commanded` [T, 8] then has the pose, and the opening from 0 to 1, that led to each of them.
     `phrasings` are other wordings of the instruction. `ignore_collisions` has a flag for each
     observation after the first. By default, a dense recording's are set for motions in contact.
     Another demo that is at `path` already is kept in the folder `.replaced` beside it.
@@ -42,7 +44,7 @@ def write_demo(
     path = Path(path)
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: an episode file's name ends in {' or '.join(SUFFIXES)}")
-    episode = demo_episode(path, observations, task, phrasings, ignore_collisions, fps)
+    episode = demo_episode(path, observations, task, phrasings, ignore_collisions, fps, commanded)
     if fps is None and looks_dense(episode.gripper_pose):
         warnings.warn(
             f"{path}: these {len(episode.stops)} observations look like a dense recording, yet "
@@ -76,6 +78,7 @@ def demo_episode(
     phrasings: Sequence[str] = (),
     ignore_collisions: Sequence[bool] | None = None,
     fps: float | None = None,
+    commanded: Array | None = None,
 ) -> Episode:
     """The episode that `write_demo` writes, with the doubts about it as its `warnings`."""
     if isinstance(phrasings, str) or not np.iterable(phrasings):
@@ -89,6 +92,13 @@ def demo_episode(
     if len(flags) != actions:
         raise InputError(f"{path}: {len(flags)} ignore_collisions flags for {actions} actions")
 
+    told = None
+    if commanded is not None:
+        if fps is None:
+            raise InputError(f"{path}: commanded is for a dense recording, so give its fps too")
+        check_numbers(path, "commanded", commanded, (actions + 1, 8))
+        told = np.array(commanded, dtype=float)
+
     keyframes = list(range(1, actions + 1))
     if fps is not None:
         observations, keyframes = _with_keyframes(path, observations, fps)
@@ -98,6 +108,8 @@ def demo_episode(
     instructions = [observations[0]["instruction"], *phrasings]
     episode = episode_of(str(path), task, observations, instructions, flags, keyframes)
     doubts = [*doubts_about_episode(episode, None), *doubts_about_colour(episode)]
+    if fps is not None:
+        episode = replace(episode, times=np.arange(actions + 1) / fps, commanded=told)
     if fps is not None and ignore_collisions is None:
         episode = replace(episode, ignore_collisions=contact_flags(episode))
     return replace(episode, warnings=tuple(doubts))

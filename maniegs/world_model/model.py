@@ -1,7 +1,7 @@
 """The world model that users run: look, imagine an action, and compare."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
@@ -24,6 +24,7 @@ from maniegs.world_model.contact import outline_of
 from maniegs.world_model.contact_features import ContactFeatures, contacts
 from maniegs.world_model.dynamics import Dynamics
 from maniegs.world_model.grasp import Grasp
+from maniegs.world_model.hinges import Hinge, held_hinge
 from maniegs.world_model.state import Command, State
 from maniegs.world_model.surprise import surprise_at
 
@@ -52,6 +53,7 @@ class WorldModel:
 
     config: WorldModelConfig
     network: Network
+    hinges: Sequence[Hinge] = ()
 
     @classmethod
     def untrained(cls, config: WorldModelConfig) -> "WorldModel":
@@ -90,9 +92,7 @@ class WorldModel:
         return State.of(scene, self.config.finger_travel)
 
     def with_grasp(self, state: State) -> State:
-        return (
-            replace(state, held=self.network.grasp.held(state)) if state.hand.is_holding else state
-        )
+        return self._grasping(state) if state.hand.is_holding else state
 
     @cached_property
     def outline(self) -> tuple[Array, Array]:
@@ -101,7 +101,10 @@ class WorldModel:
     @torch.no_grad()
     def after(self, state: State, command: Command) -> State:
         moved, hand, held = state, state.hand, state.held
-        if met := contacts(state, command, self.outline):
+        if state.hinge:
+            motion, holds = state.hinge.swing(hand.tip, command.target[:3, 3], _SLIPPED)
+            moved, held = state.moved([np.flatnonzero(held)], [motion]), held & holds
+        elif met := contacts(state, command, self.outline):
             poses = self.network.dynamics(ContactFeatures.stack([body for _, body in met]))
             motions = [*map(rigid_matrix, poses.rotation.numpy(), poses.position.numpy())]
             moved = state.moved([members for members, _ in met], motions)
@@ -115,8 +118,12 @@ class WorldModel:
             slipped = state.held & ~held
             arrived = replace(arrived, opening=0.0) if slipped.any() else arrived
             return replace(moved, hand=arrived, held=held).let_go(slipped)
-        closed = replace(moved, hand=arrived.closed_on(moved.points))
-        return replace(closed, held=self.network.grasp.held(closed))
+        return self._grasping(replace(moved, hand=arrived.closed_on(moved.points)))
+
+    def _grasping(self, state: State) -> State:
+        hinged = held_hinge(self.hinges, state.hand, state.points, state.tints)
+        hinge, held = hinged or (None, self.network.grasp.held(state))
+        return replace(state, held=held, hinge=hinge)
 
     def _checked(self, observation: Observation) -> Scene:
         if isinstance(observation, Mapping):

@@ -15,6 +15,7 @@ from maniegs.geometry.poses import pose_to_matrix
 from maniegs.scene.hand import Hand
 from maniegs.scene.scene import Scene
 from maniegs.scene.segments import Segments, tints_of
+from maniegs.world_model.hinges import Hinge
 
 _BEND = 0.008  # metres: a path that strays less counts as straight
 _GRIP = 0.5  # of the opening
@@ -41,6 +42,7 @@ class State:
     floor: float  # the table's height
     base: Array  # [4, 4], in the world
     finger_travel: float  # the `opening` of open fingers
+    hinge: Hinge | None = None  # on which what is held swings
 
     @classmethod
     def of(cls, scene: Scene, finger_travel: float = 0) -> "State":
@@ -117,4 +119,5 @@ class State:
         """What was held stays a body of its own."""
         bodies = self.segments.bodies
         apart = np.where(released, bodies.max(initial=0) + 1, bodies)
-        return replace(self, segments=replace(self.segments, bodies=apart))
+        hinge = None if released.any() else self.hinge
+        return replace(self, segments=replace(self.segments, bodies=apart), hinge=hinge)

@@ -1,9 +1,11 @@
 """A run's world model, which lies in a folder of its own beside the policy's checkpoints."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+
+import torch
 
 from maniegs.base.console import say
 from maniegs.base.errors import InputError, reading, writing
@@ -15,6 +17,7 @@ from maniegs.training.checkpoint import (
     read_checkpoint,
     write_checkpoint,
 )
+from maniegs.world_model.hinges import Hinge
 from maniegs.world_model.model import WorldModel, WorldModelConfig
 
 FOLDER = "world"
@@ -34,7 +37,14 @@ def world_of(checkpoint: Checkpoint) -> WorldModel:
     # Up to format 5, an MLP to compare with was stored too.
     weights = {k: v for k, v in checkpoint.weights.items() if not k.startswith("baseline.")}
     replace(checkpoint, weights=weights).load_into(world.network)
-    return world
+    with reading(checkpoint.path, "the hinges", KeyError, ValueError):
+        hinges = [
+            Hinge(
+                *(checkpoint.arrays[f"hinge.{n}.{f.name}"].double().numpy() for f in fields(Hinge))
+            )
+            for n in range(len(checkpoint.arrays) // len(fields(Hinge)))
+        ]
+    return replace(world, hinges=hinges)
 
 
 def load_world_model(run: Path | str) -> WorldModel:
@@ -62,7 +72,12 @@ def write_world(run: Path, world: WorldModel, description: dict[str, Any]) -> Pa
         write_bytes(aside, content)
         say(f"The earlier world model is now {aside}")
     description = {"world_model": asdict(world.config), **description}
-    path = write_checkpoint(folder, steps, description, world.network.state_dict(), {})
+    arrays = {
+        f"hinge.{number}.{name}": torch.tensor(values).float()
+        for number, hinge in enumerate(world.hinges)
+        for name, values in vars(hinge).items()
+    }
+    path = write_checkpoint(folder, steps, description, world.network.state_dict(), {}, arrays)
     for old in set(earlier) - {path}:
         old.unlink(missing_ok=True)
     return path

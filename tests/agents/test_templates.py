@@ -5,13 +5,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import torch
-from agents.learning.geometry import templates_of
 
 from agents.checkpoint import read_policies
 from agents.config import load_config
 from agents.decision.posterior import Posterior
 from agents.decision.search import candidates_in
 from agents.learning.episodes import read_demos
+from agents.learning.geometry import templates_of
 from agents.learning.train import train
 from agents.network.heads.prediction import Mode
 from agents.policy import Policy

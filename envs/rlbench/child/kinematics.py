@@ -52,7 +52,7 @@ class Kinematics:
         return posture if np.linalg.norm(error) < _NEAR else None
 
     def _motions(self, posture: Array) -> Array:
-        """[J, 4, 4]: what the joints up to each have done to its link, since the arm was at rest."""
+        """[J, 4, 4]: what the joints up to each have done to its link, since it was at rest."""
         motions = np.tile(np.eye(4), (len(posture), 1, 1))
         turns = Rotation.from_rotvec(self._axes * (posture - self._rest)[:, None]).as_matrix()
         motions[:, :3, :3], motions[:, :3, 3] = (

@@ -46,6 +46,7 @@ class Recording:
     unusable: Mapping[str, str] = field(default_factory=dict)  # columns, each with the reason
     calibrations: Mapping[str, Calibration] = field(default_factory=dict)
     transforms: Mapping[str, tuple[str, Series]] = field(default_factory=dict)  # parent and pose
+    command: Mapping[str, Any] = field(default_factory=dict)  # what it tells of that key of a rig
 
 
 Recordings = dict[str, Callable[[], Recording]]  # by a name for the episode; read when called

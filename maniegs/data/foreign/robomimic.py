@@ -109,7 +109,22 @@ def _read(path: Path, name: str) -> Recording:
         sentence = sentence or _noted(file["data"], "problem_info", "language_instruction")
         fps = _noted(file["data"], "env_args", "env_kwargs", "control_freq")
         instruction = "".join(sentence or "").strip('"')
-        return Recording(source, numbers, images, instruction, fps, unusable=unusable)
+        command = _command(file["data"]) if "actions" in numbers else {}
+        return Recording(
+            source, numbers, images, instruction, fps, unusable=unusable, command=command
+        )
+
+
+def _command(data: h5py.Group) -> dict[str, Any]:
+    """Of robosuite's usual controller, whose actions from -1 to 1 are changes of pose."""
+    keys = "env_args", "env_kwargs", "controller_configs"
+    match _noted(data, *keys, "body_parts", "right") or _noted(data, *keys):
+        case {"type": "OSC_POSE", "output_max": [metres, _, _, radians, _, _], **rest}:
+            if rest.get("control_delta", True) and rest.get("input_type", "delta") == "delta":
+                scales = {"delta_metres": metres, "delta_radians": radians}
+                fingers = {"fingers": "actions[6]", "closed": 1, "open": -1}
+                return {"delta": "actions[0:6]", **scales, **fingers}
+    return {}
 
 
 def _libero(data: h5py.Group) -> dict[str, Any]:

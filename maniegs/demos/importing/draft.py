@@ -115,6 +115,11 @@ def _lines(recording: Recording) -> Iterator[_Line]:
     yield _Line("fingers/open", None, "the reading when they are wide open")
     yield _Line("fingers/width", None, "metres between them when they are wide open")
 
+    of_joints = guesses.guess_command(recording, "joints", None if gripper else joints)
+    of_fingers = guesses.guess_command(recording, "fingers", fingers)
+    for key, value in (recording.command or of_joints | of_fingers).items():
+        yield _Line(f"command/{key}", value, "what the robot was told, which paths are taken from")
+
     for name, (rgb, depth) in guesses.guess_cameras(recording).items():
         lines = {line.key: line for line in _camera(recording, rgb, depth)}
         for key, value in recording.images[depth].told.items():

@@ -19,6 +19,7 @@ from maniegs.demos.contacts import contact_flags
 from maniegs.demos.importing.arm_check import SPACING, check_arm
 from maniegs.demos.importing.cameras import ALIGNING, Camera
 from maniegs.demos.importing.columns import Columns
+from maniegs.demos.importing.commands import commanded
 from maniegs.demos.importing.joints import joint_positions
 from maniegs.demos.importing.rig import Rig, read_rig
 from maniegs.demos.importing.timeline import frame_times, refuse_leaps
@@ -101,9 +102,15 @@ class Importer:
                 camera.source.name: {f: partial(view, camera, times[f]) for f in (0, *keyframes)}
                 for camera in cameras
             },
+            times=times - times[0],
+        )
+        told = rig.command and commanded(episode, times, columns, rig, self.arm, self.folder)
+        return replace(
+            episode,
+            ignore_collisions=contact_flags(episode),
+            commanded=told,
             warnings=tuple(f"{recording.source}: {each}" for each in (*columns.warnings, *late)),
         )
-        return replace(episode, ignore_collisions=contact_flags(episode))
 
     def doubts_about(self, episode: Episode) -> list[str]:
         """Raises `InputError` if the rig does not fit what the images show."""

@@ -70,6 +70,17 @@ def guess_joints(recording: Recording) -> Guess | None:
     return _joined(motors) if 5 <= len(motors) <= 7 else None
 
 
+def guess_command(recording: Recording, key: str, measured: Guess | None) -> dict[str, str]:
+    """LeRobot's action, where its motors have the names of those that were measured."""
+    state, action = (recording.numbers.get(name) for name in ("observation.state", "action"))
+    if not (state and action and measured and measured.values.startswith("observation.state[")):
+        return {}
+    motors = list(state.labels) == list(action.labels) and all(
+        label.endswith(".pos") for label in action.labels or [""]
+    )
+    return {key: measured.values.replace("observation.state", "action")} if motors else {}
+
+
 def guess_cameras(recording: Recording) -> dict[str, tuple[str | None, str]]:
     """Each depth column with the colour column of its camera, by a name for that camera."""
     depths = [name for name, images in recording.images.items() if images.is_depth]

@@ -73,6 +73,25 @@ class JointSource:
 
 
 @dataclass(frozen=True)
+class CommandSource:
+    gripper: PoseSource | None = None
+    joints: Any = None
+    delta: Any = None
+    delta_metres: float = 1
+    delta_radians: float = 1
+    fingers: Any = None
+    closed: Any = None
+    open: Any = None
+
+    def __post_init__(self) -> None:
+        if sum(each is not None for each in (self.gripper, self.joints, self.delta)) > 1:
+            raise InputError("command takes only one of gripper, joints and delta")
+        if (self.closed is None) != (self.open is None):
+            raise InputError("command needs both of closed and open, or neither")
+        check_range(self, "command.", "delta_metres delta_radians", 0, 10)
+
+
+@dataclass(frozen=True)
 class ColourSource:
     intrinsics: Any
     pose: PoseSource
@@ -141,6 +160,7 @@ class Rig:
     task: str | None = None
     time: str | None = None
     mask: str | None = None
+    command: CommandSource | None = None
 
     def __post_init__(self) -> None:
         if self.fps is not None:
@@ -149,6 +169,8 @@ class Rig:
             raise InputError("give either gripper, or a urdf that finds its pose from the joints")
         if self.urdf is not None and not (self.joints and "#" in self.urdf):
             raise InputError("urdf needs joints, and the link to follow, as FILE#LINK")
+        if self.command and self.command.joints is not None and self.urdf is None:
+            raise InputError("command.joints needs a urdf, to find the pose that they stand for")
         if not self.cameras or len({each.name for each in self.cameras}) < len(self.cameras):
             raise InputError("cameras must list at least one camera, and each name once")
 
