@@ -9,9 +9,10 @@ import numpy as np
 
 from agents.decision.monitor import Monitor
 from agents.decision.planning import plan_path
-from agents.decision.posterior import Posterior
+from agents.decision.posterior import Posterior, chance_done
 from agents.decision.presence import is_absent
 from agents.decision.search import candidates_in
+from agents.network.heads.prediction import Mode
 from agents.novelty import scene_warnings
 from agents.policy import Policy
 from agents.routing import Route, Router, checked
@@ -25,7 +26,7 @@ from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.perception.checks.diagnosis import Diagnosis
 from maniegs.scene.scene import Scene
 
-_UNSURE, _DONE = 0.1, 0.5
+_UNSURE = 0.1
 
 
 @dataclass(eq=False)
@@ -36,6 +37,7 @@ class _Task:
     monitor: Monitor
     scene: Scene  # of its last step
     step: int = 0
+    finishing: float = 0.0  # how surely its last motion was the one that ended the demos
 
 
 class Agent:
@@ -82,8 +84,10 @@ class Agent:
         noted = [*diagnosis.warnings, *reading.warnings, *failures]
         if reasons := [*filter(None, [reading.refusal]), *diagnosis.faults]:
             return _still(observation, 0.0, [*reasons, *noted], "hold")
-        if (done := policy.chance_done(scene.frame, reading.sentence)) > _DONE:
-            self._task = _Task(task.route, Monitor(policy.config, policy.world), scene)
+        finishing = 0.0 if failures else task.finishing
+        if (done := chance_done(policy.done_logit(scene.frame, reading.sentence), finishing)) > 0.5:
+            # If the task is undone again, it begins anew.
+            self._task = replace(task, scene=scene, step=0, finishing=finishing)
             return _still(observation, done, noted, "done")
 
         modes = policy.predict(scene.frame, reading.sentence, task.step)[0].modes()
@@ -98,22 +102,27 @@ class Agent:
             reason = f'Something that "{reading.sentence}" needs is not in view.'
             return _still(observation, 0.0, [reason, *noted], "hold")
 
-        base, motions = (
-            pose_to_matrix(observation["base_pose"]),
-            policy.motions_for(reading.sentence),
-        )
-        action = np.concatenate([matrix_to_pose(base @ pose), chosen.mode.flags])
-        path = plan_path(scene, pose, chosen.mode, motions, policy.config)
-        path = None if path is None else moved_path(base, path)
-        task.monitor.expect(scene, action, path if motions else None)
-        if motions and path is None:
-            noted.append("No clear path to the target was found, so a planner must find one.")
-        elif motions and path is not None:
-            action[ACTION_POSE] = path[-1, PATH_POSE]  # with the press, which it will not reach
-        self._task, task.scene, task.step = task, scene, task.step + 1
         if (confidence := posterior.chance_near(pose[:3, 3])) < _UNSURE and not failures:
             noted.append("The policy is unsure: its target is out of reach, or like no demo's.")
-        return Decision(action, confidence, noted, "move", path, path is None or not motions)
+        return self._move(task, scene, pose, chosen.mode, confidence, noted)
+
+    def _move(
+        self, task: _Task, scene: Scene, pose: Array, mode: Mode, sure: float, noted: list[str]
+    ) -> Decision:
+        """Find the path to `pose`, and note what should come of it."""
+        policy, base = task.route.policy, pose_to_matrix(scene.observation["base_pose"])
+        motions = policy.motions_for(task.route.reading.sentence)
+        path, task.finishing = plan_path(scene, pose, mode, motions, policy.config)
+        path = None if path is None else moved_path(base, path)
+        learned = path if motions else None
+        action = np.concatenate([matrix_to_pose(base @ pose), mode.flags])
+        task.monitor.expect(scene, action, learned)
+        if learned is not None:
+            action[ACTION_POSE] = learned[-1, PATH_POSE]  # with a press, which it will not reach
+        elif motions:
+            noted = [*noted, "No clear path to the target was found, so a planner must find one."]
+        self._task, task.scene, task.step = task, scene, task.step + 1
+        return Decision(action, sure, noted, "move", path, needs_planner=learned is None)
 
     def _understand(self, observation: Observation) -> tuple[_Task, Scene, Diagnosis]:
         """A request is read once, in the scene where its task begins: later the arm hides things.

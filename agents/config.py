@@ -190,7 +190,7 @@ def load_config(name: str, overrides: Sequence[str] = ()) -> AgentConfig:
 
 
 def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """Settings that a release stored, without what has been removed since."""
+    """Settings that a release stored, without what has been removed or added since."""
     values = merged(stored)
     match values:
         case {"policy": {"memory": _} as policy}:
@@ -198,4 +198,7 @@ def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
     match values:
         case {"scene": {"cell": 0} as scene}:  # each pixel was a Gaussian of its own
             scene |= {"cell": 0.008, "table_sigmas": 6}
+    match values:
+        case {"policy": dict() as policy, "data": dict() as data} if "done" not in policy:
+            policy["done"], data["ending_share"] = False, 0
     return values

@@ -90,12 +90,12 @@ class Policy:
         return prediction.pooled(self.config.policy.samplings), tokens.first(1)
 
     @torch.no_grad()
-    def chance_done(self, frame: Frame, instruction: str) -> float:
-        """It is not told the step, so that it judges by the scene alone."""
+    def done_logit(self, frame: Frame, instruction: str) -> float:
+        """The log odds that the request is fulfilled. The network is not told the step."""
         if not self.config.policy.done:
-            return 0.0
+            return -np.inf
         logits = self.network(self._inputs(frame, instruction, UNKNOWN_STEP)).done_logits
-        return float(logits.mean().sigmoid())
+        return float(logits.mean())
 
     def _inputs(self, frame: Frame, instruction: str, step: int) -> Inputs:
         scene, samplings = self.config.scene, self.config.policy.samplings

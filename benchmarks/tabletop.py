@@ -90,7 +90,7 @@ def succeeds(env: TabletopEnv, policy: Policy, seed: int) -> bool:
 def main(episodes: int = 25) -> None:
     policies: list[Policy] = [expert, shaky_expert, wrong_variation, at_random, stand_still]
     rows = []
-    for task in tasks.TASKS:
+    for task in tasks.PAPER_TASKS:
         env = TabletopEnv(task)
         seeds = [scene_seed("test", 0, task, index) for index in range(episodes)]
         rates = [np.mean([succeeds(env, policy, seed) for seed in seeds]) for policy in policies]

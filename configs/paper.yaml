@@ -7,6 +7,7 @@ world: {scalars: 128, channels: 16, dynamics_blocks: 2, views: 22, semantic_imag
 text: {model: openai/clip-vit-base-patch32}
 policy:
   head: discrete
+  done: false
   latents: 2048
   latent_width: 512
   depth: 6

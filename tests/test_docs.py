@@ -17,6 +17,7 @@ from maniegs.demos.importing.rig import (
     POSE_FORMATS,
     CameraSource,
     ColourSource,
+    CommandSource,
     FingerSource,
     JointSource,
     PoseSource,
@@ -101,7 +102,8 @@ def test_the_example_robot_and_rig_load(tmp_path, monkeypatch):
 def test_every_key_of_a_rig_is_listed():
     page = (ROOT / "docs/data.md").read_text("utf-8")
     listed = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", page))))
-    for source in (Rig, CameraSource, ColourSource, FingerSource, JointSource, PoseSource):
+    parts = CameraSource, ColourSource, CommandSource, FingerSource, JointSource, PoseSource
+    for source in (Rig, *parts):
         assert {field.name for field in fields(source)} <= listed, source
     assert set(POSE_FORMATS) <= listed
 

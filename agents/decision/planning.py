@@ -1,6 +1,7 @@
 """The path to the chosen pose: as the demos went, or else straight; and clear of what is seen."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,10 +26,15 @@ _SHORTEST = 0.1  # seconds
 _APPROACH = 0.05  # metres at each end, in which a motion that is like no demo's may touch things
 
 
+class Plan(NamedTuple):
+    path: Array | None  # in the base's frame; None if no clear way is found
+    finishing: float  # the share of the demos' like motions that were their last
+
+
 def plan_path(
     scene: Scene, target: Array, mode: Mode, motions: Sequence[Motion], config: AgentConfig
-) -> Array | None:
-    """In the base's frame; None if no clear way is found. A press ends beyond `target`."""
+) -> Plan:
+    """A press ends beyond `target`."""
     hand, ends = scene.hand, np.array([scene.hand.pose, target])
     if like := like_motions(motions, ends, (hand.is_open, mode.opens)):
         typical, path = transferred(like, ends)
@@ -38,7 +44,8 @@ def plan_path(
         path = _straight(ends, hand.is_open, mode.opens)
         leaving = arriving = np.inf if mode.touches else _APPROACH
     way = Clearance(scene).clear_way(path, leaving, arriving, hand.is_holding and mode.touches)
-    return None if way is None else compressed(way)
+    finishing = sum(each.is_last for each in like) / max(1, len(like))
+    return Plan(None if way is None else compressed(way), finishing)
 
 
 def _straight(ends: Array, was_open: bool, opens: bool) -> Array:

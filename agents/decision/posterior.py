@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from agents.config import AgentConfig
 from agents.decision.candidates import Candidate
@@ -16,6 +16,7 @@ from maniegs.scene.scene import Scene
 
 _HIT = 0.03  # metres, within which two candidates are the same answer
 _IN_REACH = 0.005  # metres
+_AFTER_THE_LAST = 6.0  # times the odds that a task is done
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,3 +52,8 @@ class Posterior:
     def chance_near(self, position: Array) -> float:
         places = np.array([each.pose[:3, 3] for each in self.candidates])
         return float(self.probabilities @ (np.linalg.norm(places - position, axis=1) < _HIT))
+
+
+def chance_done(logit: float, finishing: float) -> float:
+    """The network's, whose prior is that of any step. `finishing` says if this was the last."""
+    return float(expit(logit + finishing * np.log(_AFTER_THE_LAST)))

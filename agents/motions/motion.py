@@ -34,6 +34,7 @@ class Motion:
     # Metres of the path before its longest stretch that touches nothing, and after that.
     leaving: float
     arriving: float
+    is_last: bool = False  # of its demo
 
     @cached_property
     def ends(self) -> Array:
@@ -70,9 +71,8 @@ def learn_motions(demos: Sequence[Episode], perception: Perception) -> Iterator[
             if pushes and demo.commanded is None:
                 path[-1, PATH_POSITION] += _PRESS * _last_heading(path)
             reached = matrix_to_pose(to_base @ pose_to_matrix(reached))
-            yield Motion(
-                requests, number, scene.hand.is_open, opens, path, reached, leaving, arriving
-            )
+            fingers, is_last = (scene.hand.is_open, opens), end == demo.keyframes[-1]
+            yield Motion(requests, number, *fingers, path, reached, leaving, arriving, is_last)
 
 
 def _last_heading(path: Array) -> Array:

@@ -22,9 +22,11 @@ from envs.tabletop.cameras import CAMERAS
 from maniegs.base.devices import choose_device
 from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset
+from maniegs.evaluation.rollout import Rules
 from maniegs.training.checkpoint import read_checkpoint
 
 _SHIPPED = Path(__file__).parents[2] / "checkpoints/rlbench-cpu"
+_KEYFRAMES = Rules(keyframes=True)  # the rows differ in their networks alone
 _CURVE_POINTS = 6
 _TABLETOP_DEMOS = 20
 
@@ -57,7 +59,7 @@ class Study:
         tasks = ",".join(dict.fromkeys(episode.task for episode in episodes))
         # These figures choose between designs, so they must not see the test scenes.
         trials = simulator.choose_trials(tasks, self.episodes, None, 0, "val")
-        evaluate_in(simulator, trials, policy, self.out / "rlbench" / name / "eval")
+        evaluate_in(simulator, trials, policy, self.out / "rlbench" / name / "eval", _KEYFRAMES)
 
     def dynamics(self, name: str) -> Path:
         every = max(1, load_config("ablations/full", self.overrides).train.steps // _CURVE_POINTS)
@@ -76,7 +78,7 @@ class Study:
             trials = simulator.choose_trials(
                 self.tabletop_tasks, self.tabletop_episodes, None, 0, "val"
             )
-            evaluate_in(simulator, trials, policy, run / disturbance)
+            evaluate_in(simulator, trials, policy, run / disturbance, _KEYFRAMES)
 
     def _train(
         self, preset: str, data: Path, run: Path, val: Path | None = None, **options: Any

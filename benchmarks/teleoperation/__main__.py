@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.teleoperation.measures import found_actions, matches, replays
 from benchmarks.teleoperation.person import Person, demonstrate
-from envs.tabletop.tasks import TASKS
+from envs.tabletop.tasks import PAPER_TASKS
 from maniegs.base.tables import format_table
 from maniegs.evaluation.scenes import scene_seed
 
@@ -24,7 +24,7 @@ PEOPLE = {
 
 def measure(person, episodes):
     counts = Counter()
-    for task, index in product(TASKS, range(episodes)):
+    for task, index in product(PAPER_TASKS, range(episodes)):
         seed = scene_seed("test", 0, task, index, 0)
         demo = demonstrate(task, seed, person)
         if not demo.success:  # a person would record it again

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.teleoperation.person import Person, demonstrate
-from envs.tabletop.tasks import TASKS
+from envs.tabletop.tasks import PAPER_TASKS
 from maniegs.base.tables import format_table
 from maniegs.demos.writing import demo_episode
 from maniegs.evaluation.scenes import scene_seed
@@ -30,7 +30,7 @@ def row(name, flags, truth):
 if __name__ == "__main__":
     episodes, split = int(sys.argv[1]) if sys.argv[1:] else 3, (sys.argv[2:] or ["test"])[0]
     found = {}
-    for task in TASKS:
+    for task in PAPER_TASKS:
         seeds = [scene_seed(split, 0, task, index, 0) for index in range(episodes)]
         demos = (demonstrate(task, seed, Person(fps=10), ["front"]) for seed in seeds)
         found[task] = np.hstack([flags_and_truth(demo, 10) for demo in demos])

@@ -13,7 +13,7 @@ import typer
 
 from agents import load_world_model
 from envs.tabletop.env import TabletopEnv
-from envs.tabletop.tasks import TASKS
+from envs.tabletop.tasks import PAPER_TASKS
 from maniegs.base.tables import format_table
 from maniegs.evaluation.scenes import scene_seed
 from maniegs.world_model.model import WorldModel
@@ -102,7 +102,7 @@ def flags(
 
 def main(run: Path, episodes: int = 10, split: str = "val", stereo_noise: float = 0) -> None:
     world, found = load_world_model(run), defaultdict(list)
-    for task in TASKS:
+    for task in PAPER_TASKS:
         env = TabletopEnv(task, world.cameras, stereo_noise=stereo_noise)
         for index in range(episodes):
             for name, failure in {**FAILURES, SOUND: None}.items():

@@ -3,5 +3,5 @@
 extends: cpu
 world: {views: 5}
 loss: {world_samples: 2}
-policy: {templates: false}   # they would hide what a change does to the network
+policy: {templates: false, done: false}   # they would hide what a change does to the network
 augment: {other_view: 0.5}

@@ -1,4 +1,4 @@
 # The cpu preset's network alone. Templates would hide what a change does to it.
 extends: cpu
-policy: {templates: false}
+policy: {templates: false, done: false}
 dynamics: {steps: 0}

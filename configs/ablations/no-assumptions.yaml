@@ -1,4 +1,4 @@
 # With nothing assumed of the tasks.
 extends: [method, robots/panda, sizes/small]
-policy: {templates: false}
+policy: {templates: false, done: false}
 dynamics: {steps: 0}

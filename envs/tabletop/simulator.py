@@ -14,7 +14,7 @@ from envs.tabletop.cameras import IMAGE_SIZE
 from envs.tabletop.disturbance import Disturbance
 from envs.tabletop.env import MAX_STEPS, TabletopEnv, check_names
 from envs.tabletop.simulation import Frame
-from envs.tabletop.tasks import PATH_TASKS, TASKS
+from envs.tabletop.tasks import PAPER_TASKS, TASKS
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import ACTION_IGNORE_COLLISIONS
@@ -24,7 +24,7 @@ from maniegs.evaluation.rollout import Env
 
 class Tabletop(Simulator):
     name = "tabletop"
-    tasks = tuple(task for task in TASKS if task not in PATH_TASKS)
+    tasks = PAPER_TASKS
     cameras = ("front", "left_shoulder")
 
     def __init__(self, **disturbance: Any) -> None:

@@ -14,19 +14,19 @@ from agents.decision.terms import DEFAULT_WEIGHTS
 from agents.learning.train import train
 from envs.collect import collect
 from envs.simulators import find_simulator
-from maniegs.evaluation.rollout import roll_out
+from maniegs.evaluation.rollout import Rules, roll_out
 from maniegs.evaluation.scenes import scene_seed
 from maniegs.training.checkpoint import read_checkpoint
 from tests.support.perceiving import hand_in_view
 
-TASKS = ["close_jar", "open_drawer"]
+TASKS = ["close_jar", "open_drawer", "open_gate", "wipe_board"]
 
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gate")
     collect(find_simulator("tabletop"), TASKS, 10, folder / "data", cameras=["front"])
-    config = load_config("demo", ["train.steps=400", "train.batch_size=12", "augment.mess=0"])
+    config = load_config("demo", ["train.steps=600", "train.batch_size=12", "augment.mess=0"])
     return train(config, folder / "data", folder / "run", None, torch.device("cpu"))
 
 
@@ -48,15 +48,31 @@ def assert_holds(decision, seen, reason):
     assert reason in decision.warnings[0]
 
 
-def test_it_solves_most_new_scenes_and_seldom_warns_in_those(agent):
-    rollouts = [
-        roll_out(start(task)[0], agent, scene_seed("val", 0, task, number))
-        for task in TASKS
-        for number in range(8)
-    ]
-    solved = [rollout for rollout in rollouts if rollout.success]
-    assert len(solved) >= 14
-    assert sum(any(d.warnings for d in rollout.decisions) for rollout in solved) <= 2
+def test_it_solves_most_new_scenes_stops_by_itself_and_seldom_warns_in_those(agent):
+    rules = Rules(until_done=True)
+    rollouts = {
+        task: [
+            roll_out(start(task)[0], agent, scene_seed("val", 0, task, number), None, rules)
+            for number in range(count)
+        ]
+        for task, count in zip(TASKS, (8, 8, 4, 4), strict=True)
+    }
+    solved = {task: [each for each in own if each.success] for task, own in rollouts.items()}
+    assert len(solved["close_jar"] + solved["open_drawer"]) >= 14
+    assert min(len(solved["open_gate"]), len(solved["wipe_board"])) >= 3
+    every = [rollout for own in solved.values() for rollout in own]
+    assert all(all(rollout.followed) for rollout in every)
+    assert sum(any(d.warnings for d in rollout.decisions) for rollout in every) <= 2
+
+
+@pytest.mark.parametrize("task", ["close_jar", "wipe_board"])
+def test_done_is_judged_from_the_scene_and_it_goes_on_when_that_is_undone(agent, task):
+    first, *_, last = roll_out(start(task)[0], agent, scene_seed("val", 0, task, 0)).observations
+    agent.reset()
+    done = agent.decide(last)
+    assert (done.status, done.path.shape) == ("done", (1, 9))
+    np.testing.assert_array_equal(done.action[:7], last["gripper_pose"])
+    assert agent.decide(last | {"cameras": first["cameras"]}).status == "move"
 
 
 def test_its_decision_has_weights_of_its_own(run, agent):

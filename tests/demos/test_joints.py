@@ -40,9 +40,9 @@ def take(tmp_path_factory):
 
 @pytest.fixture
 def imported(cli, take):
-    def run(camera_shift=0, **keys):
+    def run(camera_shift=0, command=None, **keys):
         rig = yaml.safe_load(six_joints.RIG.read_text("utf-8"))
-        rig |= {"urdf": f"{six_joints.URDF}#hand", "instruction": "wave"}
+        rig |= {"urdf": f"{six_joints.URDF}#hand", "instruction": "wave", "command": command}
         rig["joints"] |= {"values": "q6, q5, q4, q3, q2, q1", "scale": -0.1, "offset": 180} | keys
         rig["cameras"][0]["pose"]["values"][1] += camera_shift
         return cli("import", take, "--rig", write_rig(Path("rig.yaml"), rig), "--out", "data")
@@ -55,6 +55,12 @@ def test_the_rig_undoes_them_and_a_rough_calibration_is_no_fault(imported, camer
     outcome = imported(camera_shift)
     assert (outcome.code, "warning" in outcome.err) == (0, False), outcome.err
     np.testing.assert_allclose(read_dataset(Path("data"))[0].joint_positions, JOINTS, atol=1e-9)
+
+
+def test_commanded_joints_are_read_as_the_measured_ones_are(imported):
+    assert imported(command={"joints": "q6, q5, q4, q3, q2, q1"}).code == 0
+    (demo,) = read_dataset(Path("data"))
+    np.testing.assert_allclose(demo.commanded[1:, :7], demo.gripper_pose[:-1], atol=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,15 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from envs.expert import Expert
-from envs.tabletop.tasks import TASKS
+from envs.tabletop.tasks import PAPER_TASKS, TASKS
 from maniegs.evaluation.rollout import roll_out
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
+from tests.support.scripted import Scripted
 
-GRASPING = [task for task in TASKS if task not in ("push_buttons", "slide_block_to_color_target")]
+GRASPING = [
+    task for task in PAPER_TASKS if task not in ("push_buttons", "slide_block_to_color_target")
+]
 
 
 def make(task, **settings):
@@ -35,7 +37,7 @@ def test_gymnasiums_checker_passes(task):
 def test_the_expert_succeeds_with_its_last_action(task):
     env = make(task)
     for seed in range(8):
-        rollout = roll_out(env, Expert(env), seed)
+        rollout = roll_out(env, Scripted(env), seed)
         assert rollout.success
         assert len(rollout.actions) == len(env.unwrapped.expert_actions())
 

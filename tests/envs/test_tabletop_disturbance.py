@@ -10,7 +10,6 @@ from gymnasium.utils.env_checker import check_env
 
 from envs.collect import collect
 from envs.evaluate import evaluate_in
-from envs.expert import Expert
 from envs.simulators import find_simulator
 from envs.tabletop.tasks import TASKS
 from maniegs.base.errors import InputError
@@ -18,6 +17,7 @@ from maniegs.data.episode_file import read_episode
 from maniegs.evaluation.rollout import roll_out
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
+from tests.support.scripted import Scripted
 
 RELEASED = Path(__file__).parents[1] / "formats"
 MOVED = {"camera_tilt": 8, "camera_roll": -20, "camera_orbit": 30, "camera_shift": (0, 0.1, 0.1)}
@@ -56,7 +56,7 @@ def test_depth_noise_is_a_kinects_and_repeats_with_the_seed():
 @pytest.mark.parametrize("task", TASKS)
 def test_the_expert_succeeds_in_a_turned_scene(task):
     env = make(task, scene_yaw=130)
-    assert roll_out(env, Expert(env), 0).success
+    assert roll_out(env, Scripted(env), 0).success
 
 
 def test_turning_the_scene_looks_like_taking_the_camera_round_the_other_way():

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.tabletop import at_random, shaky_expert, stand_still, succeeds, wrong_variation
 from envs.rlbench import protocol
 from envs.tabletop.env import TabletopEnv
-from envs.tabletop.tasks import TASKS
+from envs.tabletop.tasks import PAPER_TASKS, TASKS
 from envs.tabletop.tasks.cabinet import TOP
 
 
@@ -25,8 +25,8 @@ def any_reward(env, actions):
 
 
 def test_the_tasks_are_the_protocols_with_its_166_variations():
-    assert tuple(TASKS) == protocol.TASKS
-    assert [task.variations for task in TASKS.values()] == [20, 3, 2, 2, 2, 4, 3, 20, 50, 60]
+    assert PAPER_TASKS == protocol.TASKS
+    assert [TASKS[name].variations for name in PAPER_TASKS] == [20, 3, 2, 2, 2, 4, 3, 20, 50, 60]
     for name, task in TASKS.items():
         said = {task_of(name, variation).instructions[0] for variation in range(task.variations)}
         # As in RLBench, push_buttons names few of its colour triples in full.
@@ -49,7 +49,7 @@ def test_a_variation_means_what_it_does_in_rlbench(name, variation, instruction)
     assert task_of(name, variation).instructions[0] == instruction
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", PAPER_TASKS)
 def test_errors_of_millimetres_are_forgiven_and_the_wrong_thing_is_not(name):
     env = TabletopEnv(name)
     for seed in range(3):

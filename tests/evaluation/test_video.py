@@ -1,14 +1,14 @@
 import gymnasium
 import numpy as np
 
-from envs.expert import Expert
 from maniegs.evaluation.rollout import roll_out
 from maniegs.evaluation.video import marked_frames
+from tests.support.scripted import Scripted
 
 
 def test_the_mark_lies_where_the_gripper_arrives_and_tells_open_from_closed():
     env = gymnasium.make("maniegs/Tabletop-v0", task="turn_tap", render_mode="rgb_array_list")
-    rollout = roll_out(env, Expert(env), 0)
+    rollout = roll_out(env, Scripted(env), 0)
     frames = marked_frames(rollout, "front")
     assert len(frames) == sum(map(len, rollout.clips))
     for frame, colour, arrived in (

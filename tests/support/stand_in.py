@@ -7,11 +7,15 @@ show. `install` lays it out as the two packages.
 import os
 import random
 import sys
-from itertools import permutations
+from itertools import count, permutations
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+
+from envs.rlbench.child.kinematics import Kinematics
+from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
+from maniegs.robots.kinematics import Link, link_frames
 
 TASKS = (
     "open_drawer",
@@ -66,6 +70,7 @@ color_permutations = list(permutations(colors))[::-1]  # as if shuffled on impor
 
 sim = SimpleNamespace(
     sim_intparam_program_version=1,
+    simGetSimulationTime=count(0, 0.05).__next__,
     ffi=SimpleNamespace(new=lambda kind: [], string=str.encode, NULL=None),
     lib=SimpleNamespace(
         simGetModuleName=lambda index, _: [*(p for p in _PLUGINS if not _shows(p)), None][index],
@@ -73,7 +78,7 @@ sim = SimpleNamespace(
     ),
 )
 RenderMode, ObjectType = SimpleNamespace(OPENGL=0), SimpleNamespace(SHAPE=0)
-CameraConfig = ObservationConfig = EndEffectorPoseViaPlanning = dict
+CameraConfig = ObservationConfig = dict
 IKError, ConfigurationPathError, InvalidActionError, DemoError = (
     type(name, (Exception,), {}) for name in ("IK", "Path", "InvalidAction", "Demo")
 )
@@ -101,8 +106,65 @@ class Discrete:
         scene.opened = float(action[0] > 0.5)
 
 
+class EndEffectorPoseViaPlanning:
+    def set_callable_each_step(self, callback):
+        pass
+
+
 def MoveArmThenGripper(arm, gripper):  # noqa: N802
     return gripper
+
+
+class Arm:
+    """A Panda, whose tip is wherever the gripper was at the start."""
+
+    home = np.array([0, 0.175, 0, -0.873, 0, 1.222, 0.785])
+    links = tuple(
+        Link(a, d, alpha, 0)
+        for a, d, alpha in zip(
+            (0, 0, 0, 0.0825, -0.0825, 0, 0.088),
+            (0.333, 0, 0.316, 0, 0.384, 0, 0),
+            (0, -90, 90, 90, -90, 90, 90),
+            strict=True,
+        )
+    )
+
+    def __init__(self, pose):
+        self.posture, tip = self.home, pose_to_matrix(pose)
+        self.joints = [SimpleNamespace(get_matrix=frame.copy) for frame in self._frames()]
+        self._tool = np.linalg.inv(self._frames()[-1]) @ tip
+        self.get_tip = lambda: SimpleNamespace(get_matrix=tip.copy)
+        self._kinematics = Kinematics(self)
+
+    def get_joint_positions(self):
+        return list(self.posture)
+
+    get_joint_target_positions = get_joint_positions
+
+    def set_joint_target_positions(self, posture):
+        self.posture = np.array(posture)
+
+    def get_joint_intervals(self):
+        return None, [(-3.5, 7)] * 7
+
+    def get_joint_upper_velocity_limits(self):
+        return [2] * 7
+
+    def get_joint_velocities(self):
+        return [0] * 7
+
+    def pose(self):
+        return matrix_to_pose(self._frames()[-1] @ self._tool)
+
+    def reach(self, pose):
+        found = self._kinematics.posture(np.array(pose), self.posture)
+        self.posture = self.posture if found is None else found
+
+    def _frames(self):
+        return (
+            pose_to_matrix([-0.269, 0, 0.752, 0, 0, 0, 1])
+            @ link_frames(self.links, self.posture)[1:]
+        )
 
 
 class Environment:
@@ -112,7 +174,11 @@ class Environment:
         self._gripper, self._callback = gripper, lambda: None
         self._scene = self.task = VisionSensor.scene = self
         self.robot = SimpleNamespace(gripper=self)
-        self.pyrep = SimpleNamespace(step=lambda: None, get_objects_in_tree=lambda object_type: [])
+        self.pyrep = SimpleNamespace(
+            step=lambda: None,
+            get_objects_in_tree=lambda object_type: [],
+            get_simulation_timestep=lambda: 0.05,
+        )
         VisionSensor.side = obs_config["front_camera"]["image_size"][0]
 
     def launch(self):
@@ -138,6 +204,7 @@ class Environment:
         self.block = np.array([*np.random.uniform((0.1, -0.2), (0.4, 0.2)), 0.8])
         self.block[0] += random.uniform(0, 0.05) * (self.name == "open_box")
         self.pose, self.opened, self.held = np.array([0.28, 0, 1.4, 0, 1, 0, 0]), 1.0, False
+        self.robot.arm = Arm(self.pose)
         self._waypoints = [Point(), PredefinedPath() if self.name == "open_box" else Point()]
         return [f"lift the {color_permutations[self._variation][0]} block"], self.get_observation()
 
@@ -147,12 +214,25 @@ class Environment:
     def release(self):
         self.held = False
 
+    def actuate(self, amount, velocity):
+        self.opened = float(amount > 0.5)
+        return True
+
+    def get_graspable_objects(self):
+        return [self.block]
+
+    def grasp(self, block):
+        self.held = np.linalg.norm(self.pose[:3] - block) < 0.02
+
     def success(self):
         if self.name == "stack_wine":  # solved while the block is still held, and on its way
             return (self.block[2] > 0.85,) * 2
         return (self.block[2] > 0.95 and not self.held,) * 2
 
-    def step(self, action):
+    def step(self, action=None):
+        if action is None:  # the scene's step, and not the task's
+            self._move(self.robot.arm.pose())
+            return self._callback()
         if action[2] < 0.752:
             raise InvalidActionError("the target is outside of workspace")
         for _ in range(8):
@@ -178,7 +258,8 @@ class Environment:
             for pose in path:
                 self._move(pose)
                 callable_each_step(scene=self, obs=self.get_observation(speed=1))
-            self.opened, self.held = opened, not opened
+            self.actuate(opened, 0.04)
+            self.held = not opened
             callable_each_step(self.get_observation())
 
     def get_observation(self, speed=0):
@@ -192,6 +273,7 @@ class Environment:
 
     def _move(self, pose):
         self.pose = pose
+        self.robot.arm.reach(pose)
         self.block = pose[:3] if self.held else self.block
 
 

@@ -28,5 +28,5 @@ TASKS: dict[str, type[Task]] = {
     "open_gate": OpenGate,
     "wipe_board": WipeBoard,
 }
-PATH_TASKS = ("open_gate", "wipe_board")  # these run only when they are named
+PAPER_TASKS = tuple(TASKS)[:10]  # the others run only when they are named
 BASIC_TASKS = ("close_jar", "open_drawer", "push_buttons")  # learnt in minutes: those of `demo`

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from envs.expert import Expert
 from maniegs import InputError, SimulatorError
 from maniegs.evaluation.rollout import roll_out
 from maniegs.geometry.depth import unproject
 from maniegs.geometry.poses import transform_points
 from tests.support import processes
+from tests.support.scripted import Scripted
 
 LOWER = [0.28, 0, 1.3, 0, 1, 0, 0, 1, 0]
 
@@ -40,6 +40,16 @@ def test_the_camera_sees_the_table_and_the_arm_goes_where_it_is_sent(rlbench):
         assert env.step(LOWER)[1:] == (0, False, True, {"end": "step_limit"})
 
 
+def test_the_arm_follows_a_path_and_leaves_one_beyond_its_reach_to_the_planner(rlbench):
+    with make("close_jar") as env:
+        start = env.reset(seed=0)[0]["gripper_pose"]
+        for via, followed in (([0.28, 0.1, 1.35], {"followed": True}), ([2, 0, 1.3], {})):
+            path = [[0, *start, 1], [1, *via, *LOWER[3:8]], [2, *LOWER[:8]]]
+            seen, *_, info = env.step((LOWER, path))
+            np.testing.assert_allclose((start := seen["gripper_pose"])[:3], LOWER[:3], atol=0.005)
+            assert info == followed
+
+
 def test_an_invalid_action_ends_the_episode(rlbench):
     with make() as env:
         for action in ([0.3, 0, 0.5, 0, 1, 0, 0, 1, 0], [np.nan] * 9, LOWER[:8]):
@@ -50,7 +60,7 @@ def test_an_invalid_action_ends_the_episode(rlbench):
 
 def test_a_seed_gives_one_scene_in_any_process_after_any_episode(rlbench):
     with make("push_buttons") as fresh, make("push_buttons") as used:
-        other = roll_out(used, Expert(used), seed=1)
+        other = roll_out(used, Scripted(used), seed=1)
         (first, info), (second, again) = fresh.reset(seed=2), used.reset(seed=2)
     assert info == again
     assert info["layout"] != other.info["layout"]
@@ -72,7 +82,7 @@ def test_push_buttons_has_the_forks_colours(rlbench):
 @pytest.mark.parametrize("release_fix", [False, True])
 def test_the_jar_closes_only_with_the_release_fix(rlbench, release_fix):
     with make("close_jar", release_fix=release_fix, max_steps=8) as env:
-        assert roll_out(env, Expert(env), seed=0).success == release_fix
+        assert roll_out(env, Scripted(env), seed=0).success == release_fix
 
 
 @pytest.mark.parametrize(("blow", "word"), [(signal.SIGKILL, "crashed"), (signal.SIGSTOP, "hung")])
