@@ -16,7 +16,6 @@ from maniegs.geometry.registration import yaw_matrix
 
 _MOST_DEMOS = 5
 _UNLIKE = 4.0  # of `_unlikeness`: such a motion is another step's
-_PHASES = np.linspace(0, 1, 33)
 _NOISE = 0.002  # metres
 _LONGEST_PAUSE = 0.5  # seconds, in free space
 
@@ -50,7 +49,7 @@ def transferred(motions: Sequence[Motion], ends: Array) -> tuple[Motion, Array]:
     rows = [subdivided(motion.path) for motion in motions]
     yaws = np.transpose([_yaws(motion.ends, ends) for motion in motions])
     frames = [_carried(motions, rows, present, each) for each in yaws]
-    gaps = [_gaps(carried) for carried in frames]
+    gaps = [_gaps([each.points for each in carried]) for carried in frames]
     costs = [
         [gap.mean() + each.bend / 10 for gap, each in zip(own, carried, strict=True)]
         for own, carried in zip(gaps, frames, strict=True)
@@ -85,51 +84,49 @@ def _carried(
     motions: Sequence[Motion], rows: Sequence[Array], present: Array, yaws: Array
 ) -> list[_Carried]:
     """Each point follows the start or the target, as far as the demos vary less about that."""
-    offsets, phases = [], []
+    offsets = []
     for motion, own, yaw in zip(motions, rows, yaws, strict=True):
         points = coordinates_of(np.vstack([own[:, PATH_POSE], motion.reached]))
         offsets.append((points[:-1] - points[-1]) @ np.kron(np.eye(2), yaw_matrix(yaw).T))
-        gone = distances_along(own) + 1e-9 * np.arange(len(own))
-        phases.append(gone / gone[-1])
-    aligned = np.array(
-        [
-            [np.interp(_PHASES, at, x) for x in each.T]
-            for at, each in zip(phases, offsets, strict=True)
-        ]
-    )
-    about_start, about_target = (
-        np.median(np.linalg.norm(each - np.median(each, 0), axis=1), 0)
-        for each in (aligned - aligned[..., :1], aligned - aligned[..., -1:])
-    )
-    about_start, about_target = (
-        about_start + _NOISE * _PHASES,
-        about_target + _NOISE * _PHASES[::-1],
-    )
-    with_start = np.minimum.accumulate(about_target / (about_start + about_target))
+    about_start, about_end = (_gaps([each - each[end] for each in offsets]) for end in (0, -1))
     carried = []
-    for motion, own, offset, at in zip(motions, rows, offsets, phases, strict=True):
+    for motion, own, offset, early, late in zip(
+        motions, rows, offsets, about_start, about_end, strict=True
+    ):
+        shares = (gone := _progress(own)) / gone[-1]
+        late = late + _NOISE * (1 - shares)
+        with_start = np.minimum.accumulate(late / (late + early + _NOISE * shares))
         bend = present[0] - present[1] - offset[0]
-        points = present[1] + offset + np.interp(at, _PHASES, with_start)[:, None] * bend
+        points = present[1] + offset + with_start[:, None] * bend
         carried.append(_Carried(motion, own, points, float(np.linalg.norm(bend))))
     return carried
 
 
-def _gaps(carried: Sequence[_Carried]) -> list[Array]:
-    """For each one's points, the usual distance to the others' curves, whatever their timing."""
-    return [
-        np.median(
-            [cdist(each.points, o.points).min(1) for o in carried if o is not each]
-            or [0 * each.rows[:, 0]],
-            0,
-        )
-        for each in carried
-    ]
+def _gaps(curves: Sequence[Array]) -> list[Array]:
+    """For each one's points, the usual distance to the other curves, whatever their timing."""
+    if len(curves) == 1:
+        return [np.zeros(len(curves[0]))]
+    return [np.median([_distances(own, o) for o in curves if o is not own], 0) for own in curves]
+
+
+def _distances(points: Array, curve: Array) -> Array:
+    """To the leg that leaves the curve's nearest point, or to the one that arrives there."""
+    nearest = cdist(points, curve).argmin(1)
+    offsets = points - curve[nearest]
+    legs = curve[(nearest + np.array([[-1], [1]])).clip(0, len(curve) - 1)] - curve[nearest]
+    shares = (np.vecdot(offsets, legs) / (np.vecdot(legs, legs) + 1e-12)).clip(0, 1)
+    return np.linalg.norm(offsets - shares[..., None] * legs, axis=-1).min(0)
+
+
+def _progress(rows: Array) -> Array:
+    """The distances along them, made to rise even where the gripper waits."""
+    return distances_along(rows) + 1e-9 * np.arange(len(rows))
 
 
 def _straightened(carried: _Carried, gaps: Array, target: Array) -> Array:
     """In free space, a bend that the other demos lack is a planner's detour or a person's whim."""
     points, rows, motion = carried.points, carried.rows, carried.motion
-    gone = distances_along(rows) + 1e-9 * np.arange(len(rows))
+    gone = _progress(rows)
 
     def through(kept: Array) -> Array:
         return np.transpose([np.interp(gone, gone[kept], each[kept]) for each in points.T])

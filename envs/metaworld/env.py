@@ -97,7 +97,7 @@ class MetaWorldEnv(gymnasium.Env[dict[str, Any], Any]):
         if opening != self._is_open:
             rows += [[*action[ACTION_POSE], opening]] * 2
             times += [self._period, _GRIPPING]
-        return np.column_stack([np.cumsum(times), rows])
+        return np.column_stack([np.cumsum(times), np.array(rows)])
 
     def _film(self) -> None:
         if self.render_mode and self.sawyer.steps % _STEPS_A_FRAME == 0:

@@ -26,7 +26,8 @@ class Sawyer:
         env._freeze_rand_vec, env._partially_observable = False, False
         env.seeded_rand_vec = env._set_task_called = True
         del env.sawyer_observation_space
-        self._expert = policies.ENV_POLICY_MAP[f"{task}-v3"]()
+        expert: Any = policies.ENV_POLICY_MAP[f"{task}-v3"]
+        self._expert = expert()
         self.model: mujoco.MjModel = env.model
 
     def reset(self, seed: int) -> None:

@@ -41,6 +41,6 @@ def _run_a_step() -> str:
     with RLBenchEnv("open_drawer", timeout=_TIMEOUT) as env:
         observation, _ = env.reset(seed=0)
         lower = observation["gripper_pose"] - [0, 0, 0.05, 0, 0, 0, 0]
-        if "end" in (info := env.step([*lower, 1, 0])[-1]):  # type: ignore[arg-type]
+        if "end" in (info := env.step([*lower, 1, 0])[-1]):
             raise RuntimeError(f"the arm cannot move: {info.get('detail')}")
     return "starts, renders and moves the arm, with its planner and physics loaded"

@@ -80,7 +80,8 @@ def roll_out(
     observation, start = env.reset(seed=seed, options=options)
     others = start["instructions"][1:] if rules.rephrase else []
     wording = {"instruction": Random(seed).choice(others)} if others else {}
-    observations, actions, clips, decisions, infos = [observation | wording], [], [], [], []
+    observations, actions, clips, decisions = [observation | wording], [], [], []
+    infos: list[dict[str, Any]] = []
     info: dict[str, Any] = {}
     try:
         actor.reset()

@@ -90,6 +90,7 @@ def test_robomimics_changes_of_pose_are_drafted_and_read(cli, run_import, logs, 
         )
 
 
+@pytest.mark.filterwarnings("ignore:.*sees empty space")  # it has only the first image
 def test_write_demo_stores_commands_beside_a_dense_recording(demos, tmp_path):
     (demo, _) = read_dataset(demos / "open_drawer")
     first = demo.observation(0, ["front"])

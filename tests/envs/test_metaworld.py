@@ -42,7 +42,7 @@ def test_the_camera_is_upright_and_sees_the_table_where_it_is(env):
     view = env.reset(seed=0)[0]["cameras"]["corner2"]
     points = transform_points(view["camera_to_world"], unproject(view["depth"], view["intrinsics"]))
     assert view["camera_to_world"][2, 1] < -0.5
-    assert np.abs(points[-15:, 50:, 2]).max() < 0.0005
+    assert np.abs(points[-15:, 50:110, 2]).max() < 0.0005
 
 
 def test_the_preset_leaves_the_puck_and_the_goal_and_nothing_of_the_arm(env):

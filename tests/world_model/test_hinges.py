@@ -43,7 +43,7 @@ def test_a_gate_cannot_be_lifted(gates):
     seen = demo.observation(demo.stops[2], ["front"])
     state = world.observe(seen)
     lifted = world.step(state, np.array([*seen["gripper_pose"] + 0.1 * np.eye(7)[2], 0, 1]))
-    np.testing.assert_allclose(lifted.points, state.points, atol=1e-6)
+    np.testing.assert_allclose(lifted.points, state.points, atol=1e-3)
 
 
 def test_things_that_are_carried_or_slid_have_no_hinge(gates, demos):

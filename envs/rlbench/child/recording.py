@@ -65,7 +65,8 @@ def record_demo(scene: Any, look: Callable[[], dict[str, View]]) -> dict[str, An
         del gripper.actuate
     views[len(frames) - 1] = look()
     times, joints, openings = zip(*commands, strict=True)
-    state = robot_state(frames) | {
+    state = robot_state(frames)
+    state |= {
         # A frame may follow another at once, if the fingers had nothing to do.
         "times": np.cumsum([0, *np.diff(times).clip(min=_INSTANT)]),
         "commanded": np.column_stack([[*map(kinematics.pose, np.array(joints))], openings]),

@@ -21,10 +21,10 @@ _FARTHEST, _WIDEST = 0.08, np.radians(35)  # by which a robot may usually lag be
 
 def commanded(
     episode: Episode, times: Array, columns: Columns, rig: Rig, arm: ChainArm | None, folder: Path
-) -> Array:
+) -> Array | None:
     """An episode's `commanded`. A row's action is in force until the next frame."""
-    source = rig.command
-    assert source
+    if (source := rig.command) is None:
+        return None
     told, tool = commands_of(episode), columns.poses("tool", rig.tool).poses_at(times)
     columns = Columns(columns.recording, columns.tick, warnings=columns.warnings)
     if source.gripper:

@@ -104,7 +104,7 @@ class Importer:
             },
             times=times - times[0],
         )
-        told = rig.command and commanded(episode, times, columns, rig, self.arm, self.folder)
+        told = commanded(episode, times, columns, rig, self.arm, self.folder)
         return replace(
             episode,
             ignore_collisions=contact_flags(episode),
