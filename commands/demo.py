@@ -36,6 +36,7 @@ def demo(
         tasks=tasks,
         episodes=episodes,
         video=True,
+        until_done=True,
         device=device,
     )
     report([out / "eval"], "html", page := out / "report.html")
