@@ -56,6 +56,29 @@ def test_episode_v2_opens_with_its_commands_and_bodies():
     assert episode.body_images.sum() == 13744
 
 
+def test_episode_v3_opens_with_its_times_and_what_was_commanded():
+    episode = read_episode(HERE / "episode-v3.h5")
+    assert (episode.is_play, episode.keyframes, len(episode.body_poses)) == (False, [47, 91], 3)
+    lowest = episode.commanded[:, 2].min(), episode.gripper_pose[:, 2].min()
+    assert (episode.times[-1], *lowest) == pytest.approx((3.612, 0.771, 0.7747), abs=1e-4)
+
+
+def test_checkpoint_v6_keeps_a_gates_arc_and_its_hinge(monkeypatch):
+    monkeypatch.chdir(HERE / "checkpoint-v1")
+    stored = read_checkpoint(HERE / "checkpoint-v6/paths.safetensors")
+    (policy,) = read_policies(stored, torch.device("cpu"))
+    assert policy.network.completion is not None
+    assert [each.is_last for each in policy.motions_for("open the gate")] == [
+        False,
+        False,
+        True,
+    ] * 2
+    legs = np.diff(policy.motions[-1].path[:, 1:4], axis=0)
+    assert np.linalg.norm(legs, axis=1).sum() == pytest.approx(0.18 * np.radians(110), abs=0.005)
+    anchors = [hinge.anchor for hinge in load_world_model(HERE / "world-v6").hinges]
+    np.testing.assert_allclose(anchors, [[0.18, 0, 0]] * 2, atol=0.001)
+
+
 def test_a_world_model_gives_the_same_predictions():
     world, episode = load_world_model(HERE / "world-v5"), read_episode(HERE / "episode-v2.h5")
     state = world.observe(episode.observation(0, ["front"]))
