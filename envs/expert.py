@@ -12,6 +12,7 @@ from maniegs.data.episode import Episode, SceneSeed
 from maniegs.data.observation import ACTION_POSE, holding_action
 from maniegs.data.paths import PATH_POSE, has_paths, recorded_path
 from maniegs.evaluation.rollout import Decision, Env
+from maniegs.evaluation.scenes import Trial
 
 _TRIES = 3  # a planner is random
 
@@ -51,8 +52,11 @@ def expert_demo(simulator: Simulator, env: Env, scene: SceneSeed) -> Episode:
     for _ in range(_TRIES):
         try:
             with scene_faults(env):
-                if demo := simulator.demonstrate(env, scene):
-                    return demo
+                demo = simulator.demonstrate(env, scene)
+                # RLBench's planner checks each layout, and may reject one that it took before.
+                again = env.reset(seed=scene.seed)[0]["cameras"]
+            if demo and not Trial(scene, demo).differs_from_demo(again):
+                return demo
         except SimulatorError as failure:
             fault = failure
     raise fault

@@ -13,7 +13,7 @@ from maniegs.data.observation import check_numbers
 from maniegs.data.paths import check_path
 
 _TARGET_LOW, _TARGET_HIGH = (-0.275, -0.655, 0.752), (0.775, 0.655, 1.752)  # RLBench's
-_FAR = 10.0  # metres
+_FAR, _PRESS = 10.0, 0.02  # metres; a path may end so far inside the table
 
 
 def action_space(low: Sequence[float] = _TARGET_LOW, high: Sequence[float] = _TARGET_HIGH) -> Box:
@@ -29,7 +29,8 @@ def read_command(command: Any, space: Box) -> tuple[Array, Array | None]:
     action = np.array(action, dtype=np.float64)
     if abs(np.linalg.norm(action[3:7]) - 1) > 1e-3:
         raise InputError("step: the action's quaternion must have a length of 1")
-    if ((action[:3] < space.low[:3]) | (action[:3] > space.high[:3])).any():
+    press = 0 if path is None else _PRESS
+    if ((action[:3] < space.low[:3] - press) | (action[:3] > space.high[:3] + press)).any():
         raise InputError("step: the action's position is outside the workspace")
     return action, None if path is None else check_path("step", path, action)
 

@@ -86,6 +86,6 @@ def _margin_at(candidate: Candidate, found: Sequence[Candidate]) -> float:
     """What one template sees against a pose also counts for those that lack the telling part."""
     margins: dict[Template, float] = {}
     for each in filter(candidate.is_at, found):
-        if each.fit and each.fit.excess_residual < 1 and not each.terms.unmoved:
+        if each.fit and each.fit.knows_object and not each.terms.unmoved:
             margins[each.fit.template] = min(each.terms.margin, margins.get(each.fit.template, inf))
     return max([candidate.terms.margin, *margins.values()])

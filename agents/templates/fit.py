@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from math import inf
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class Fit:
     residual: float  # the share of it that is missing, plus that of `near` which is not on it
     hue: Array  # [3], the direction of its median colour, which shading leaves as it is
     margin: float = 0.0  # the share by which another placement on the same object fits better
+    least_residual: float = inf  # of all the placements on that object
 
     @classmethod
     def at(cls, template: Template, surfaces: Surfaces, placement: Array) -> "Fit":
@@ -59,6 +61,11 @@ class Fit:
     @property
     def excess(self) -> float:
         return self.excess_residual + self.excess_margin + self.excess_hue**2
+
+    @property
+    def knows_object(self) -> bool:
+        """Whether the template fits this object well, at this placement or at another."""
+        return replace(self, residual=min(self.residual, self.least_residual)).excess_residual < 1
 
     def shares_object_with(self, other: "Fit") -> bool:
         return np.isin(self.near, other.near, kind="table").sum() > len(self.near) / 2
@@ -100,6 +107,11 @@ def _compared(fits: list[Fit], surfaces: Surfaces) -> list[Fit]:
     noise = 3 * _RESIDUAL_NOISE + template.usual_residual
     residuals = np.array([max(least, fit.residual - noise) for fit in fits])
     return [
-        replace(fit, residual=residual, margin=float(scores[residuals <= residual].max() - score))
+        replace(
+            fit,
+            residual=residual,
+            least_residual=least,
+            margin=float(scores[residuals <= residual].max() - score),
+        )
         for fit, residual, score in zip(fits, residuals.tolist(), scores, strict=True)
     ]

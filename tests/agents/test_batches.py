@@ -109,7 +109,12 @@ def test_only_an_empty_gripper_strays(demos):
 
 
 def test_a_delayed_step_is_never_early(demos):
-    settings = ["loss.world_samples=0", "train.batch_size=64", "augment.hide_step=0"]
+    settings = [
+        "loss.world_samples=0",
+        "train.batch_size=64",
+        "augment.hide_step=0",
+        "policy.done=false",
+    ]
     late, timely = (
         sampler_and_policy(demos / "close_jar", *settings, f"augment.delay_step={chance}")[0]
         .batch(0)
@@ -122,13 +127,15 @@ def test_a_delayed_step_is_never_early(demos):
 @pytest.mark.parametrize(("skip", "starts"), [(True, [0, 1]), (False, [0, 1, 2])])
 def test_a_pause_is_no_step(demos, skip, starts):
     episode = read_dataset(demos / "open_drawer")[0]
-    stays = [0, 1, 1, 3]
+    stays = np.arange(len(episode.gripper_pose))
+    stays[episode.stops[2]] = episode.stops[1]
     paused = replace(
         episode, gripper_pose=episode.gripper_pose[stays], gripper_open=episode.gripper_open[stays]
     )
     config = load_config("tiny", ["loss.world_samples=0", f"data.skip_pauses={skip}"])
     samples = transitions_of([paused], config)
-    assert [sample.start for sample in samples] == [sample.step for sample in samples] == starts
+    assert [sample.step for sample in samples] == starts
+    assert [sample.start for sample in samples] == episode.stops[: len(starts)]
     assert not samples[-1].action.pose.position.equal(samples[-1].now.frame.gripper.position)
 
 
@@ -171,7 +178,15 @@ def test_every_loss_reaches_the_shared_encoder(demos):
         for weights in policy.network.parameters():
             weights += 0.01 * torch.randn_like(weights)  # opens the gates that start closed
     terms = losses(policy.network, sampler.batch(0), policy.config.loss, step=0)
-    assert set(terms) == {"total", "action", "current_view", "semantic", "future_view", "chamfer"}
+    assert set(terms) == {
+        "total",
+        "action",
+        "done",
+        "current_view",
+        "semantic",
+        "future_view",
+        "chamfer",
+    }
     first_layer = policy.network.encoder.embedding.from_patch.weight
     for name, term in terms.items():
         assert torch.autograd.grad(term, first_layer, retain_graph=True)[0].abs().sum() > 0, name

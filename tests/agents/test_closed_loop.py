@@ -67,12 +67,13 @@ def test_it_solves_most_new_scenes_stops_by_itself_and_seldom_warns_in_those(age
 
 @pytest.mark.parametrize("task", ["close_jar", "wipe_board"])
 def test_done_is_judged_from_the_scene_and_it_goes_on_when_that_is_undone(agent, task):
-    first, *_, last = roll_out(start(task)[0], agent, scene_seed("val", 0, task, 0)).observations
+    last = roll_out(start(task)[0], agent, scene_seed("val", 0, task, 0)).observations[-1]
     agent.reset()
     done = agent.decide(last)
     assert (done.status, done.path.shape) == ("done", (1, 9))
     np.testing.assert_array_equal(done.action[:7], last["gripper_pose"])
-    assert agent.decide(last | {"cameras": first["cameras"]}).status == "move"
+    undone = start(task)[0].step([*done.action[:8], 0])[0]  # the gripper alone has come here
+    assert agent.decide(undone).status == "move"
 
 
 def test_its_decision_has_weights_of_its_own(run, agent):

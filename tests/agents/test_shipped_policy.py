@@ -83,7 +83,7 @@ def test_its_weights_fit_the_finetune_preset():
     shipped = read_checkpoint(SHIPPED)
     network = Policy.untrained(load_config("finetune"), torch.device("cpu")).network
     take_weights(network, shipped)
-    own = network.state_dict()
+    own = {k: v for k, v in network.state_dict().items() if not k.startswith("completion.")}
     torch.testing.assert_close(own, {name: shipped.weights[name] for name in own}, rtol=0, atol=0)
     assert sum(v.numel() for k, v in shipped.weights.items() if k not in own) == 97_438
 
