@@ -1,8 +1,8 @@
 """Running a policy on a list of scenes, resumably."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -63,10 +63,20 @@ def evaluate_in(
     run["departures"] = [*run["departures"], *(name for name, asked in named.items() if asked)]
 
     def play(env: Env, task: str, index: int) -> dict[str, Any]:
-        trial = by_task[task][index]
+        trial, retries = by_task[task][index], 0
         try:
-            with _actor(policy, simulator, env, trial, rules) as actor, scene_faults(env):
+            with ExitStack() as stack:
+                actor: Actor
+                if policy:
+                    actor = Guarded(stack.enter_context(policy.borrow_actor()))
+                stack.enter_context(scene_faults(env))
+                if policy is None:  # unguarded, since its faults are the simulator's
+                    demo, retries = (
+                        (trial.demo, 0) if trial.demo else expert_demo(simulator, env, trial.scene)
+                    )
+                    actor = Expert(demo, rules.until_done)
                 rollout = roll_out(env, actor, trial.scene.seed, trial.reset_options(), rules)
+                rollout.info["retries"] = rollout.info.get("retries", 0) + retries
         except SimulatorError as fault:
             info = {"end": "simulator_fault", "detail": str(fault), "retries": fault.retries}
             rollout = Rollout([{"instruction": None, "cameras": {}}], [], [], info)
@@ -92,17 +102,6 @@ def evaluate_in(
             workers=workers,
             title="Evaluating",
         )
-
-
-@contextmanager
-def _actor(
-    policy: PolicyUnderTest | None, simulator: Simulator, env: Env, trial: Trial, rules: Rules
-) -> Iterator[Actor]:
-    if policy is None:  # unguarded, since its faults are the simulator's
-        yield Expert(trial.demo or expert_demo(simulator, env, trial.scene), rules.until_done)
-    else:
-        with policy.borrow_actor() as actor:
-            yield Guarded(actor)
 
 
 def _part_of(jobs: list[tuple[str, int]], part: str) -> list[tuple[str, int]]:

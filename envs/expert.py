@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from envs.faults import scene_faults
 from envs.simulator import Simulator
 from maniegs.base.arrays import Array
 from maniegs.base.errors import SimulatorError
@@ -14,7 +13,7 @@ from maniegs.data.paths import PATH_POSE, has_paths, recorded_path
 from maniegs.evaluation.rollout import Decision, Env
 from maniegs.evaluation.scenes import Trial
 
-_TRIES = 3  # a planner is random
+_RETRIES = 3
 
 
 class Expert:
@@ -47,16 +46,13 @@ class Expert:
         return Decision(action, None, [], path=path)
 
 
-def expert_demo(simulator: Simulator, env: Env, scene: SceneSeed) -> Episode:
+def expert_demo(simulator: Simulator, env: Env, scene: SceneSeed) -> tuple[Episode, int]:
+    """And the count of retries. A planner is random, and may even reject a layout only once."""
+    for retries in range(1 + _RETRIES):
+        first, start = env.reset(seed=scene.seed)
+        demo = simulator.demonstrate(env, scene)
+        if demo and not Trial(scene, demo).differs_from_demo(first["cameras"]):
+            return demo, retries + start.get("retries", 0)
     fault = SimulatorError("the expert cannot solve this scene")
-    for _ in range(_TRIES):
-        try:
-            with scene_faults(env):
-                demo = simulator.demonstrate(env, scene)
-                # RLBench's planner checks each layout, and may reject one that it took before.
-                again = env.reset(seed=scene.seed)[0]["cameras"]
-            if demo and not Trial(scene, demo).differs_from_demo(again):
-                return demo
-        except SimulatorError as failure:
-            fault = failure
+    fault.retries = _RETRIES
     raise fault

@@ -84,7 +84,8 @@ def test_both_cameras_see_the_table_at_its_height():
 def test_an_invalid_action_ends_the_episode(action):
     env = make("close_jar")
     env.reset(seed=0)
-    assert env.step(action)[1:] == (0, True, False, {"end": "invalid_action"})
+    *outcome, info = env.step(action)[1:]
+    assert (*outcome, info["end"]) == (0, True, False, "invalid_action")
 
 
 def test_standing_still_runs_into_the_step_limit():

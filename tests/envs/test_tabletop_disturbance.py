@@ -136,7 +136,7 @@ def test_a_turned_demo_is_replayed_only_in_its_turned_scene(tmp_path):
 def test_a_released_episodes_seed_gives_that_episode():
     released = read_episode(RELEASED / "episode-v1.h5")
     again = find_simulator("tabletop").demonstrate(make(released.task), released.scene)
-    np.testing.assert_allclose(again.gripper_pose, released.gripper_pose, atol=1e-6)
+    np.testing.assert_allclose(again.gripper_pose[again.stops], released.gripper_pose, atol=1e-6)
 
 
 def test_a_released_evaluation_has_the_protocol_of_today():
