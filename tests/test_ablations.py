@@ -51,7 +51,8 @@ def test_the_plain_twins_are_as_large_as_what_they_replace():
 
 @pytest.mark.parametrize("change", [None, "encoder.lift", "world.equivariant_dynamics"])
 def test_only_the_equivariant_model_has_the_same_error_when_turned(sample, change):
-    policy = Policy.untrained(load_config("tiny", [f"{change}=false"] if change else []), CPU)
+    switches = [f"{key}=false" for key in ("policy.done", change) if key]
+    policy = Policy.untrained(load_config("tiny", switches), CPU)
     shaken(policy.network).float()
     recorded, turned, _ = dynamics.chamfers(policy, sample, seed=0)
     assert (turned == pytest.approx(recorded, rel=1e-3)) == (change is None)

@@ -16,7 +16,8 @@ SCENE = load_config("cpu").scene
 @pytest.fixture
 def hovering(demos):
     """The gripper above the lid, beside two jars."""
-    return read_dataset(demos / "close_jar")[0].observation(1, ["front"])
+    demo = read_dataset(demos / "close_jar")[0]
+    return demo.observation(demo.keyframes[0], ["front"])
 
 
 def test_groups_match_plain_farthest_point_sampling():

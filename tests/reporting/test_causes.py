@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from envs.evaluate import evaluate_in
 from envs.tabletop.simulator import Tabletop
 from maniegs.data.dataset import read_dataset
+from maniegs.evaluation.rollout import Rules
 from tests.support.results import move, report_of, write_results
 
 DRAWER = ["--tasks", "open_drawer", "--episodes", 1]
@@ -33,7 +34,7 @@ def failures_of(cli, folder):
 def test_results_hold_each_action_and_where_the_gripper_ended(cli, demos, tmp_path):
     simulator = CrookedArm()
     trials = simulator.choose_trials("open_drawer", 1, demos, 0, "test")
-    evaluate_in(simulator, trials, None, tmp_path / "out")
+    evaluate_in(simulator, trials, None, tmp_path / "out", Rules(keyframes=True))
     line = json.loads((tmp_path / "out/episodes.jsonl").read_text())
     demo, first = read_dataset(demos / "open_drawer")[0], line["moves"][0]
     assert len(line["moves"]) == line["steps"] == 25
