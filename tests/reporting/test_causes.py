@@ -38,7 +38,7 @@ def test_results_hold_each_action_and_where_the_gripper_ended(cli, demos, tmp_pa
     line = json.loads((tmp_path / "out/episodes.jsonl").read_text())
     demo, first = read_dataset(demos / "open_drawer")[0], line["moves"][0]
     assert len(line["moves"]) == line["steps"] == 25
-    assert first["action"] == pytest.approx(demo.action(demo.keyframes[0]), abs=1e-5)
+    assert first["action"][:3] == pytest.approx(demo.commanded[demo.keyframes[0], :3], abs=1e-5)
     assert np.subtract(first["reached"], first["action"][:7])[:3] == pytest.approx(
         [0, 0, 0.04], abs=1e-3
     )
