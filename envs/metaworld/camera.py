@@ -1,7 +1,9 @@
 """DP3's camera: Meta-World's `corner2`, moved closer, and here turned the right way up."""
 
 import sys
+import threading
 from importlib import import_module
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -17,6 +19,34 @@ _FARTHEST = 5.0  # metres
 _MOST_GEOMS = 1000
 
 
+class _Canvas(threading.local):
+    """One for each thread. Were it a camera's own, the garbage collector would free its meshes
+    in whichever OpenGL context is current, and so cut holes in another camera's."""
+
+    _gl: Any = None
+    _model: mujoco.MjModel | None = None
+
+    def context_for(self, model: mujoco.MjModel) -> mujoco.MjrContext:
+        if self._gl is None:
+            try:
+                library = import_module("mujoco.egl" if sys.platform == "linux" else "mujoco")
+                self._gl = library.GLContext(IMAGE_SIZE, IMAGE_SIZE)
+            except Exception as fault:
+                raise InputError(
+                    f"Meta-World cannot draw: {fault}. On Debian, install libegl1 and "
+                    "libgl1-mesa-dri"
+                ) from fault
+        self._gl.make_current()
+        if model is not self._model:
+            self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+            self._model = model
+        return self._context
+
+
+_CANVAS = _Canvas()
+
+
 class Camera:
     def __init__(self, model: mujoco.MjModel) -> None:
         model.cam(NAME).pos = _POSITION
@@ -26,16 +56,6 @@ class Camera:
             self._scene.flags[effect] = False
         self._eye = mujoco.MjvCamera()
         self._eye.type, self._eye.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, model.cam(NAME).id
-        try:
-            library = import_module("mujoco.egl" if sys.platform == "linux" else "mujoco")
-            self._gl = library.GLContext(IMAGE_SIZE, IMAGE_SIZE)
-        except Exception as fault:
-            raise InputError(
-                f"Meta-World cannot draw: {fault}. On Debian, install libegl1 and libgl1-mesa-dri"
-            ) from fault
-        self._gl.make_current()
-        self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
 
     def capture(self, data: mujoco.MjData) -> View:
         model, side = self._model, IMAGE_SIZE
@@ -44,9 +64,9 @@ class Camera:
             model, data, mujoco.MjvOption(), None, self._eye, everything, self._scene
         )
         rgb, buffer = np.empty((side, side, 3), np.uint8), np.empty((side, side), np.float32)
-        self._gl.make_current()
-        mujoco.mjr_render(window, self._scene, self._context)
-        mujoco.mjr_readPixels(rgb, buffer, window, self._context)
+        context = _CANVAS.context_for(model)
+        mujoco.mjr_render(window, self._scene, context)
+        mujoco.mjr_readPixels(rgb, buffer, window, context)
 
         near, far = model.stat.extent * np.array([model.vis.map.znear, model.vis.map.zfar])
         depth = near / (1 - buffer * (1 - near / far))

@@ -1,5 +1,6 @@
 """Meta-World, against its own geometry and its own experts."""
 
+import gc
 import json
 from importlib.util import find_spec
 from pathlib import Path
@@ -51,6 +52,15 @@ def test_the_preset_leaves_the_puck_and_the_goal_and_nothing_of_the_arm(env):
     gaps = np.linalg.norm(scene.points[:, None] - things, axis=-1)
     assert gaps.min(0).max() < 0.03
     assert gaps.min(1).max() < 0.04
+
+
+def test_an_environment_that_is_thrown_away_leaves_the_others_images_whole(env):
+    other = gymnasium.make("maniegs/MetaWorld-v0", task="push").unwrapped
+    other.reset(seed=0)
+    before = env.reset(seed=0)[0]["cameras"]["corner2"]["depth"]
+    del other
+    gc.collect()
+    np.testing.assert_array_equal(env.reset(seed=0)[0]["cameras"]["corner2"]["depth"], before)
 
 
 def test_an_action_without_a_path_arrives(env):
