@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from agents.decision.monitor import Monitor
+from agents.decision.monitor import Monitor, has_changed
 from agents.decision.planning import plan_path
 from agents.decision.posterior import Posterior, chance_done
 from agents.decision.presence import is_absent
@@ -38,6 +38,7 @@ class _Task:
     scene: Scene  # of its last step
     step: int = 0
     finishing: float = 0.0  # how surely its last motion was the one that ended the demos
+    finished: Scene | None = None  # as it was when the task was found done
 
 
 class Agent:
@@ -85,9 +86,11 @@ class Agent:
         if reasons := [*filter(None, [reading.refusal]), *diagnosis.faults]:
             return _still(observation, 0.0, [*reasons, *noted], "hold")
         finishing = 0.0 if failures else task.finishing
+        if task.finished and has_changed(task.finished, scene):
+            finishing = -1.0
         if (done := chance_done(policy.done_logit(scene.frame, reading.sentence), finishing)) > 0.5:
             # If the task is undone again, it begins anew.
-            self._task = replace(task, scene=scene, step=0, finishing=finishing)
+            self._task = replace(task, scene=scene, step=0, finished=task.finished or scene)
             return _still(observation, done, noted, "done")
 
         modes = policy.predict(scene.frame, reading.sentence, task.step)[0].modes()
@@ -122,6 +125,7 @@ class Agent:
         elif motions:
             noted = [*noted, "No clear path to the target was found, so a planner must find one."]
         self._task, task.scene, task.step = task, scene, task.step + 1
+        task.finished = None
         return Decision(action, sure, noted, "move", path, needs_planner=learned is None)
 
     def _understand(self, observation: Observation) -> tuple[_Task, Scene, Diagnosis]:

@@ -17,6 +17,7 @@ from maniegs.world_model.state import State
 from maniegs.world_model.surprise import SURPRISING, surprise_at
 
 _SAME_MOVE, _TRIES = 0.015, 2  # metres; and how often one may be made
+_FEW_POINTS = 15
 
 
 class Monitor:
@@ -54,3 +55,10 @@ class Monitor:
     def _own(self, scene: Scene) -> Scene:
         same = scene.perception.config.cell == CELL
         return scene if same else Scene(scene.observation, self._perception)
+
+
+def has_changed(before: Scene, now: Scene) -> bool:
+    """Whether something stands where there was nothing, or is gone from where it stood."""
+    old, new = before.surfaces, now.surfaces
+    changes = (old.evidence(new.sparse) < 0).sum() + (new.evidence(old.sparse) < 0).sum()
+    return bool(changes > _FEW_POINTS)

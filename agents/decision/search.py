@@ -46,7 +46,9 @@ class _Search:
         if level and not self.anywhere:  # a correction needs evidence against the network's pose
             fit = Fit.at(template, scene.standing, aim)
             if fit.seen > LEAST_SEEN:
-                yield replace(fitted(fit, mode, scene.hand), pose=mode.pose).with_terms(unmoved=1)
+                kept = replace(fitted(fit, mode, scene.hand), pose=mode.pose)
+                # A vague template would add more error than it corrects.
+                yield kept.with_terms(unmoved=1 / (1 + kept.terms.vagueness))
 
 
 def candidates_in(
