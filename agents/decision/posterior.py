@@ -55,5 +55,5 @@ class Posterior:
 
 
 def chance_done(logit: float, finishing: float) -> float:
-    """The network's, whose prior is that of any step. `finishing`, from -1 to 1, speaks for the end."""
+    """The network's, whose prior is any step's. `finishing`, from -1 to 1, speaks for the end."""
     return float(expit(logit + finishing * np.log(_AFTER_THE_LAST)))
