@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from agents.motions.clearance import Clearance, distances_along
+from agents.templates.steps import scenes_of
 from agents.templates.template import request_in
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode
 from maniegs.data.paths import PATH_POSE, PATH_POSITION, moved_path, recorded_path
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.perception.perception import Perception
-from maniegs.scene.scene import Scene
 
 _PRESS = 0.002  # metres by which an arm falls short of its command, when it presses
 _DECIMALS = 4
@@ -60,8 +60,7 @@ def learn_motions(demos: Sequence[Episode], perception: Perception) -> Iterator[
     """Of demos that were all given the same request."""
     requests = sorted({request_in(each) for demo in demos for each in demo.instructions})
     for number, demo in enumerate(demos):
-        first, *later = (demo.observation(s, perception.config.cameras) for s in demo.stops[:-1])
-        scenes = accumulate(later, Scene.followed_by, initial=Scene(first, perception))
+        scenes = scenes_of(demo, perception)
         to_base = np.linalg.inv(pose_to_matrix(demo.base_pose))
         for scene, (start, end) in zip(scenes, pairwise(demo.stops), strict=True):
             path = moved_path(to_base, recorded_path(demo, start, end))

@@ -39,9 +39,14 @@ class Step:
 Members = dict[Step, Array]  # of a template, with its placement in each
 
 
-def steps_of(demo: Episode, number: int, perception: Perception) -> Iterator[Step]:
+def scenes_of(demo: Episode, perception: Perception) -> list[Scene]:
+    """Those in which its steps begin."""
     first, *later = (demo.observation(stop, perception.config.cameras) for stop in demo.stops[:-1])
-    scenes = list(accumulate(later, Scene.followed_by, initial=Scene(first, perception)))
+    return list(accumulate(later, Scene.followed_by, initial=Scene(first, perception)))
+
+
+def steps_of(demo: Episode, number: int, perception: Perception) -> Iterator[Step]:
+    scenes = scenes_of(demo, perception)
     for step, scene in enumerate(scenes):
         command, seen = demo.command(step), scene.standing
         target = np.linalg.inv(pose_to_matrix(demo.base_pose)) @ pose_to_matrix(
