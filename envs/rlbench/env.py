@@ -39,6 +39,7 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Any]):
         *,
         max_steps: int = Protocol.max_steps,
         image_size: int = Protocol.image_size,
+        first_variation: bool = Protocol.first_variation,
         release_fix: bool = Protocol.release_fix,
         timeout: float = RLBenchOptions.timeout,
         render_mode: str | None = None,
@@ -52,6 +53,7 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Any]):
         )
         self.render_mode = render_mode
         self._task, self._max_steps, self._timeout = task, max_steps, timeout
+        self._variation = 0 if first_variation else None
         self._launch = {
             "task": task,
             "cameras": list(cameras),
@@ -67,9 +69,13 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         super().reset(seed=seed)
-        chosen = {name: (options or {}).get(name) for name in ("variation", "random_state")}
+        options = options or {}
+        chosen = {
+            "variation": options.get("variation", self._variation),
+            "random_state": options.get("random_state"),
+        }
         self._scene = {"seed": int(self.np_random.integers(2**32)), **chosen}
-        self._retries, self._until_done = 0, bool((options or {}).get("until_done"))
+        self._retries, self._until_done = 0, bool(options.get("until_done"))
         return self._set_up_scene()
 
     def step(self, action: Any) -> tuple[dict[str, Any], float, bool, bool, dict[str, Any]]:
@@ -102,6 +108,8 @@ class RLBenchEnv(gymnasium.Env[dict[str, Any], Any]):
         self._stop()
 
     def variation_count(self) -> int:
+        if self._variation is not None:
+            return 1
         for _ in range(1 + RETRIES):
             try:
                 self._start()

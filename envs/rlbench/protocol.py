@@ -32,6 +32,7 @@ class Protocol(Options):
     max_steps: int = option(25, "actions an episode", 1, inf, only="eval")
     image_size: int = option(128, "pixels a side", 16, 4096)
     # The stock gripper takes its width on the jar's lid for open, and so never lets go of it.
+    first_variation: bool = option(False, "only each task's first variation", 0, 1)
     release_fix: bool = option(False, "let go on every command to open", 0, 1, only="eval")
 
     def departures(self, cameras: Sequence[str], episodes: dict[str, int]) -> list[str]:
