@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from commands import data, demo, doctor, evaluation, importing, learning, serving
+from commands import data, demo, doctor, evaluation, importing, learning, robot, serving
 from maniegs.base.console import errors_as_messages
 from maniegs.mae import commands as mae
 from maniegs.splats import commands as splat
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(data.collect)
+app.command()(robot.calibrate)
 app.command("import")(importing.import_)
 app.command()(data.inspect)
 app.command()(learning.train)
@@ -27,6 +28,7 @@ app.command()(learning.imagine)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.report)
 app.command()(serving.serve)
+app.command()(robot.run)
 app.command()(doctor.doctor)
 app.add_typer(mae.app, name="mae")
 app.add_typer(splat.app, name="splat")

@@ -7,18 +7,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from agents.decision.monitor import Monitor, has_changed
-from agents.decision.planning import plan_path
-from agents.decision.posterior import Posterior, chance_done
-from agents.decision.presence import is_absent
-from agents.decision.search import candidates_in
-from agents.network.heads.prediction import Mode
+from agents.decision.monitor import Monitor
 from agents.novelty import scene_warnings
+from agents.pilots.demos import DemoPilot
+from agents.pilots.network import NetworkPilot
+from agents.pilots.pilot import Choice, Pilot
 from agents.policy import Policy
 from agents.routing import Route, Router, checked
 from agents.warm_up import warm_up
 from maniegs.base.arrays import Array
-from maniegs.base.errors import InputError
 from maniegs.data.observation import ACTION_POSE, Observation, check_observation, holding_action
 from maniegs.data.paths import PATH_POSE, moved_path, still_path
 from maniegs.evaluation.rollout import Decision, Status
@@ -29,16 +26,14 @@ from maniegs.scene.scene import Scene
 _UNSURE = 0.1
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class _Task:
     """A request that is being carried out."""
 
     route: Route
+    pilot: Pilot
     monitor: Monitor
     scene: Scene  # of its last step
-    step: int = 0
-    finishing: float = 0.0  # how surely its last motion was the one that ended the demos
-    finished: Scene | None = None  # as it was when the task was found done
 
 
 class Agent:
@@ -85,48 +80,17 @@ class Agent:
         noted = [*diagnosis.warnings, *reading.warnings, *failures]
         if reasons := [*filter(None, [reading.refusal]), *diagnosis.faults]:
             return _still(observation, 0.0, [*reasons, *noted], "hold")
-        finishing = 0.0 if failures else task.finishing
-        if task.finished and has_changed(task.finished, scene):
-            finishing = -1.0
-        if (done := chance_done(policy.done_logit(scene.frame, reading.sentence), finishing)) > 0.5:
-            # If the task is undone again, it begins anew.
-            self._task = replace(task, scene=scene, step=0, finished=task.finished or scene)
-            return _still(observation, done, noted, "done")
-
-        modes = policy.predict(scene.frame, reading.sentence, task.step)[0].modes()
-        if not (modes and np.isfinite(modes[0].pose).all()):
-            raise InputError("observation: gives no finite action; are its lengths in metres?")
-        templates = policy.templates_for(reading.sentence)
-        candidates = candidates_in(scene, modes, templates, policy.weights)
-        posterior = Posterior(candidates, policy.weights, after_failure=bool(failures))
-        chosen, pose = posterior.choose(scene, policy.config)
-        noted += scene_warnings(scene, policy.repertoire, reading.skill)
-        if not task.step and is_absent(scene, reading.skill, templates, candidates, chosen):
-            reason = f'Something that "{reading.sentence}" needs is not in view.'
-            return _still(observation, 0.0, [reason, *noted], "hold")
-
-        if (confidence := posterior.chance_near(pose[:3, 3])) < _UNSURE and not failures:
+        choice = task.pilot.choose(scene, bool(failures))
+        if choice.status != "done":
+            noted += scene_warnings(scene, policy.repertoire, reading.skill)
+        noted = list(dict.fromkeys([*choice.warnings, *noted]))
+        if choice.status != "hold":
+            self._task = replace(task, scene=scene)
+        if choice.status != "move":
+            return _still(observation, choice.confidence, noted, choice.status)
+        if choice.confidence < _UNSURE and not (failures or choice.warnings):
             noted.append("The policy is unsure: its target is out of reach, or like no demo's.")
-        return self._move(task, scene, pose, chosen.mode, confidence, noted)
-
-    def _move(
-        self, task: _Task, scene: Scene, pose: Array, mode: Mode, sure: float, noted: list[str]
-    ) -> Decision:
-        """Find the path to `pose`, and note what should come of it."""
-        policy, base = task.route.policy, pose_to_matrix(scene.observation["base_pose"])
-        motions = policy.motions_for(task.route.reading.sentence)
-        path, task.finishing = plan_path(scene, pose, mode, motions, policy.config)
-        path = None if path is None else moved_path(base, path)
-        learned = path if motions else None
-        action = np.concatenate([matrix_to_pose(base @ pose), mode.flags])
-        task.monitor.expect(scene, action, learned)
-        if learned is not None:
-            action[ACTION_POSE] = learned[-1, PATH_POSE]  # with a press, which it will not reach
-        elif motions:
-            noted = [*noted, "No clear path to the target was found, so a planner must find one."]
-        self._task, task.scene, task.step = task, scene, task.step + 1
-        task.finished = None
-        return Decision(action, sure, noted, "move", path, needs_planner=learned is None)
+        return _move(choice, scene, task.monitor, noted)
 
     def _understand(self, observation: Observation) -> tuple[_Task, Scene, Diagnosis]:
         """A request is read once, in the scene where its task begins: later the arm hides things.
@@ -142,7 +106,28 @@ class Agent:
         if task and route.asks_for(task.route):
             return replace(task, route=route), task.scene.followed_by(observation), diagnosis
         monitor = Monitor(route.policy.config, route.policy.world)
-        return _Task(route, monitor, scene), scene, diagnosis
+        return _Task(route, _pilot_for(route), monitor, scene), scene, diagnosis
+
+
+def _pilot_for(route: Route) -> Pilot:
+    policy, sentence = route.policy, route.reading.sentence
+    if models := policy.leading_models_for(sentence):
+        return DemoPilot(policy, sentence, models)
+    return NetworkPilot(policy, route.reading)
+
+
+def _move(choice: Choice, scene: Scene, monitor: Monitor, noted: list[str]) -> Decision:
+    """In the world's frame. The monitor is told what should come of it."""
+    base = pose_to_matrix(scene.observation["base_pose"])
+    path = None if choice.path is None else moved_path(base, choice.path)
+    learned = path if choice.is_shown else None
+    action = np.concatenate([matrix_to_pose(base @ choice.target), choice.flags])
+    monitor.expect(scene, action.copy(), learned)
+    if learned is not None:
+        action[ACTION_POSE] = learned[-1, PATH_POSE]  # with a press, which it will not reach
+    elif choice.is_shown:
+        noted = [*noted, "No clear path to the target was found, so a planner must find one."]
+    return Decision(action, choice.confidence, noted, "move", path, needs_planner=learned is None)
 
 
 def _still(

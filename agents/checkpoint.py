@@ -19,6 +19,7 @@ from agents.migration import current_weights, stored_config, stored_repertoire
 from agents.motions.storage import read_motions
 from agents.policy import Policy
 from agents.repertoire import Repertoire, Skill
+from agents.task_model.storage import read_task_models
 from agents.templates.storage import read_templates
 from agents.templates.template import request_in
 from agents.text_model import with_text_model_found
@@ -80,7 +81,10 @@ def load_policies(
             each.repertoire, skills=not_taught_again(each.repertoire.skills, taught)
         )
         policy = replace(
-            policy, templates=read_templates(checkpoint), motions=read_motions(checkpoint)
+            policy,
+            templates=read_templates(checkpoint),
+            motions=read_motions(checkpoint),
+            task_models=read_task_models(checkpoint),
         )
         with reading(checkpoint.path, "the decision's weights", TypeError, ValueError):
             weights = DEFAULT_WEIGHTS._replace(**checkpoint.description.get("decision", {}))

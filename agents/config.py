@@ -73,6 +73,7 @@ class PolicyConfig:
     keep_in_reach: bool
     templates: bool = False
     done: bool = False
+    in_hand: bool = True
 
     def __post_init__(self) -> None:
         check_choice(self, "policy.", "head", _HEADS)
@@ -104,8 +105,8 @@ class AugmentConfig:
     hide_step: float
     delay_step: float
     rephrase: float
-    warp: float
-    unwarped: float
+    rearrange: float
+    repaint: float
     gripper_noise: float
     gripper_noise_deg: float
     stray: float
@@ -113,23 +114,16 @@ class AugmentConfig:
     other_width: float
     missed_grasp: float
     recolour: float
-    decoy: float
     occlude: float
     other_view: float
-    other_mark: float
-    fixed_start: bool
     mess: float
     mess_copies: int | None
     relight: float
 
     def __post_init__(self) -> None:
-        check_range(
-            self, "augment.", "yaw_deg warp gripper_noise gripper_noise_deg stray stray_deg", 0
-        )
-        check_range(
-            self, "augment.", "hide_step delay_step rephrase recolour decoy other_view", 0, 1
-        )
-        check_range(self, "augment.", "unwarped other_width missed_grasp occlude other_mark", 0, 1)
+        check_range(self, "augment.", "yaw_deg gripper_noise gripper_noise_deg stray stray_deg", 0)
+        check_range(self, "augment.", "hide_step delay_step rephrase recolour other_view", 0, 1)
+        check_range(self, "augment.", "rearrange repaint other_width missed_grasp occlude", 0, 1)
         check_range(self, "augment.", "mess relight", 0, 1)
         if self.mess_copies is not None:
             check_range(self, "augment.", "mess_copies", 0, 100)
@@ -201,4 +195,9 @@ def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
     match values:
         case {"policy": dict() as policy, "data": dict() as data} if "done" not in policy:
             policy["done"], data["ending_share"] = False, 0
+    match values:
+        case {"augment": dict() as augment} if "rearrange" not in augment:
+            for key in ("warp", "unwarped", "other_mark", "fixed_start", "decoy"):
+                augment.pop(key, None)
+            augment |= {"rearrange": 0, "repaint": 0}
     return values

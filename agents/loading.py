@@ -2,13 +2,18 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+import numpy as np
+
 from agents.agent import Agent
 from agents.checkpoint import read_policies
+from agents.policy import Policy
 from maniegs.base.devices import choose_device
-from maniegs.evaluation.policies import PolicyUnderTest
+from maniegs.data.paths import largest_lead
+from maniegs.evaluation.policies import Envelope, PolicyUnderTest
 from maniegs.training.checkpoint import Checkpoint, read_trained
 
 
@@ -30,7 +35,14 @@ def load_for_evaluation(run: Path, device: str | None) -> PolicyUnderTest:
         checkpoint_sha256=sha256,
         method=_method(checkpoint),
         warm_up=agent.warm_up,
+        envelope=_envelope(policies, checkpoint),
     )
+
+
+def _envelope(policies: Sequence[Policy], checkpoint: Checkpoint) -> Envelope:
+    low, high = np.array([policy.config.scene.workspace for policy in policies]).swapaxes(0, 1)
+    lead = checkpoint.description.get("lead", largest_lead([]))
+    return Envelope(low.min(0).tolist(), high.max(0).tolist(), lead)
 
 
 def _method(checkpoint: Checkpoint) -> str:

@@ -22,12 +22,12 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
         "policy": dict.fromkeys(["proprioception", "quarter_turns", "withdraw_straight"], False),
         "data": {"skip_pauses": False},
         "augment": dict.fromkeys(
-            ["delay_step", "stray", "stray_deg", "other_width", "missed_grasp", "decoy"], 0
+            ["delay_step", "stray", "stray_deg", "other_width", "missed_grasp"], 0
         ),
     },
     3: {
         "policy": dict.fromkeys(["anchors", "faces", "keep_in_reach"], False),
-        "augment": dict.fromkeys(["unwarped", "occlude", "other_mark"], 0),
+        "augment": {"occlude": 0},
         "train": {"mixed_precision": False},
     },
     4: {"scene": {"table_sigmas": 0}, "augment": {"other_view": 0}},
@@ -42,7 +42,7 @@ _ADDED_IN: dict[int, dict[str, Any]] = {
         "text": {"colour_nouns": False},
         "data": {"coarse_share": 0},
         "policy": {"templates": False},
-        "augment": {"fixed_start": True, "mess": 0, "mess_copies": 0, "relight": 0},
+        "augment": {"mess": 0, "mess_copies": 0, "relight": 0},
     },
 }
 

@@ -16,6 +16,7 @@ from agents.network.network import UNKNOWN_STEP, Inputs, Network
 from agents.paper.auxiliary import AuxiliaryNetwork
 from agents.paper.discrete import DiscreteHead
 from agents.repertoire import Repertoire, Skill
+from agents.task_model.model import TaskModel, motions_of
 from agents.templates.template import Template, request_in
 from maniegs.equivariant.block import Tokens
 from maniegs.perception.frame import Cloud, Frame, PatchScene
@@ -43,6 +44,8 @@ class Policy:
     network: Network
     device: torch.device
     repertoire: Repertoire | None = None
+    task_models: Sequence[TaskModel] = ()
+    # Checkpoints up to format 6 have these in their place.
     templates: Sequence[Template] = ()
     motions: Sequence[Motion] = ()
     world: WorldModel | None = None
@@ -72,8 +75,18 @@ class Policy:
             for each in self.templates
         ]
         config = replace(self.config, scene=replace(self.config.scene, table_height=height))
-        motions, rise = [each.raised(rise) for each in self.motions], self.table_rise + rise
-        return replace(self, config=config, templates=templates, motions=motions, table_rise=rise)
+        return replace(
+            self,
+            config=config,
+            templates=templates,
+            motions=[each.raised(rise) for each in self.motions],
+            task_models=[each.raised(rise) for each in self.task_models],
+            table_rise=self.table_rise + rise,
+        )
+
+    def leading_models_for(self, sentence: str) -> list[TaskModel]:
+        request = request_in(sentence)
+        return [m for m in self.task_models if request in m.requests and m.leads]
 
     def templates_for(self, sentence: str) -> list[Template]:
         request = request_in(sentence)
@@ -81,7 +94,8 @@ class Policy:
 
     def motions_for(self, sentence: str) -> list[Motion]:
         request = request_in(sentence)
-        return [each for each in self.motions if request in each.requests]
+        every = [*self.motions, *motions_of(self.task_models)]
+        return [each for each in every if request in each.requests]
 
     @torch.no_grad()  # in inference mode, roma would cache constants that block gradients
     def predict(self, frame: Frame, instruction: str, step: int) -> tuple[Prediction, Tokens]:

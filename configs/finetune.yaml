@@ -4,13 +4,11 @@ augment:
   other_view: 0.75      # a few demos show an object from too few sides to tell how it is turned
   yaw_deg: 180          # and in too few of the ways that it may face
   stray_deg: 15         # so that a grasp corrects an approach that was askew
-  warp: 0               # it would blur a target that is known only from something far from it
 data:
   coarse_share: 0
 dynamics:
   steps: 0              # no world model is learned, which is quicker
 train:
-  steps: 600
   batch_size: 8
   learning_rate: 2.0e-3
   warmup_steps: 10

@@ -44,8 +44,9 @@ policy:
   proprioception: true                  # tell it the gripper's height, and when the fingers touch
   clearance: 0.005                      # the lowest target above the table
   keep_in_reach: true                   # a pose beyond scene.arm's reach becomes the nearest within
-  templates: true                       # correct each pose by fitting the demos' geometry to the scene
-  done: true                            # judge from the scene whether the request is fulfilled
+  templates: true                       # follow the demos' own steps; false leaves all to the network
+  in_hand: true                         # look how a held thing lies in the hand, and allow for it
+  done: true                            # the network learns whether a request is fulfilled
   quarter_turns: false                  # off
   anchors: false                        # off
   faces: false                          # off
@@ -73,16 +74,13 @@ augment:
   other_width: 0.6                      # chance that closed fingers report another width
   occlude: 0.5                          # chance of hiding what displaced cameras would not see
   mess: 0.5                             # chance of a copy with clutter, a cloth, noise and the like
-  mess_copies: null                     # so many of each frame; null is 3, or fewer for many demos
+  mess_copies: null                     # so many of each frame; null is 3 or fewer, as needed
   relight: 0.5                          # chance of other light, and of faded colours
   other_view: 0                         # chance that another recorded camera gives the input
-  unwarped: 0.5                         # chance that a sample is spared the warp
-  warp: 0                               # off
-  fixed_start: false                    # off
+  rearrange: 0.6                        # chance that one body is moved, with all that follows it
   missed_grasp: 0                       # off
   recolour: 0                           # off
-  decoy: 0                              # off
-  other_mark: 0                         # off
+  repaint: 0                            # off
 
 loss:                                   # weights; 0 switches a term off
   action: 1

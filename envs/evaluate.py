@@ -18,8 +18,8 @@ from maniegs.evaluation.guard import Guarded
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.evaluation.moves import moves_of
 from maniegs.evaluation.policies import IDENTITY, PolicyUnderTest
-from maniegs.evaluation.results import append_episode, begin_results, video_name
-from maniegs.evaluation.rollout import DEFAULT_RULES, Actor, Decision, Env, Rollout, Rules, roll_out
+from maniegs.evaluation.results import append_episode, begin_results, self_assessment, video_name
+from maniegs.evaluation.rollout import DEFAULT_RULES, Actor, Env, Rollout, Rules, roll_out
 from maniegs.evaluation.scenes import Trial
 from maniegs.evaluation.video import marked_frames, write_video
 
@@ -127,15 +127,6 @@ def outcome(rollout: Rollout, trial: Trial) -> dict[str, Any]:
         "seed": trial.scene.seed,
         "layout": info.get("layout"),
         "scene_differs": differs,
-        **_self_assessment(rollout.decisions),
+        **self_assessment(rollout.decisions),
         "moves": moves_of(rollout, None if differs else trial.demo),
     }
-
-
-def _self_assessment(decisions: Sequence[Decision]) -> dict[str, Any]:
-    """One wrong step fails an episode, so its confidence is that of the least sure."""
-    confidences = [round(each.confidence, 4) for each in decisions if each.confidence is not None]
-    warnings = list(dict.fromkeys(text for each in decisions for text in each.warnings))
-    if not confidences:
-        return {"warnings": warnings} if warnings else {}
-    return {"confidence": min(confidences), "step_confidences": confidences, "warnings": warnings}

@@ -9,9 +9,9 @@ from agents.decision.feasibility import blocked_share
 from agents.decision.terms import Terms
 from agents.network.heads.prediction import Mode
 from agents.templates.fit import Fit
-from agents.templates.template import SAME_TILT, Template, yaw_between
+from agents.templates.template import SAME_TILT, Template
 from maniegs.base.arrays import Array
-from maniegs.geometry.poses import rigid_matrix, turn_between
+from maniegs.geometry.poses import rigid_matrix, turn_between, yaw_between
 from maniegs.geometry.registration import changed, difference, yaw_matrix
 from maniegs.scene.hand import Hand
 from maniegs.scene.locating import FINE

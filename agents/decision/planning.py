@@ -13,16 +13,16 @@ from agents.network.heads.prediction import Mode
 from maniegs.base.arrays import Array
 from maniegs.data.paths import (
     FINGER_SECONDS,
+    PATH_OPENING,
     PATH_POSE,
     PATH_POSITION,
+    PATH_TIME,
     compressed,
-    coordinates_of,
+    straight_path,
 )
-from maniegs.geometry.poses import matrix_to_pose
 from maniegs.scene.scene import Scene
 
-_SPEED = 0.25  # metres a second, where no demo tells
-_SHORTEST = 0.1  # seconds
+_OTHERS = 4  # demos
 _APPROACH = 0.05  # metres at each end, in which a motion that is like no demo's may touch things
 
 
@@ -34,26 +34,64 @@ class Plan(NamedTuple):
 def plan_path(
     scene: Scene, target: Array, mode: Mode, motions: Sequence[Motion], config: AgentConfig
 ) -> Plan:
-    """A press ends beyond `target`."""
+    """By the most typical of the demos' like motions. A press ends beyond `target`."""
     hand, ends = scene.hand, np.array([scene.hand.pose, target])
     if like := like_motions(motions, ends, (hand.is_open, mode.opens)):
-        typical, path = transferred(like, ends)
-        leaving, arriving = np.max([(each.leaving, each.arriving) for each in like], 0)
-        path[1:, PATH_POSITION] = _within_bounds(path[1:, PATH_POSITION], ends, typical, config)
+        path = _like(like, ends, scene, config, mode.touches, first=False)
     else:
-        path = _straight(ends, hand.is_open, mode.opens)
-        leaving = arriving = np.inf if mode.touches else _APPROACH
-    way = Clearance(scene).clear_way(path, leaving, arriving, hand.is_holding and mode.touches)
-    finishing = sum(each.is_last for each in like) / max(1, len(like))
-    return Plan(None if way is None else compressed(way), finishing)
+        margin = np.inf if mode.touches else _APPROACH
+        path = _cleared(straight_path(ends, hand.is_open, mode.opens), scene, margin, margin, False)
+    return Plan(path, sum(each.is_last for each in like) / max(1, len(like)))
 
 
-def _straight(ends: Array, was_open: bool, opens: bool) -> Array:
-    poses = np.array([matrix_to_pose(each) for each in ends])
-    seconds = max(_SHORTEST, float(np.linalg.norm(np.diff(coordinates_of(poses), axis=0))) / _SPEED)
-    rows = [[0, *poses[0], was_open], [seconds, *poses[1], was_open]]
-    fingers = [[seconds + FINGER_SECONDS, *poses[1], opens]] * (opens != was_open)
-    return np.array(rows + fingers, float)
+def path_along(
+    scene: Scene,
+    target: Array,
+    motion: Motion,
+    others: Sequence[Motion],
+    config: AgentConfig,
+    *,
+    anew: bool,
+) -> Array | None:
+    """By one demo's motion. The `others` tell which of its bends matter.
+
+    If it begins `anew`, the gripper may be anywhere, and its fingers are first set as the demo's.
+    """
+    hand, ends = scene.hand, np.array([scene.hand.pose, target])
+    if anew and not like_motions([motion], ends, motion.fingers):
+        straight = straight_path(ends, *motion.path[[0, -1], PATH_OPENING])
+        path = _cleared(straight, scene, _APPROACH, max(_APPROACH, motion.arriving), False)
+    else:
+        like = like_motions(
+            [e for e in others if e.demo != motion.demo], motion.ends, motion.fingers
+        )
+        path = _like([motion, *like[:_OTHERS]], ends, scene, config, True, first=True)
+    if path is None or hand.is_open == motion.was_open:
+        return path
+    later = path + np.eye(9)[PATH_TIME] * FINGER_SECONDS
+    return np.vstack([[0, *path[0, PATH_POSE], hand.is_open], later])
+
+
+def _like(
+    like: Sequence[Motion],
+    ends: Array,
+    scene: Scene,
+    config: AgentConfig,
+    touches: bool,
+    first: bool,
+) -> Array | None:
+    typical, path = transferred(like, ends, first=first)
+    contacts = [(each.leaving, each.arriving) for each in like]
+    leaving, arriving = contacts[0] if first else np.max(contacts, 0)
+    path[1:, PATH_POSITION] = _within_bounds(path[1:, PATH_POSITION], ends, typical, config)
+    return _cleared(path, scene, leaving, arriving, scene.hand.is_holding and touches and not first)
+
+
+def _cleared(
+    path: Array, scene: Scene, leaving: float, arriving: float, rigid: bool
+) -> Array | None:
+    way = Clearance(scene).clear_way(path, leaving, arriving, rigid)
+    return None if way is None else compressed(way)
 
 
 def _within_bounds(positions: Array, ends: Array, typical: Motion, config: AgentConfig) -> Array:

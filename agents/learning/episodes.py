@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,6 @@ from agents.config import AgentConfig
 from maniegs.base.errors import InputError
 from maniegs.data.dataset import read_dataset
 from maniegs.data.episode import Episode
-
-_MESSY_FRAMES, _MAX_COPIES = 1000, 3  # a copy takes longer to prepare than its frame
 
 
 def first_demos(episodes: Sequence[Episode], most: int = 0) -> list[Episode]:
@@ -34,14 +31,11 @@ def read_demos(data: Path, most: int = 0) -> list[Episode]:
 
 
 def suited_to(config: AgentConfig, episodes: Sequence[Episode]) -> AgentConfig:
-    """With what the settings leave to the data decided. A checkpoint stores the outcome."""
-    scene, augment = config.scene, config.augment
-    if scene.rlbench_depth is None:
-        scene = replace(scene, rlbench_depth=all(episode.from_rlbench for episode in episodes))
-    if augment.mess_copies is None:
-        steps = sum(len(episode.keyframes) for episode in episodes)
-        augment = replace(augment, mess_copies=min(_MAX_COPIES, ceil(_MESSY_FRAMES / steps)))
-    return replace(config, scene=scene, augment=augment)
+    """With RLBench's depth corrected, if the settings leave that to the data and it is RLBench's."""
+    if config.scene.rlbench_depth is not None:
+        return config
+    simulated = all(episode.from_rlbench for episode in episodes)
+    return replace(config, scene=replace(config.scene, rlbench_depth=simulated))
 
 
 def spread_episodes(episodes: Sequence[Episode], steps: int) -> list[Episode]:

@@ -1,22 +1,20 @@
 """Drawing each step's batch."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import ceil
+from math import ceil, radians
 from typing import TypeVar
 
 import numpy as np
 import torch
 
 from agents.config import AgentConfig
-from agents.language.colour_words import named_colours
 from agents.language.encoder import TextEncoder
-from agents.learning.augment.decoys import with_decoy
 from agents.learning.augment.endings import Endings
 from agents.learning.augment.grasps import missed, with_other_width
-from agents.learning.augment.layout import Streams, rearranged
-from agents.learning.augment.marks import aimed_elsewhere
+from agents.learning.augment.layout import Streams, displaced
+from agents.learning.augment.made_demos import Bearings, rearranged, repainted
 from agents.learning.augment.mess import in_other_light
 from agents.learning.augment.occlusion import occluded
 from agents.learning.augment.recolouring import UNCHANGED, recolourings
@@ -26,7 +24,6 @@ from agents.learning.transitions import FrameSource, Transition
 from agents.network.heads.prediction import Action
 from agents.network.network import UNKNOWN_STEP, Inputs
 from agents.paper.targets import TargetView
-from maniegs.gaussians import harmonics
 from maniegs.perception.config import SceneConfig
 from maniegs.perception.frame import Cloud, PatchScene
 from maniegs.training import processes
@@ -40,18 +37,20 @@ class Sampler:
     """A batch depends on the seed and the step alone, so resuming needs no stored random state."""
 
     def __init__(
-        self, transitions: list[Transition], text: TextEncoder, config: AgentConfig
+        self,
+        transitions: list[Transition],
+        text: TextEncoder,
+        config: AgentConfig,
+        bearings: Mapping[Transition, Bearings] | None = None,
+        needs: Mapping[str, float] | None = None,
     ) -> None:
+        """A task's `needs` are in proportion to how many of its samples should be drawn."""
         self.transitions, self.text, self.config = transitions, text, config
-        sizes = Counter(sample.task for sample in transitions)
-        weights = (
-            np.array([sizes[sample.task] for sample in transitions]) ** -config.data.task_balance
-        )
+        self.bearings, sizes = bearings or {}, Counter(sample.task for sample in transitions)
+        needs, balance = needs or sizes, config.data.task_balance
+        weights = np.array([needs[s.task] / sizes[s.task] ** (1 + balance) for s in transitions])
         self.chances = weights / weights.sum()
-        # Marks, recolouring and decoys all rest on the lexicon of colour names.
         self.names_colours = bool(config.text.colour_words)
-        aiming = self.names_colours and config.augment.other_mark
-        self.variants = aimed_elsewhere(transitions, config.scene) if aiming else {}
         self.endings = Endings(transitions) if config.policy.done else None
 
     def batch(self, step: int) -> Batch:
@@ -78,17 +77,19 @@ class Sampler:
             done=torch.tensor([float(sample.done) for sample in samples]),
             world=self._world(samples[:rendered], rngs[:rendered]),
         )
-        at_start = torch.tensor([sample.at_start for sample in samples])
-        return rearranged(batch, at_start, config, rngs)
+        return displaced(batch, config, rngs)
 
     def _varied(self, sample: Transition, rng: np.random.Generator) -> Transition:
-        chances = self.config.augment
-        if sample in self.variants and rng.random() < chances.other_mark:
-            sample = _pick(self.variants[sample], rng)
+        chances, bearings = self.config.augment, self.bearings.get(sample)
         if chances.other_view and rng.random() < chances.other_view:
             sample = _from_another_camera(sample, rng)
         if chances.mess and rng.random() < chances.mess:
             sample = _in_a_mess(sample, rng)
+        if bearings and rng.random() < chances.rearrange:
+            turn = radians(chances.yaw_deg)
+            sample = rearranged(sample, bearings, self.config.scene.workspace, turn, rng)
+        if bearings and self.names_colours and rng.random() < chances.repaint:
+            sample = repainted(sample, bearings, rng)
         if chances.occlude and rng.random() < chances.occlude:
             sample = sample.seen_as(occluded(sample.now.frame, rng))
         if sample.grasping and rng.random() < chances.missed_grasp:
@@ -113,9 +114,6 @@ class Sampler:
         if recolour and rng.random() < chances.recolour:
             order, sentence = _pick(recolourings(sentence), rng)
         sh = scene.patches.sh[..., list(order)]
-        if recolour and (named := named_colours(sentence)) and rng.random() < chances.decoy:
-            rgb = with_decoy(harmonics.to_rgb(sh).flatten(0, 1).numpy(), np.array(named), rng)
-            sh = harmonics.from_rgb(torch.from_numpy(rgb)).view_as(sh)
         scene = replace(scene, patches=replace(scene.patches, sh=sh))
         if unrendered and chances.relight and rng.random() < chances.relight:
             scene = in_other_light(scene, rng)

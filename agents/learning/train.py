@@ -10,6 +10,7 @@ from torch import Tensor
 
 from agents.checkpoint import load_policies, packed
 from agents.config import AgentConfig
+from agents.learning.augment.made_demos import bearings_of
 from agents.learning.digest import data_digest
 from agents.learning.earlier import (
     config_to_start_from,
@@ -17,25 +18,26 @@ from agents.learning.earlier import (
     still_needed,
     take_weights,
 )
+from agents.learning.effort import Effort
 from agents.learning.episodes import read_demos, suited_to
-from agents.learning.geometry import motions_of, templates_of
 from agents.learning.objective import losses
 from agents.learning.repertoire import repertoire_of
 from agents.learning.sampler import Sampler
 from agents.learning.shares import check_shares
+from agents.learning.summary import write_summary
+from agents.learning.task_models import by_request, task_models_of
 from agents.learning.transitions import training_transitions
 from agents.learning.validation import Validator, action_validator
-from agents.learning.weights import learn_weights
 from agents.migration import stored_config
-from agents.motions.storage import stored_motions
 from agents.policy import Policy
-from agents.templates.storage import stored_templates
+from agents.task_model.storage import stored_task_models
 from agents.text_model import keep_text_model, with_text_model_found
 from maniegs.base.console import say
 from maniegs.base.errors import InputError
 from maniegs.base.files import check_unchanged, claimed
 from maniegs.base.hub import folder_digest, pinned_revision
 from maniegs.base.presets import write_settings
+from maniegs.data.paths import largest_lead
 from maniegs.demos.checks import check_for_training
 from maniegs.evaluation.leaks import warn_if_trained_on
 from maniegs.rendering import gsplat_backend
@@ -82,14 +84,16 @@ def train(
         config = _with_pinned_models(suited_to(config, episodes), resume)
         store = Cache(fallback=run)
         description: dict[str, Any] = {
-            "config": asdict(config),
+            "lead": max(largest_lead(alike) for alike in by_request(episodes)),
             "data": data_digest(episodes, store),
             "trained_on": [episode.fingerprint() for episode in episodes],
         }
         if start is not None:
             description["init"] = start.sha256()
+            description["lead"] = max(description["lead"], start.description.get("lead", 0))
             description["trained_on"] += start.description.get("trained_on", [])
         if resume is not None:
+            config = _as_decided(config, stored_config(resume))
             check_unchanged(run, asdict(stored_config(resume)), asdict(config))
             check_same_data(resume, description["data"])
             check_unchanged(run, resume.description, {"init": description.get("init")})
@@ -105,13 +109,16 @@ def train(
         if start is not None:
             take_weights(policy.network, start)
         processes.wait_for_all()  # nobody prepares data that may yet be refused
-        transitions = training_transitions(episodes, config, device, store)
-        templates = (
-            templates_of(episodes, policy.perception, store) if config.policy.templates else []
+        models = task_models_of(episodes, config, store)
+        config = (effort := Effort.of(episodes, models)).applied(config)
+        policy, description["config"] = (
+            replace(policy, config=effort.applied(policy.config)),
+            asdict(config),
         )
-        motions = motions_of(episodes, policy.perception, store)
+        transitions = training_transitions(episodes, config, device, store)
         store.drop_unused()
-        sampler = Sampler(transitions, policy.text, config)
+        bearings = bearings_of(episodes, transitions, models)
+        sampler = Sampler(transitions, policy.text, config, bearings, effort.samples)
         parameters = sum(weights.numel() for weights in policy.network.parameters())
         say(
             f"Training {parameters:,} parameters on {device}: "
@@ -121,11 +128,10 @@ def train(
         validate = None
         if processes.is_first():
             repertoire = repertoire_of(episodes, transitions, config.scene)
-            policy = replace(policy, repertoire=repertoire, templates=templates, motions=motions)
+            policy = replace(policy, repertoire=repertoire, task_models=models)
             description["repertoire"] = repertoire.as_json()
-            if templates:
-                description["templates"], arrays = stored_templates(templates)
-            arrays |= stored_motions(motions) if motions else {}
+            arrays = stored_task_models(models)
+            say(write_summary(models, run))
             if earlier := still_needed(earlier, repertoire.skills):
                 description["earlier"], more = packed(earlier)
                 arrays |= more
@@ -142,9 +148,6 @@ def train(
         def step_losses(step: int) -> dict[str, Tensor]:
             return losses(policy.network, draw(step).to(device), config.loss, step)
 
-        def conclude() -> dict[str, Any]:
-            return {"decision": learn_weights(policy, episodes)._asdict()} if templates else {}
-
         with prefetched(sampler.batch, device) as draw:
             fit(
                 policy.network,
@@ -155,9 +158,18 @@ def train(
                 validate=validate,
                 resume=resume,
                 arrays=arrays,
-                conclude=conclude,
             )
         return checkpoints_in(run)[-1]
+
+
+def _as_decided(config: AgentConfig, stored: AgentConfig) -> AgentConfig:
+    """What the settings leave to the data, a run keeps as it first was."""
+    train, augment = config.train, config.augment
+    if not train.steps:
+        train = replace(train, steps=stored.train.steps, warmup_steps=stored.train.warmup_steps)
+    if augment.mess_copies is None:
+        augment = replace(augment, mess_copies=stored.augment.mess_copies)
+    return replace(config, train=train, augment=augment)
 
 
 def _with_pinned_models(config: AgentConfig, resume: Checkpoint | None) -> AgentConfig:

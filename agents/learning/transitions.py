@@ -37,11 +37,6 @@ class Transition:
     acts: bool = True  # whether `action` is the right one here
     done: bool = False
 
-    @property
-    def at_start(self) -> bool:
-        """Whether the gripper is where the episode began. A retry has a later step."""
-        return self.start == self.step == 0
-
     def seen_as(self, frame: Frame) -> "Transition":
         """With no views: they would not show the changed frame."""
         return replace(self, now=FrameInMemory(frame))
@@ -97,7 +92,7 @@ def keyframe_transitions(episode: Episode, config: AgentConfig) -> list[Transiti
 
 def _steps(episode: Episode, config: AgentConfig, start_every: int) -> tuple[list[int], list[int]]:
     """The frames that samples start from, and those that they lead to."""
-    keyframes = _moves(episode) if config.data.skip_pauses else episode.keyframes
+    keyframes = keyframes_of(episode, config)
     starts = {0, *keyframes[:-1]}
     if start_every:
         cameras, between = set(config.scene.cameras), range(0, keyframes[-1], start_every)
@@ -140,7 +135,7 @@ def closes_on_object(now: Frame, then: Frame) -> bool:
     return now.has_object_near(then.gripper.position, then.opening + _THICK)
 
 
-def _moves(episode: Episode) -> list[int]:
-    """The keyframes without pauses: a policy that learns to stand still may never start again."""
+def keyframes_of(episode: Episode, config: AgentConfig) -> list[int]:
+    """Perhaps without pauses: a policy that learns to stand still may never start again."""
     moves = [then for now, then in pairwise(episode.stops) if not episode.still_between(now, then)]
-    return moves or episode.keyframes
+    return moves if moves and config.data.skip_pauses else episode.keyframes

@@ -23,6 +23,7 @@ from maniegs.world_model.learning.train import fit_world
 from maniegs.world_model.model import CELL, WorldModel, WorldModelConfig
 from maniegs.world_model.storage import find_checkpoint, world_of, write_world
 
+_STEPS_A_RECORDED_ONE = 3
 _HINGED_DEMOS = 20  # of a task, which show its leaf from enough sides
 
 
@@ -31,8 +32,10 @@ def train_world(config: AgentConfig, data: Path, run: Path, *, alone: bool = Fal
     episodes = read_dataset(data, quiet=not alone)
     demos = first_demos(episodes, config.data.demos)
     play = [episode for episode in episodes if episode.is_play]
+    recorded = sum(len(episode.keyframes) for episode in (*demos, *play))
     # A short trial of a policy should stay short.
-    steps = config.dynamics.steps if alone else min(config.dynamics.steps, 2 * config.train.steps)
+    enough = 2 * config.train.steps or _STEPS_A_RECORDED_ONE * recorded
+    steps = config.dynamics.steps if alone else min(config.dynamics.steps, enough)
     with claimed(run), using_threads(1):  # its operations are too small to share
         scene = _scene_for(run, suited_to(config, episodes).scene)
         travel = max(float(np.abs(each.finger_positions).mean(1).max()) for each in episodes)

@@ -9,12 +9,11 @@ from scipy.spatial.transform import Rotation
 
 from maniegs.base.arrays import Array
 from maniegs.data.paths import (
-    PATH_POSE,
     PATH_POSITION,
     PATH_QUATERNION,
     PATH_TIME,
-    coordinates_of,
-    path_at,
+    distances_along,
+    subdivided,
 )
 from maniegs.geometry.box import Box
 from maniegs.geometry.sampling import within
@@ -109,8 +108,9 @@ class Clearance:
         gripper = scene.perception.config.gripper
         boxes = [gripper.hand]
         if finger := gripper.finger:
-            out = hand.opening + finger.high[1]
-            low, high = [finger.low[0], -out, finger.low[2]], [finger.high[0], out, finger.high[2]]
+            out, middle = hand.opening + finger.high[1], gripper.middle(hand.opening)
+            low = [finger.low[0], middle - out, finger.low[2]]
+            high = [finger.high[0], middle + out, finger.high[2]]
             boxes.append(Box(low, high))
         if hand.is_holding:
             seen = scene.surfaces.sparse
@@ -118,16 +118,3 @@ class Clearance:
             if len(load := load[np.linalg.norm(load, axis=1) < _CARRIED_WITHIN]) > _FEWEST_POINTS:
                 boxes.append(Box(*np.quantile(load, [0.03, 0.97], axis=0)))
         return boxes
-
-
-def distances_along(path: Array) -> Array:
-    """Metres from its start to each row, with turns counted in."""
-    legs = np.linalg.norm(np.diff(coordinates_of(path[:, PATH_POSE]), axis=0), axis=1)
-    return np.cumsum([0, *legs])
-
-
-def subdivided(path: Array) -> Array:
-    """With further rows, so that no two in a row are more than a stride apart."""
-    counts = np.ceil(np.diff(distances_along(path)) / _STRIDE).clip(min=1).astype(int)
-    rows = np.cumsum([0, *counts])
-    return path_at(path, np.interp(np.arange(rows[-1] + 1), rows, path[:, PATH_TIME]))

@@ -1,24 +1,28 @@
 """One step of one demo: the way that the gripper was told to take, and where it met things."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from agents.motions.clearance import Clearance, distances_along
-from agents.templates.steps import scenes_of
-from agents.templates.template import request_in
+from agents.motions.clearance import Clearance
 from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode
-from maniegs.data.paths import PATH_POSE, PATH_POSITION, moved_path, recorded_path
+from maniegs.data.paths import (
+    PATH_POSE,
+    PATH_POSITION,
+    PATH_QUATERNION,
+    distances_along,
+    moved_path,
+    recorded_path,
+)
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
-from maniegs.perception.perception import Perception
+from maniegs.scene.scene import Scene
 
-_PRESS = 0.002  # metres by which an arm falls short of its command, when it presses
-_DECIMALS = 4
+FLIP = np.diag([-1.0, -1, 1, 1])  # half a turn about the gripper's approach
+
+_PRESS = 0.002  # metres further: a demo's press may only just have been enough
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,37 +45,41 @@ class Motion:
         """The poses [2, 4, 4] that the gripper had."""
         return np.array([pose_to_matrix(self.path[0, PATH_POSE]), pose_to_matrix(self.reached)])
 
+    @property
+    def fingers(self) -> tuple[bool, bool]:
+        return self.was_open, self.opens
+
+    @property
+    def grips(self) -> bool:
+        """Whether it closes or opens the fingers."""
+        return self.was_open != self.opens
+
+    def flipped(self) -> "Motion":
+        """With the fingers swapped."""
+        path, reached = self.path.copy(), self.reached.copy()
+        for quaternions in (path[:, PATH_QUATERNION], reached[None, 3:]):
+            quaternions[:] = (
+                Rotation.from_quat(quaternions) * Rotation.from_matrix(FLIP[:3, :3])
+            ).as_quat()
+        return replace(self, path=path, reached=reached)
+
     def raised(self, metres: float) -> "Motion":
         up = np.array([0, 0, metres, 0, 0, 0, 0])
         return replace(self, path=self.path + np.pad(up, 1), reached=self.reached + up)
 
-    def as_json(self) -> dict[str, Any]:
-        arrays = {name: getattr(self, name).round(_DECIMALS) for name in ("path", "reached")}
-        own = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return own | {name: values.tolist() for name, values in arrays.items()}
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Motion":
-        arrays: dict[str, Any] = {n: np.array(stored[n], float) for n in ("path", "reached")}
-        return cls(**stored | arrays)
-
-
-def learn_motions(demos: Sequence[Episode], perception: Perception) -> Iterator[Motion]:
-    """Of demos that were all given the same request."""
-    requests = sorted({request_in(each) for demo in demos for each in demo.instructions})
-    for number, demo in enumerate(demos):
-        scenes = scenes_of(demo, perception)
-        to_base = np.linalg.inv(pose_to_matrix(demo.base_pose))
-        for scene, (start, end) in zip(scenes, pairwise(demo.stops), strict=True):
-            path = moved_path(to_base, recorded_path(demo, start, end))
-            leaving, arriving = Clearance(scene).contact_lengths(path)
-            opens, reached = bool(demo.gripper_open[end] > 0.5), demo.gripper_pose[end]
-            pushes = arriving and not (opens or scene.hand.is_open or scene.hand.is_holding)
-            if pushes and demo.commanded is None:
-                path[-1, PATH_POSITION] += _PRESS * _last_heading(path)
-            reached = matrix_to_pose(to_base @ pose_to_matrix(reached))
-            fingers, is_last = (scene.hand.is_open, opens), end == demo.keyframes[-1]
-            yield Motion(requests, number, *fingers, path, reached, leaving, arriving, is_last)
+def motion_between(
+    demo: Episode, start: int, end: int, scene: Scene, holds: bool, is_last: bool
+) -> Motion:
+    """From the frame `start`, which shows the `scene`."""
+    to_base = np.linalg.inv(pose_to_matrix(demo.base_pose))
+    path = moved_path(to_base, recorded_path(demo, start, end))
+    leaving, arriving = Clearance(scene).contact_lengths(path)
+    opens, hand = bool(demo.gripper_open[end] > 0.5), scene.hand
+    if arriving and not (opens or hand.is_open or holds):
+        path[-1, PATH_POSITION] += _PRESS * _last_heading(path)
+    reached = matrix_to_pose(to_base @ pose_to_matrix(demo.gripper_pose[end]))
+    return Motion([], 0, hand.is_open, opens, path, reached, leaving, arriving, is_last)
 
 
 def _last_heading(path: Array) -> Array:

@@ -6,16 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from agents.motions.clearance import distances_along, subdivided
 from agents.motions.motion import Motion
-from agents.templates.template import SAME_LEVEL, SAME_TILT, yaw_between
+from agents.templates.template import SAME_LEVEL, SAME_TILT
 from maniegs.base.arrays import Array
-from maniegs.data.paths import PATH_OPENING, PATH_POSE, PATH_TIME, coordinates_of, poses_of
-from maniegs.geometry.poses import matrix_to_pose, turn_between
+from maniegs.data.paths import (
+    PATH_OPENING,
+    PATH_POSE,
+    PATH_TIME,
+    coordinates_of,
+    distances_along,
+    poses_of,
+    subdivided,
+)
+from maniegs.geometry.poses import matrix_to_pose, turn_between, yaw_between
 from maniegs.geometry.registration import yaw_matrix
 
 _MOST_DEMOS = 5
-_UNLIKE = 4.0  # of `_unlikeness`: such a motion is another step's
+_UNLIKE = 4.0  # of `unlikeness`: such a motion is another step's
 _NOISE = 0.002  # metres
 _LONGEST_PAUSE = 0.5  # seconds, in free space
 
@@ -35,15 +42,20 @@ def like_motions(
 ) -> list[Motion]:
     """Those of the step that leads between the `ends` [2, 4, 4], one from each of a few demos."""
     best: dict[int, Motion] = {}
-    rated = {m: _unlikeness(m.ends, ends) for m in motions if (m.was_open, m.opens) == fingers}
+    rated = {m: unlikeness(m.ends, ends) for m in motions if (m.was_open, m.opens) == fingers}
     for motion in sorted(rated, key=rated.__getitem__):
         if rated[motion] < min(_UNLIKE, min(rated.values()) + _UNLIKE / 2):
             best.setdefault(motion.demo, motion)
     return list(best.values())[:_MOST_DEMOS]
 
 
-def transferred(motions: Sequence[Motion], ends: Array) -> tuple[Motion, Array]:
-    """The most typical motion, and its path between the `ends`. Two ways are never averaged."""
+def transferred(
+    motions: Sequence[Motion], ends: Array, *, first: bool = False
+) -> tuple[Motion, Array]:
+    """The `first` motion or the most typical one, and its path between the `ends`.
+
+    Two ways are never averaged.
+    """
     start, target = map(matrix_to_pose, ends)
     present = coordinates_of(np.array([start, target]))
     rows = [subdivided(motion.path) for motion in motions]
@@ -55,11 +67,11 @@ def transferred(motions: Sequence[Motion], ends: Array) -> tuple[Motion, Array]:
         for own, carried in zip(gaps, frames, strict=True)
     ]
     frame = int(np.mean(costs, 1).argmin())
-    typical = frames[frame][index := int(np.argmin(costs[frame]))]
+    typical = frames[frame][index := 0 if first else int(np.argmin(costs[frame]))]
     return typical.motion, _straightened(typical, gaps[frame][index], target)
 
 
-def _unlikeness(ends: Array, other: Array) -> float:
+def unlikeness(ends: Array, other: Array) -> float:
     (start, end), (other_start, other_end) = ends, other
     travel, other_travel = (end - start)[:3, 3], (other_end - other_start)[:3, 3]
     far, other_far = np.hypot(*travel[:2]), np.hypot(*other_travel[:2])
@@ -96,6 +108,11 @@ def _carried(
         shares = (gone := _progress(own)) / gone[-1]
         late = late + _NOISE * (1 - shares)
         with_start = np.minimum.accumulate(late / (late + early + _NOISE * shares))
+        if motion.leaving + motion.arriving < gone[-1] - 5 * _NOISE:  # no bend where it touches
+            free = np.interp(gone, [motion.leaving, gone[-1] - motion.arriving], [1, 0])
+            with_start = np.where(
+                (free == 0) | (free == 1), free, np.clip(with_start, 2 * free - 1, 2 * free)
+            )
         bend = present[0] - present[1] - offset[0]
         points = present[1] + offset + with_start[:, None] * bend
         carried.append(_Carried(motion, own, points, float(np.linalg.norm(bend))))

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from agents.language.matching import colours_of, neutral
 from maniegs.base.arrays import Array
+from maniegs.geometry.poses import yaw_between
 from maniegs.geometry.sampling import one_per_cell
 from maniegs.scene.locating import ROUGH
 from maniegs.scene.shape import BAND, Shape
@@ -99,10 +100,3 @@ def probes(points: Array, rotation: Array, nearest: float) -> Array:
     points = points[np.argsort(remoteness(points, rotation))]
     weights = np.cumsum(np.exp(-np.arange(len(points)) / nearest))
     return points[np.searchsorted(weights, (np.arange(_PROBES) + 0.5) / _PROBES * weights[-1])]
-
-
-def yaw_between(rotation: Array, wanted: Array) -> tuple[float, float]:
-    """The turn about the vertical that brings `rotation` nearest to `wanted`, and the tilt left."""
-    turn = wanted @ rotation.T
-    yaw = np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])
-    return float(yaw), float(np.arccos(turn[2, 2].clip(-1, 1)))

@@ -4,4 +4,4 @@ text:
   colour_words: 3       # so many are matched with the scene by their RGB values
 augment:
   recolour: 0.8         # chance that RGB channels and colour words are permuted
-  decoy: 0.5            # chance that an object gets a colour near the named one
+  repaint: 0.5          # chance that another body gets a colour near a named one

@@ -5,6 +5,5 @@ encoder: {scalars: 64, channels: 8, blocks: 2}
 world: {scalars: 16, channels: 2, views: 1, image_size: 64, semantic_image_size: 70}
 dynamics: {steps: 500}
 policy: {latents: 8, latent_width: 64}
-augment: {mess_copies: 1}
 data: {coarse_share: 0}
-train: {steps: 1800, batch_size: 24}
+train: {batch_size: 24}

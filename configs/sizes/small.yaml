@@ -17,7 +17,7 @@ world:
   semantic_image_size: 140              # side of the image that DINOv2 sees
   semantic_features: 8
 dynamics:
-  steps: 4000                           # 0 for none; after a policy, at most twice train.steps
+  steps: 4000                           # 0 for none; after a policy, fewer for few demos
 policy:
   latents: 24                           # PerceiverIO's
   latent_width: 96
@@ -27,7 +27,7 @@ policy:
 loss:
   world_samples: 0                      # how many samples of a batch train the auxiliary heads
 train:
-  steps: 4000
+  steps: 0                              # 0 takes as many as the demos need
   batch_size: 16
   learning_rate: 3.0e-3
   warmup_steps: 50

@@ -60,7 +60,7 @@ class Sawyer:
             "gripper_pose": np.array([*(left + right) / 2, *turn.as_quat()]),
             "base_pose": np.array([0.0, 0, 0, 0, 0, 0, 1]),
             "finger_positions": np.full(2, max(0, np.linalg.norm(left - right) - _SHUT) / 2),
-            "joint_positions": data.qpos[:7].copy(),
+            "joint_positions": np.array([data.joint(f"right_j{n}").qpos[0] for n in range(7)]),
         }
 
     def step(self, position: Array, opening: float) -> None:

@@ -1,10 +1,11 @@
 """A path: timed poses and the fingers' opening, between which a robot moves in straight lines."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.spatial.transform import Rotation, Slerp
+from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.spatial.transform import RigidTransform, Rotation, Slerp
 
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError, reading
@@ -17,6 +18,7 @@ from maniegs.data.observation import (
     check_poses,
     holding_action,
 )
+from maniegs.geometry.poses import matrix_to_pose, turn_between
 
 # A row is seconds from now, a pose, and the opening that the fingers are told to take, from 0 to 1.
 PATH_TIME, PATH_POSE, PATH_OPENING = 0, slice(1, 8), 8
@@ -24,6 +26,9 @@ PATH_POSITION, PATH_QUATERNION = slice(1, 4), slice(4, 8)
 
 LEVER = 0.1  # metres that a radian of turn counts as
 FINGER_SECONDS = 0.5  # for opening or closing, where no demo tells
+LAG_SECONDS = 0.25  # by which an arm may follow its command
+_SPEED, _SHORTEST = 0.25, 0.1  # metres a second, and seconds, where no demo tells
+_STRIDE, _LEAST_LEAD = 0.01, 0.003  # metres
 _LONGEST_SECONDS = 600
 _SAME_POSE = 1e-3  # metres
 _TOLERANCE = 0.001  # metres by which a compressed path may stray
@@ -79,6 +84,47 @@ def poses_of(coordinates: Array, last: Array) -> Array:
     """The inverse of `coordinates_of`, for the `last` pose [7]."""
     turns = Rotation.from_rotvec(coordinates[:, 3:] / LEVER) * Rotation.from_quat(last[3:])
     return np.hstack([coordinates[:, :3], turns.as_quat()])
+
+
+def distances_along(path: Array) -> Array:
+    """Metres from its start to each row, with turns counted in."""
+    legs = np.linalg.norm(np.diff(coordinates_of(path[:, PATH_POSE]), axis=0), axis=1)
+    return np.cumsum([0, *legs])
+
+
+def subdivided(path: Array) -> Array:
+    """With further rows, so that no two in a row are more than a stride apart."""
+    counts = np.ceil(np.diff(distances_along(path)) / _STRIDE).clip(min=1).astype(int)
+    rows = np.cumsum([0, *counts])
+    return path_at(path, np.interp(np.arange(rows[-1] + 1), rows, path[:, PATH_TIME]))
+
+
+def pose_distance(pose: Array, other: Array) -> float:
+    """Metres between two poses [4, 4], with the turn counted in."""
+    return float(np.hypot(np.linalg.norm((pose - other)[:3, 3]), LEVER * turn_between(pose, other)))
+
+
+def straight_path(ends: Array, opening: float, then: float) -> Array:
+    """Between two poses [2, 4, 4]. The fingers go from one opening to the other at its end."""
+    poses = np.array([matrix_to_pose(each) for each in ends])
+    seconds = max(_SHORTEST, pose_distance(*ends) / _SPEED)
+    rows = [[0, *poses[0], opening], [seconds, *poses[1], opening]]
+    fingers = [[seconds + FINGER_SECONDS, *poses[1], then]] * int(then != opening)
+    return np.array(rows + fingers, float)
+
+
+def largest_lead(episodes: Iterable[Episode]) -> float:
+    """Metres by which their commands led the arm, beyond its lag: a press, friction and sag."""
+    leads = [_LEAST_LEAD]
+    for episode in episodes:
+        if episode.commanded is not None and episode.times is not None:
+            reached, told = (
+                _as_matrices(each[:, :7]) for each in (episode.gripper_pose, episode.commanded)
+            )
+            speeds = np.array([*map(pose_distance, reached, reached[1:])]) / np.diff(episode.times)
+            beyond = np.array([*map(pose_distance, reached[1:], told[1:])]) - LAG_SECONDS * speeds
+            leads.append(float(median_filter(beyond, 5, mode="nearest").max()))  # it must last
+    return round(max(_LEAST_LEAD, float(np.median(leads[1:] or leads))), 4)
 
 
 def compressed(path: Array, tolerance: float = _TOLERANCE) -> Array:
@@ -141,6 +187,12 @@ def commands_of(episode: Episode) -> Array:
     widths = np.abs(episode.finger_positions).sum(1)
     openings = widths / widths.max() if np.ptp(widths) else np.ones_like(widths)
     return np.column_stack([episode.gripper_pose, openings * (episode.gripper_open > 0.5)])
+
+
+def _as_matrices(poses: Array) -> Array:
+    return RigidTransform.from_components(
+        poses[:, :3], Rotation.from_quat(poses[:, 3:])
+    ).as_matrix()
 
 
 def _noise(positions: Array) -> float:

@@ -10,12 +10,21 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import NamedTuple
 
 from maniegs.base.errors import InputError
 from maniegs.evaluation.guard import policy_faults
 from maniegs.evaluation.rollout import Actor, PolicyError
 
 IDENTITY = ("checkpoint_sha256", "source_sha256", "method")
+
+
+class Envelope(NamedTuple):
+    """What a robot keeps to, when it runs the policy."""
+
+    low: list[float]  # of the gripper's places, in the base's frame
+    high: list[float]
+    lead: float  # metres by which a command may lead an arm that stands
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +40,7 @@ class PolicyUnderTest:
     warm_up: Callable[[], object] | None = None  # does ahead what would slow the first decision
     # Whether its actors heed a new instruction within an episode. `serve` resets the others.
     rereads_instruction: bool = True
+    envelope: Envelope | None = None
 
     def identity(self) -> dict[str, str | None]:
         return {name: getattr(self, name) for name in IDENTITY}
@@ -38,11 +48,8 @@ class PolicyUnderTest:
 
 def imported_policy(name: str) -> PolicyUnderTest:
     """`name` is `module:function`. It is called again only when every actor so far is in use."""
-    if os.getcwd() not in sys.path:
-        sys.path.insert(0, os.getcwd())  # as `python -m` does
+    importable(name)
     module, _, function = name.partition(":")
-    if module.endswith(".py"):
-        raise InputError(f"{name}: name the module without .py")
     with loading(name):
         make = pkgutil.resolve_name(name)
         source = Path(inspect.getfile(sys.modules[module])).read_bytes()
@@ -78,6 +85,14 @@ def imported_policy(name: str) -> PolicyUnderTest:
         warm_up=getattr(first, "warm_up", None),
         rereads_instruction=False,
     )
+
+
+def importable(name: str) -> None:
+    """Lets `module:name` be found in the current folder, as `python -m` does."""
+    if os.getcwd() not in sys.path:
+        sys.path.insert(0, os.getcwd())
+    if name.partition(":")[0].endswith(".py"):
+        raise InputError(f"{name}: name the module without .py")
 
 
 def check_cameras(source: str, cameras: object) -> list[str]:

@@ -2,15 +2,18 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 from maniegs.base.errors import InputError, reading, writing
 from maniegs.base.files import check_format, check_unchanged, write_json
 from maniegs.evaluation.moves import check_moves
+
+if TYPE_CHECKING:  # `report` starts without the simulators' libraries
+    from maniegs.evaluation.rollout import Decision
 
 FORMAT, FORMAT_VERSION = "maniegs-results", 2
 FILES = _RUN, _EPISODES = "run.json", "episodes.jsonl"
@@ -76,6 +79,15 @@ def append_episode(folder: Path, episode: dict[str, Any]) -> None:
         file.write(json.dumps(episode) + "\n")
         file.flush()
         os.fsync(file.fileno())
+
+
+def self_assessment(decisions: Sequence["Decision"]) -> dict[str, Any]:
+    """One wrong step fails an episode, so its confidence is that of the least sure."""
+    confidences = [round(each.confidence, 4) for each in decisions if each.confidence is not None]
+    warnings = list(dict.fromkeys(text for each in decisions for text in each.warnings))
+    if not confidences:
+        return {"warnings": warnings} if warnings else {}
+    return {"confidence": min(confidences), "step_confidences": confidences, "warnings": warnings}
 
 
 def video_name(task: str, episode: int) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from maniegs.base.arrays import Array
 from maniegs.base.kernels import kernel
+from maniegs.geometry.poses import rigid_matrix
 
 _CELL = 0.002  # metres
 _REACH = 6  # cells around a point, beyond which all distances count the same
@@ -34,6 +35,15 @@ def unplaced(points: Array, placement: Array) -> Array:
     return (points - placement[:3]) @ yaw_matrix(placement[3])
 
 
+def placement_matrix(placement: Array) -> Array:
+    return rigid_matrix(yaw_matrix(placement[3]), placement[:3])
+
+
+def wrapped(angle: Array | float) -> Array:
+    """From -π to π."""
+    return np.asarray((angle + np.pi) % (2 * np.pi) - np.pi)
+
+
 def composed(origin: Array, placement: Array) -> Array:
     """A placement that is given in the origin's axes."""
     return np.append(placed(placement[:3], origin), origin[3] + placement[3])
@@ -56,10 +66,10 @@ class DistanceField:
         self._low = shape.min(0).astype(np.float64) - (_REACH + 1) * _CELL
         self._distances = _distances(_rows(shape - self._low) / _CELL)
 
-    def fit(self, points: Array, start: Array, tolerance: float) -> Array:
+    def fit(self, points: Array, start: Array, tolerance: float, turning: bool = True) -> Array:
         """The placement near `start` that brings most `points` within `tolerance` of the shape."""
         local = _rows(unplaced(points, start))
-        change = _climb(*self._grid(tolerance), local, 1.2 * tolerance, tolerance / 4)
+        change = _climb(*self._grid(tolerance), local, 1.2 * tolerance, tolerance / 4, turning)
         return composed(start, change)
 
     def is_near(self, points: Array, placement: Array) -> Array:
@@ -119,7 +129,13 @@ def _distances(points: Array) -> Array:
 
 @kernel(nogil=True)
 def _climb(
-    distances: Array, low: Array, rewards: Array, points: Array, step: float, finest: float
+    distances: Array,
+    low: Array,
+    rewards: Array,
+    points: Array,
+    step: float,
+    finest: float,
+    turning: bool,
 ) -> Array:
     """Compass search. A turn about the wrong axis needs a shift too, so both are tried at once."""
     best = np.zeros(4)
@@ -129,6 +145,8 @@ def _climb(
             break
         before = most
         for move in range(29):
+            if not turning and move < 27 and move // 9 != 1:
+                continue
             trial = best.copy()
             if move < 27:
                 trial[0] += step * (move % 3 - 1)

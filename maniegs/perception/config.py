@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Any
 
+from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.base.settings import check_box, check_range
 from maniegs.geometry.box import Box
@@ -36,6 +37,7 @@ class SceneConfig:
     patch_radius: float
     white: float
     rlbench_depth: bool | None = False  # None until the demos have decided it
+    fixed_finger: float | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "arm", arm_links(self.arm))
@@ -74,4 +76,12 @@ class SceneConfig:
     @property
     def gripper(self) -> Gripper:
         low, high = self.finger_low, self.finger_high
-        return Gripper(Box(self.hand_low, self.hand_high), Box(low, high) if low and high else None)
+        finger = Box(low, high) if low and high else None
+        return Gripper(Box(self.hand_low, self.hand_high), finger, self.fixed_finger)
+
+    def arm_covers(self, points: Array, joints: Array, gripper: Array, margin: float = 0) -> Array:
+        """Which points are the arm's. Those before the palm are left to the fingers' own boxes."""
+        covered = self.robot_arm.covers(points, joints, margin)
+        if self.fixed_finger is not None:
+            covered &= ~self.gripper.before_palm(points, gripper)
+        return covered

@@ -10,6 +10,7 @@ _WIDESPREAD = 0.3  # the share of the tiles that must hold a colour for it to be
 _BIN = 0.625  # of the contrast; a colour also counts in the bins around its own
 _SHARP = 2.0  # contrasts from one pixel to the next, at the edge of a mark
 _SMALLEST_MARK = 6e-4  # square metres
+_DARK = 50  # of 255
 _SMALLEST_BUMP = 4  # pixels
 _AROUND = np.ones((3, 3), dtype=bool)
 
@@ -50,6 +51,12 @@ def standing_objects(heights: Array, unlike: Array, free: Array) -> Array:
 
     real = (pixels(evidence > 2) >= _SMALLEST_BUMP) | (pixels(unlike & (heights > 1)) > 0)
     return real[bumps] & (bumps > 0)
+
+
+def is_vivid(rgb: Array) -> Array:
+    red, green, blue = np.moveaxis(rgb, -1, 0)
+    most, least = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
+    return (most > _DARK) & (least < most // 4)
 
 
 def flat_marks(rgb: Array, unlike: Array, flat: Array, areas: Array, contrast: float) -> Array:

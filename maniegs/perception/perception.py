@@ -23,7 +23,7 @@ from maniegs.perception.calibration import CalibratedView, calibrated
 from maniegs.perception.config import SceneConfig
 from maniegs.perception.frame import Cloud, Frame
 from maniegs.perception.light import white_balanced
-from maniegs.perception.objects import flat_marks, standing_objects, unlike_table
+from maniegs.perception.objects import flat_marks, is_vivid, standing_objects, unlike_table
 from maniegs.perception.parts import LabelledView, Part
 from maniegs.perception.table import WRIST
 from maniegs.perception.walls import on_walls
@@ -81,7 +81,11 @@ class Perception:
         unlike = unlike_table(rgb, points[:, :2].reshape(*shape, 2), flat, config.table_contrast)
         marks = flat_marks(rgb, unlike, flat, seen.areas.reshape(shape), config.table_contrast)
         parts = parts.reshape(shape)
-        parts[standing_objects(heights, unlike, free) | (marks & free)] = Part.OBJECT
+        # A thing in a hole has a colour of its own. The hole itself, and the floor, have not.
+        sunken = (
+            (heights < -2) & config.workspace.holds(points).reshape(shape) & is_vivid(rgb) & unlike
+        )
+        parts[standing_objects(heights, unlike, free) | (marks & free) | sunken] = Part.OBJECT
         camera, noise = (
             Camera(view["intrinsics"], seen.pose, *shape),
             seen.table.noise if seen.table else 0,
@@ -135,7 +139,7 @@ class Perception:
         hand = self.config.gripper.covers(points, gripper_in_base(observation), opening)
         if joints is None:
             return np.zeros_like(hand), hand
-        return self.config.robot_arm.covers(points, joints), hand
+        return self.config.arm_covers(points, joints, gripper_in_base(observation)), hand
 
     def views(self, observation: Observation) -> list[LabelledView]:
         return [self.label(observation["cameras"][n], observation) for n in self.config.cameras]

@@ -10,10 +10,15 @@ from maniegs.base.presets import settings_from
 from maniegs.robots.chain import ChainArm, ChainLink
 from maniegs.robots.dh import DHArm
 from maniegs.robots.kinematics import Link
+from maniegs.robots.reach import FIRM, Slack, Walk
 
 
 class Arm(Protocol):
     """Points and poses [4, 4] are in the frame of the robot's base."""
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it has too few joints to take every turn."""
 
     def frames(self, joints: Array) -> Array:
         """The base's frame and each link's [L + 1, 4, 4]. The tool is fixed to the last."""
@@ -21,8 +26,13 @@ class Arm(Protocol):
     def covers(self, points: Array, joints: Array, margin: float = 0) -> Array:
         """Which of the points [N, 3] are the arm's, if it reached `margin` metres farther."""
 
-    def within_reach(self, joints: Array, gripper: Array, target: Array) -> Array:
+    def within_reach(
+        self, joints: Array, gripper: Array, target: Array, slack: Slack = FIRM
+    ) -> Array:
         """`target`, or the nearest pose that the tool can take. It is now at `gripper`."""
+
+    def walk(self, joints: Array, gripper: Array, poses: Array) -> Walk:
+        """Through the `poses` [N, 4, 4], which lie close together, without swinging round."""
 
 
 def arm_links(description: Any) -> list[Link] | list[ChainLink]:

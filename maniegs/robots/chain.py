@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.base.settings import check_choice
-from maniegs.geometry.poses import pose_to_matrix, rigid_matrix, transform_points
-from maniegs.robots.reach import REACHED, Joints, nearest_joints
+from maniegs.geometry.poses import pose_to_matrix, transform_points
+from maniegs.robots.reach import FIRM, LOOSE, Linkage, Slack, Walk, frames_of, walk
 
 _RESTARTS = 12
 _PLAY = 0.02  # radians between a mimic joint and what its leader asks for
+_REACHED = 0.001  # metres
 _BETTER = 0.8  # the share of the error at which another way to bend the arm is preferred
 
 
@@ -40,19 +40,7 @@ class ChainArm:
     links: Sequence[ChainLink]
 
     def frames(self, joints: Array) -> Array:
-        coupling, offsets = self._coupling
-        frames, positions = [np.eye(4)], iter(coupling @ self._own(joints) + offsets)
-        for link, origin in zip(self.links, self._origins, strict=True):
-            frames.append(frames[-1] @ origin)
-            if link.joint != "fixed":
-                motion = next(positions) * np.array(link.axis)
-                turn, shift = (
-                    (motion, 0 * motion) if link.joint == "revolute" else (0 * motion, motion)
-                )
-                frames[-1] = frames[-1] @ rigid_matrix(
-                    Rotation.from_rotvec(turn).as_matrix(), shift
-                )
-        return np.array(frames)
+        return frames_of(self._linkage, self._own(joints))
 
     def covers(self, points: Array, joints: Array, margin: float = 0) -> Array:
         covered = np.zeros(len(points), bool)
@@ -64,23 +52,38 @@ class ChainArm:
                 covered |= (np.abs(own) <= np.add(box[7:], margin)).all(1)
         return covered
 
-    def within_reach(self, joints: Array, gripper: Array, target: Array) -> Array:
-        tool, movable = np.linalg.inv(self.frames(joints)[-1]) @ gripper, self._joints
+    def within_reach(
+        self, joints: Array, gripper: Array, target: Array, slack: Slack = FIRM
+    ) -> Array:
+        tool, linkage = np.linalg.inv(self.frames(joints)[-1]) @ gripper, self._linkage
         # A limit can bar the way to a pose that the arm takes when it is bent otherwise.
-        now, rng = self._own(joints).clip(movable.low, movable.high), np.random.default_rng(0)
-        low, high = np.maximum(movable.low, now - np.pi), np.minimum(movable.high, now + np.pi)
-        best, least = now, np.inf
+        now, rng = self._own(joints).clip(linkage.low, linkage.high), np.random.default_rng(0)
+        low, high = np.maximum(linkage.low, now - np.pi), np.minimum(linkage.high, now + np.pi)
+        best, least = target, np.inf
         for start in (now, *rng.uniform(low, high, (_RESTARTS, len(now)))):
-            positions, error = nearest_joints(self.frames, movable, tool, target, start)
-            if error < REACHED:
-                return target
-            if error < _BETTER * least:
-                best, least = positions, error
-        return self.frames(best)[-1] @ tool
+            _, (*_, pose), (*_, miss), (*_, stray) = walk(
+                linkage, tool, np.array([target] * 2), start, slack
+            )
+            if (error := np.hypot(miss, _REACHED * stray / max(slack))) < _BETTER * least:
+                best, least = pose, error
+            if error < _REACHED:
+                return target if slack == FIRM else pose
+        return best
 
-    @cached_property
-    def _origins(self) -> list[Array]:
-        return [pose_to_matrix(np.array(link.origin)) for link in self.links]
+    def walk(self, joints: Array, gripper: Array, poses: Array) -> Walk:
+        tool = np.linalg.inv(self.frames(joints)[-1]) @ gripper
+        return walk(self._linkage, tool, poses, self._own(joints), LOOSE if self.is_short else FIRM)
+
+    def joint_at_limit(self, joints: Array) -> str | None:
+        """The name of its link."""
+        own, movable = self._own(joints), self._linkage
+        ends = np.flatnonzero(np.minimum(own - movable.low, movable.high - own) < _PLAY)
+        return self.driven[ends[0]].name if len(ends) else None
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it has too few joints to take every turn."""
+        return len(self.driven) < 6
 
     @cached_property
     def driven(self) -> list[ChainLink]:
@@ -99,11 +102,16 @@ class ChainArm:
         return factors[:, None] * (leaders[:, None] == np.unique(leaders)), offsets
 
     @cached_property
-    def _joints(self) -> Joints:
+    def _linkage(self) -> Linkage:
         low, high = np.transpose([link.limits or (-np.inf, np.inf) for link in self.driven])
-        axes = np.array([link.axis for link in self._moving.values()])
-        slides = np.array([link.joint == "prismatic" for link in self._moving.values()])
-        return Joints(np.array(list(self._moving)), axes, slides, self._coupling[0], low, high)
+        moves = np.equal.outer(1 + np.arange(len(self.links)), list(self._moving)).astype(float)
+        coupling, offsets = (moves @ each for each in self._coupling)
+        origins = np.array([pose_to_matrix(np.array(link.origin)) for link in self.links])
+        axes = np.array([link.axis for link in self.links], float)
+        slides = np.array([link.joint == "prismatic" for link in self.links])
+        return Linkage(
+            origins, axes, slides, coupling, offsets, low.astype(float), high.astype(float)
+        )
 
     def _own(self, joints: Array) -> Array:
         """The driven joints' positions. Those that follow them are the gripper's."""
@@ -119,4 +127,4 @@ class ChainArm:
             driven = reported[[not link.mimic for link in self._moving.values()]]
             if np.allclose(coupling @ driven + offsets, reported, atol=_PLAY):
                 return driven
-        return joints[: len(self.driven)]
+        return joints[: len(self.driven)].copy()

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache
 
 import numpy as np
 
 from maniegs.base.arrays import Array
 from maniegs.base.kernels import kernel
+from maniegs.geometry.poses import matrix_to_pose
+from maniegs.robots.chain import ChainArm, ChainLink
 from maniegs.robots.kinematics import Link, link_frames
-from maniegs.robots.reach import REACHED, Joints, nearest_joints
+from maniegs.robots.reach import FIRM, Slack, Walk
 
 _STRETCH = 0.99  # of the links' lengths: solvers fail at an arm that is quite straight
 
@@ -18,6 +20,10 @@ _STRETCH = 0.99  # of the links' lengths: solvers fail at an arm that is quite s
 class DHArm:
     links: Sequence[Link]
 
+    @property
+    def is_short(self) -> bool:
+        return 0 < len(self.links) < 6
+
     def frames(self, joints: Array) -> Array:
         return link_frames(self.links, joints)
 
@@ -25,19 +31,40 @@ class DHArm:
         radii = np.array([link.radius + margin for link in self.links], dtype=np.float64)
         return _in_capsules(points, np.ascontiguousarray(self.frames(joints)[:, :3, 3]), radii)
 
-    def within_reach(self, joints: Array, gripper: Array, target: Array) -> Array:
-        """The rows hold no joint limits, which are left to a planner."""
+    def within_reach(
+        self, joints: Array, gripper: Array, target: Array, slack: Slack = FIRM
+    ) -> Array:
         if not self.links:
             return target
-        tool = np.linalg.inv(self.frames(joints)[-1]) @ gripper
         shorter = [replace(k, a=k.a * _STRETCH, d=k.d * _STRETCH) for k in self.links[1:]]
-        frames_at = partial(link_frames, [self.links[0], *shorter])
-        start = np.asarray(joints[: len(self.links)], dtype=np.float64)
-        count, free = len(start), np.full(len(start), np.inf)
-        axes, slides = np.eye(3)[[2] * count], np.zeros(count, bool)
-        about_z = Joints(1 + np.arange(count), axes, slides, np.eye(count), -free, free)
-        angles, error = nearest_joints(frames_at, about_z, tool, target, start)
-        return target if error < REACHED else frames_at(angles)[-1] @ tool
+        chain, count = _chain((self.links[0], *shorter), len(joints)), len(self.links)
+        tool = np.linalg.inv(self.frames(joints)[-1]) @ gripper
+        return chain.within_reach(
+            joints[:count], chain.frames(joints[:count])[-1] @ tool, target, slack
+        )
+
+    def walk(self, joints: Array, gripper: Array, poses: Array) -> Walk:
+        return _chain(tuple(self.links), len(joints)).walk(
+            joints[: len(self.links)], gripper, poses
+        )
+
+
+@lru_cache(8)
+def _chain(rows: tuple[Link, ...], joints: int) -> ChainArm:
+    """The same arm, as a URDF would have it."""
+    return ChainArm(
+        [
+            ChainLink(
+                f"row {n + 1}",
+                matrix_to_pose(link_frames([row], np.zeros(1))[-1]).tolist(),
+                "revolute" if n < joints else "fixed",
+                [0, 0, 1],
+                None if row.limits is None else list(row.limits),
+                [],
+            )
+            for n, row in enumerate(rows)
+        ]
+    )
 
 
 @kernel()

@@ -19,6 +19,7 @@ class Link:
     alpha_deg: float
     radius: float
     joint_offset: float = 0.0  # radians added to the reported angle
+    limits: tuple[float, float] | None = None  # of the reported angle
 
 
 def link_frames(links: Sequence[Link], joint_positions: Array) -> Array:

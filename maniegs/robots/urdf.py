@@ -22,7 +22,7 @@ _Z = np.array([0.0, 0, 1])
 
 def read_urdf(name: str, beside: Path = Path()) -> list[ChainLink]:
     """The links of `FILE#LINK`, from the root to that link. Plain `FILE` ends at the last joint."""
-    path, tip, spec, text = _read(name, beside)
+    path, tip, spec, text = read_spec(name, beside)
     bodies = _chain(path, spec, tip)
 
     shapes = [[_box(path, spec, geom) for geom in body.geoms] for body in bodies]
@@ -48,11 +48,11 @@ def read_urdf(name: str, beside: Path = Path()) -> list[ChainLink]:
 
 def link_surfaces(name: str, beside: Path, spacing: float) -> list[tuple[Array, Array]]:
     """Points [N, 3] on each link's collision shapes and their normals, in the link's frame."""
-    path, tip, spec, _ = _read(name, beside)
+    path, tip, spec, _ = read_spec(name, beside)
     return [points_on(path, spec, body.geoms, spacing) for body in _chain(path, spec, tip)]
 
 
-def _read(name: str, beside: Path) -> tuple[Path, str, mujoco.MjSpec, str]:
+def read_spec(name: str, beside: Path) -> tuple[Path, str, mujoco.MjSpec, str]:
     """The file, the link that is named after it, its model and its text."""
     file, tip = (name, "") if (beside / name).is_file() or "#" not in name else name.rsplit("#", 1)
     path = beside / Path(file).expanduser()

@@ -18,13 +18,15 @@ from maniegs.perception.parts import LabelledView
 from maniegs.perception.perception import Perception
 from maniegs.scene.hand import Hand
 from maniegs.scene.locating import locate
-from maniegs.scene.segments import Segments, segment, tints_of
+from maniegs.scene.matching import Matcher
+from maniegs.scene.segments import Segments, components_of, segment, tints_of
 from maniegs.scene.shape import Shape
 from maniegs.scene.surfaces import Surfaces
 
 _TINT_METRES = 0.08  # the distance that a wholly different colour counts as
 # Metres by which the robot may stick out of its description, and so pass for an object.
 _STRAY_TIPS, _STRAY_ARM = 0.004, 0.02
+_IN_HAND = 0.06  # metres from the fingertips
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +34,13 @@ class Scene:
     observation: Observation
     perception: Perception
     before_grasp: Surfaces | None = None  # as they were when the fingers were last open
+    earlier: Surfaces | None = None  # all that was known at the step before
 
     def followed_by(self, observation: Observation) -> "Scene":
         """The next scene of the same episode, which can tell what the gripper carries."""
         earlier = self.surfaces if self.hand.is_open else self.before_grasp or self.surfaces
-        return Scene(observation, self.perception, None if is_open(observation) else earlier)
+        before_grasp = None if is_open(observation) else earlier
+        return Scene(observation, self.perception, before_grasp, self.known)
 
     @cached_property
     def views(self) -> list[LabelledView]:
@@ -62,13 +66,33 @@ class Scene:
         return self.surfaces.without_arrivals_since(earlier) if earlier else self.surfaces
 
     @cached_property
+    def known(self) -> Surfaces:
+        """The standing surfaces, and those that were seen earlier and are hidden now."""
+        if self.earlier is None:
+            return self.standing
+        return self.standing.joined_with(self.earlier.hidden_from(self.surfaces))
+
+    @cached_property
+    def load(self) -> Array:
+        """The points [N, 3] of what the gripper carries, in its own frame."""
+        if not (self.hand.is_holding and self.before_grasp):
+            return np.zeros((0, 3))
+        arrived = self.hand.local(self.surfaces.arrivals_since(self.before_grasp).points)
+        parts = components_of(arrived)
+        return arrived[np.isin(parts, parts[np.linalg.norm(arrived, axis=1) < _IN_HAND])]
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.known)
+
+    @cached_property
     def objects(self) -> Gaussians:
         """Without those that may be the robot's."""
         objects, config = self.frame.objects, self.perception.config
         ahead = self.hand.pose @ rigid_matrix(np.eye(3), np.array([0, 0, _STRAY_TIPS]))
         stray = config.gripper.covers(objects.means.numpy(), ahead, self.hand.opening)
         if (joints := self.observation.get("joint_positions")) is not None:
-            stray |= config.robot_arm.covers(objects.means.numpy(), joints, _STRAY_ARM)
+            stray |= config.arm_covers(objects.means.numpy(), joints, self.hand.pose, _STRAY_ARM)
         return objects[(objects.opacities > 0) & ~torch.from_numpy(stray)]
 
     @cached_property

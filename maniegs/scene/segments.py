@@ -11,6 +11,7 @@ from maniegs.base.arrays import Array
 
 _TOUCHING = 0.018  # metres: on a slanted surface, neighbours lie about two cells apart
 _SAME_TINT = 0.06
+_TINT_SPREAD, _SHADE_SPREAD = 0.09, 0.6  # the latter is of the brightness's logarithm
 FLAT = 0.005  # metres above the table
 _FURNITURE = 0.17  # metres from its middle: so large a thing carries other things
 
@@ -41,9 +42,19 @@ def segment(points: Array, tints: Array, floor: float) -> Segments:
     return Segments(components, regions, np.where(large, len(points) + regions, components), large)
 
 
+def components_of(points: Array) -> Array:
+    return _connected(KDTree(points).query_pairs(_TOUCHING, output_type="ndarray"), len(points))
+
+
 def tints_of(rgb: Array) -> Array:
     """Colours [N, 3] without their shading. Dark ones have little tint."""
     return rgb / (rgb.sum(1, keepdims=True) + 0.15)
+
+
+def looks_of(colours: Array) -> Array:
+    """[N, 4], in which a distance of 1 is what light and noise do to one colour."""
+    shade = np.log(colours.max(1, initial=0) + 0.15)
+    return np.column_stack([tints_of(colours) / _TINT_SPREAD, shade / _SHADE_SPREAD])
 
 
 def segment_means(values: Array, labels: Array) -> Array:

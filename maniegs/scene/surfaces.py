@@ -11,11 +11,13 @@ from maniegs.base.arrays import Array
 from maniegs.geometry.poses import transform_points
 from maniegs.geometry.sampling import one_per_cell
 from maniegs.perception.parts import LabelledView, Part
+from maniegs.scene.segments import looks_of
 
 _CELL = 0.002  # metres
 ON_SURFACE = 0.007  # metres: about the distance between two pixels
 SPARSE = 0.008  # metres between the points that a rough fit needs
-_IN_FRONT = 0.005  # metres
+IN_FRONT = 0.005  # metres
+_SAME_LOOK = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,15 @@ class Surfaces:
         return self._only(earlier.evidence(self.points) >= 0)
 
     def completed_by(self, later: "Surfaces") -> "Surfaces":
-        more = later.without_arrivals_since(self)
+        return self.joined_with(later.without_arrivals_since(self))
+
+    def hidden_from(self, later: "Surfaces") -> "Surfaces":
+        return self._only(later.evidence(self.points) == 0)
+
+    def arrivals_since(self, earlier: "Surfaces") -> "Surfaces":
+        return self._only(earlier.evidence(self.points) < 0)
+
+    def joined_with(self, more: "Surfaces") -> "Surfaces":
         points = np.concatenate([self.points, more.points])
         both = replace(self, points=points, colours=np.concatenate([self.colours, more.colours]))
         return both._only(one_per_cell(points, _CELL))
@@ -63,6 +73,15 @@ class Surfaces:
         # A rim may slip between a camera's pixels, so it shows nothing that is finer than they are.
         return np.where(gaps > self._seen_through(points), -1, gaps < ON_SURFACE)
 
+    def shows(self, points: Array, slack: float, colours: Array | None = None) -> Array:
+        """As `evidence`, for surfaces within `slack`. With `colours`, others count as none."""
+        gaps, nearest = self._tree.query(points, 1 if colours is None else 6, 0, 2, slack)
+        if colours is None:
+            return np.where(np.isfinite(gaps), 1, -1 * np.isfinite(self._seen_through(points)))
+        seen = looks_of(np.vstack([self.colours / 255, [0, 0, 0]]))[nearest]
+        alike = np.linalg.norm(seen - looks_of(colours)[:, None], axis=-1) < _SAME_LOOK
+        return np.where((alike & np.isfinite(gaps)).any(1), 1, -1 * np.isfinite(gaps[:, 0]))
+
     def coverage(self, points: Array) -> tuple[float, float]:
         """The share that is seen, and of those that can be judged, the share that is missing."""
         evidence = self.evidence(points)
@@ -72,6 +91,14 @@ class Surfaces:
     @cached_property
     def sparse(self) -> Array:
         return self.points[one_per_cell(self.points, SPARSE)]
+
+    @cached_property
+    def spacing(self) -> float:
+        """Metres from a point to the next, as a rule."""
+        if len(self.points) < 2:
+            return ON_SURFACE
+        some = self.points[:: 1 + len(self.points) // 200]
+        return min(float(np.median(self._tree.query(some, 2)[0][:, 1])), 2 * ON_SURFACE)
 
     def _seen_through(self, points: Array) -> Array:
         """The width of the finest pixel that looks past each point, or infinity."""
@@ -86,7 +113,7 @@ class Surfaces:
             )
             rows, columns = (np.array([down, across])[:, inside] / depths[inside]).astype(int)
             nearest = clearance[rows.clip(max=height - 1), columns.clip(max=width - 1)]
-            past = inside[depths[inside] < nearest - _IN_FRONT]
+            past = inside[depths[inside] < nearest - IN_FRONT]
             widths[past] = np.minimum(widths[past], depths[past] / focal)
         return widths
 

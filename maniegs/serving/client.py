@@ -1,19 +1,23 @@
-"""The robot's end of the protocol, with which `eval` drives a served policy."""
+"""The robot's end of the protocol, with which `eval` and `run` drive a served policy."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from threading import Event
 from typing import Any
 
 import numpy as np
-from websockets import InvalidStatus, WebSocketException
+from websockets import InvalidStatus, State, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from maniegs.base.arrays import Array
-from maniegs.base.errors import InputError
+from maniegs.base.errors import InputError, reading
 from maniegs.evaluation.guard import UnreachableError
-from maniegs.evaluation.policies import IDENTITY, PolicyUnderTest, check_cameras
+from maniegs.evaluation.policies import IDENTITY, Envelope, PolicyUnderTest, check_cameras
 from maniegs.evaluation.rollout import Actor, Decision, PolicyError
 from maniegs.serving.messages import MAX_MESSAGE_BYTES, TIMEOUT_S, authorization, pack, unpack
+
+_SILENCE = 0.25  # seconds
 
 
 def served_policy(address: str, key: str | None = None) -> PolicyUnderTest:
@@ -28,7 +32,9 @@ def served_policy(address: str, key: str | None = None) -> PolicyUnderTest:
                 raise InputError(f"{address}: now serves another policy than when eval began")
             yield actor
 
-    return PolicyUnderTest(borrow_actor, address, first.cameras, first.trained_on, **identity)
+    return PolicyUnderTest(
+        borrow_actor, address, first.cameras, first.trained_on, envelope=first.envelope, **identity
+    )
 
 
 class ServedActor:
@@ -43,7 +49,19 @@ class ServedActor:
         self.trained_on: list[str] = metadata.get("trained_on", [])
         self.identity: dict[str, Any] = {name: metadata.get(name) for name in IDENTITY}
         self.identity["method"] = self.identity["method"] or address
+        with reading(address, "its envelope", TypeError):
+            self.envelope = Envelope(**metadata["envelope"]) if metadata.get("envelope") else None
+        self._pong, self._pinged = Event(), -np.inf
+        self._pong.set()
         self.reset()
+
+    def check_connection(self) -> None:
+        """For a robot to call while it moves. Raises `UnreachableError` once the server is gone."""
+        with _reaching(self._address):
+            if self._pong.is_set() or self._connection.state is not State.OPEN:
+                self._pong, self._pinged = self._connection.ping(), time.monotonic()
+            elif time.monotonic() - self._pinged > _SILENCE:
+                raise TimeoutError(f"the server has been silent for {_SILENCE} s")
 
     def reset(self) -> None:
         self._begins = True

@@ -9,7 +9,7 @@ import numpy as np
 from websockets import CloseCode, ConnectionClosed, Request, Response
 from websockets.sync.server import Server, ServerConnection, serve
 
-from maniegs.base.console import warn
+from maniegs.base.console import say, warn
 from maniegs.base.errors import InputError
 from maniegs.evaluation.guard import Guarded
 from maniegs.evaluation.policies import PolicyUnderTest, loading
@@ -28,6 +28,7 @@ def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None =
             policy.warm_up()
     metadata = pack(
         {"cameras": policy.cameras, "trained_on": policy.trained_on, **policy.identity()}
+        | ({"envelope": policy.envelope._asdict()} if policy.envelope else {})
     )
 
     def admit(connection: ServerConnection, request: Request) -> Response | None:
@@ -43,7 +44,11 @@ def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None =
                 session = _Session(Guarded(actor), policy.rereads_instruction)
                 connection.send(metadata)
                 for message in connection:
-                    connection.send(pack(session.answer(unpack("the request", message))))
+                    connection.send(pack(reply := session.answer(unpack("the request", message))))
+                    took = f"{reply['server_timing']['infer_ms']:.0f} ms"
+                    say(
+                        f"{time.strftime('%T')} {client}: step {reply['step']}, {reply['status']}, {took}"
+                    )
         except ConnectionClosed as closure:  # openpi's client leaves without a word
             if closure.sent and closure.sent.code == CloseCode.MESSAGE_TOO_BIG:
                 warn(f"{client}: the request: {closure.sent.reason}")

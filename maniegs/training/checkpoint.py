@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from maniegs.base.errors import InputError, reading
 from maniegs.base.files import check_format, write_bytes
 
-FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 6
+FORMAT, FORMAT_VERSION = "maniegs-checkpoint", 7
 _KEPT = 2
 
 

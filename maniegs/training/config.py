@@ -9,7 +9,7 @@ _CHOICES = {"optimizer": ("muon", "lamb", "adamw"), "schedule": ("trapezoid", "c
 
 @dataclass(frozen=True)
 class TrainConfig:
-    steps: int
+    steps: int  # 0 until the data has decided
     batch_size: int
     optimizer: str
     learning_rate: float
@@ -23,7 +23,9 @@ class TrainConfig:
     validate_every: int
 
     def __post_init__(self) -> None:
-        check_range(self, "train.", "steps batch_size log_every checkpoint_every validate_every", 1)
-        check_range(self, "train.", "learning_rate weight_decay warmup_steps max_gradient_norm", 0)
+        check_range(self, "train.", "batch_size log_every checkpoint_every validate_every", 1)
+        check_range(
+            self, "train.", "steps learning_rate weight_decay warmup_steps max_gradient_norm", 0
+        )
         for name, known in _CHOICES.items():
             check_choice(self, "train.", name, known)

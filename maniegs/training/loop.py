@@ -29,14 +29,12 @@ def fit(
     validate: Callable[[], dict[str, float]] | None = None,
     resume: Checkpoint | None = None,
     arrays: dict[str, Tensor] | None = None,
-    conclude: Callable[[], dict[str, Any]] = dict,
 ) -> None:
     """Minimise `losses(step)["total"]`, logging every entry.
 
     `losses` must draw its randomness from the step alone. Then the weights and the optimisers are
     the whole state, and a resumed run ends exactly where an unbroken one would. With several
     processes, each starts from the same weights, and its `losses` covers an equal share of a batch.
-    What `conclude` makes of the trained model joins the last checkpoint's description.
     """
     optimizers = Optimizers(model, config)
     start = 0
@@ -73,8 +71,7 @@ def fit(
             if saving and curves is not None:  # only the first process writes
                 curves.flush()
                 state = {} if done == config.steps else optimizers.state()
-                described = description | (conclude() if done == config.steps else {})
-                write_checkpoint(folder, done, described, model.state_dict(), state, arrays)
+                write_checkpoint(folder, done, description, model.state_dict(), state, arrays)
     processes.wait_for_all()
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import torch
 
 from maniegs.base.arrays import Array
 from maniegs.data.observation import ACTION_IGNORE_COLLISIONS, ACTION_OPEN, ACTION_POSE
@@ -16,6 +15,7 @@ from maniegs.scene.hand import Hand
 from maniegs.scene.scene import Scene
 from maniegs.scene.segments import Segments, tints_of
 from maniegs.world_model.hinges import Hinge
+from maniegs.world_model.rearranging import with_body_moved
 
 _BEND = 0.008  # metres: a path that strays less counts as straight
 _GRIP = 0.5  # of the opening
@@ -106,12 +106,9 @@ class State:
 
     def moved(self, bodies: list[Array], motions: list[Array]) -> "State":
         """Each body taken through its rigid motion [4, 4], covariance and colour included."""
-        objects = self.objects.map(torch.clone)
+        objects = self.objects
         for members, motion in zip(bodies, motions, strict=True):
-            index = torch.from_numpy(members)
-            body = self.objects[index].transformed(motion[:3, :3], motion[:3, 3])
-            for name, values in vars(body).items():
-                getattr(objects, name)[index] = values
+            objects = with_body_moved(objects, members, motion)
         distances = (objects.means - self.objects.means).norm(dim=-1).numpy()
         return replace(self, objects=objects, travelled=self.travelled + distances)
 

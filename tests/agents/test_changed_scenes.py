@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import torch
+from agents.learning.augment.marks import aimed_elsewhere
 
 from agents.config import load_config
-from agents.learning.augment.marks import aimed_elsewhere
 from agents.learning.augment.occlusion import occluded
 from agents.learning.frames import FrameInMemory
 from agents.learning.transitions import Transition

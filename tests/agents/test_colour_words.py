@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from agents.learning.augment.decoys import with_decoy
 
 from agents.config import TextConfig, load_config
 from agents.language.colour_words import named_colours, take_colours
 from agents.language.encoder import TextEncoder
-from agents.learning.augment.decoys import with_decoy
 from agents.network.network import Inputs
 from agents.policy import new_network
 from maniegs.data.colours import COLOURS

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from agents.learning.weights import fitted_weights
 
 from agents.decision.feasibility import straightened
 from agents.decision.posterior import Posterior
 from agents.decision.presence import is_absent
 from agents.decision.search import candidates_in
 from agents.decision.terms import DEFAULT_WEIGHTS, Terms
-from agents.learning.weights import fitted_weights
 from agents.network.heads.prediction import Mode
 from agents.templates.template import Template
 from maniegs.geometry.poses import turn_between

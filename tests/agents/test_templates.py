@@ -5,17 +5,17 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import torch
+from agents.learning.geometry import templates_of
+from agents.templates.learning import learn_templates
 
 from agents.checkpoint import read_policies
 from agents.config import load_config
 from agents.decision.posterior import Posterior
 from agents.decision.search import candidates_in
 from agents.learning.episodes import read_demos
-from agents.learning.geometry import templates_of
 from agents.learning.train import train
 from agents.network.heads.prediction import Mode
 from agents.policy import Policy
-from agents.templates.learning import learn_templates
 from envs.collect import collect
 from envs.simulators import find_simulator
 from maniegs.geometry.poses import pose_to_matrix, rigid_matrix

@@ -1,8 +1,8 @@
-"""Moving and bending the layout of a whole batch, and disturbing its grippers."""
+"""Moving the scenes of a whole batch, and disturbing its grippers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import pi, radians
+from math import radians
 
 import numpy as np
 import roma
@@ -15,52 +15,22 @@ from maniegs.geometry.rigid import Pose
 
 Streams = Sequence[np.random.Generator]  # one for each sample
 
-_WAVES = 4
-_WAVE_NUMBER = 3.0  # radians a metre: objects move apart but keep their shape
 _LEVEL = torch.tensor([1.0, 1, 0])
 
 
-def rearranged(batch: Batch, at_start: Tensor, config: AgentConfig, rngs: Streams) -> Batch:
-    """Warp the layout, move it, and disturb the gripper.
-
-    The auxiliary heads' samples only move rigidly, with their cameras. With `augment.fixed_start`,
-    the others that are `at_start` leave the gripper where it is.
-    """
-    scene, count = batch.inputs.scene, len(at_start)
+def displaced(batch: Batch, config: AgentConfig, rngs: Streams) -> Batch:
+    """Move each scene as a whole, and disturb its gripper unless it must match a recorded view."""
+    scene = batch.inputs.scene
     rendered = 0 if batch.world is None else len(batch.world)
-    free = torch.arange(count) >= rendered
-    bent = free & torch.tensor([rng.random() >= config.augment.unwarped for rng in rngs])
-    warp = _Warp(config.augment.warp * bent, rngs)
-    patches = replace(scene.patches, means=warp(scene.patches.means))
-    warped = replace(scene, patches=patches, gripper=warp.pose(scene.gripper))
-    target = warp.pose(batch.action.pose)
-
-    motion = _rigid_motions(target.position, config, rngs)
-    moved = warped.transformed(motion)
-    gripper = _either(at_start & free & config.augment.fixed_start, scene.gripper, moved.gripper)
-    gripper = gripper @ _disturbances(free, scene.grip, config.augment, rngs)
+    motion = _rigid_motions(batch.action.pose.position, config, rngs)
+    moved, free = scene.transformed(motion), torch.arange(len(rngs)) >= rendered
+    gripper = moved.gripper @ _disturbances(free, scene.grip, config.augment, rngs)
     return replace(
         batch,
         inputs=replace(batch.inputs, scene=replace(moved, base=scene.base, gripper=gripper)),
-        action=replace(batch.action, pose=motion @ target),
+        action=replace(batch.action, pose=motion @ batch.action.pose),
         world=None if batch.world is None else batch.world.transformed(motion[:rendered]),
     )
-
-
-class _Warp:
-    """A smooth horizontal displacement for each sample: a sum of long waves."""
-
-    def __init__(self, amplitudes: Tensor, rngs: Streams) -> None:
-        self.waves = (_normal(rngs, _WAVES, 3) * _LEVEL * _WAVE_NUMBER).mT
-        self.phases = pi * _uniform(rngs, 1, _WAVES)
-        self.swings = _normal(rngs, _WAVES, 3) * _LEVEL * amplitudes[:, None, None]
-
-    def __call__(self, points: Tensor) -> Tensor:
-        rows = points.reshape(len(points), -1, 3)
-        return points + (torch.sin(rows @ self.waves + self.phases) @ self.swings).view_as(points)
-
-    def pose(self, pose: Pose) -> Pose:
-        return replace(pose, position=self(pose.position))
 
 
 def _rigid_motions(targets: Tensor, config: AgentConfig, rngs: Streams) -> Pose:

@@ -14,13 +14,10 @@ from scipy.spatial.transform import RigidTransform
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError
 from maniegs.data.episode import Episode
+from maniegs.demos.importing.state import Surface
 from maniegs.geometry.depth import project, unproject
 from maniegs.geometry.poses import pose_to_matrix, transform_points
 from maniegs.robots.chain import ChainArm
-
-SPACING = 0.003  # metres between the points of a link's surface
-
-Surface = tuple[Array, Array]  # points and normals
 
 _FRAMES, _POINTS, _PROBES = 6, 500, 100  # of an episode, of a frame, of a link
 _NEAR = 0.03  # metres by which a calibration or a collision shape may be off

@@ -30,6 +30,8 @@ class Camera:
     def __init__(self, source: CameraSource, columns: Columns, hand: PosesAt) -> None:
         self.source, self._key, self._hand = source, f"camera '{source.name}'", hand
         self._rgb, self._depth = (columns.images(self._key, n) for n in (source.rgb, source.depth))
+        if source.pose is None:
+            raise InputError(f"{self._key} has no pose yet; `maniegs calibrate` finds it")
         if not self._depth.is_depth:
             raise InputError(
                 f"{self._key}: {source.depth} holds 8-bit pictures, and no measured depth"

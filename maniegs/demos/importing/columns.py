@@ -173,6 +173,22 @@ def radians(key: str, angles: Array, unit: str) -> Array:
     return angles if unit == "rad" else np.radians(angles)
 
 
+def pose_values(pose: Array, source: PoseSource) -> Array:
+    """The numbers that `Columns.poses` would read as this pose [4, 4]."""
+    pose = np.linalg.inv(pose) if source.inverted else pose.copy()
+    pose[:3, 3] /= METRES[source.length_unit]
+    turn, degrees = Rotation.from_matrix(pose[:3, :3]), source.angle_unit == "deg"
+    if POSE_FORMATS[source.format] == 16:
+        return _matrices(pose.ravel(), source.format).ravel()
+    if POSE_FORMATS[source.format] == 7:
+        return np.append(pose[:3, 3], turn.as_quat(scalar_first=source.format == "xyz_wxyz"))
+    if source.format in _EULER:
+        return np.append(
+            pose[:3, 3], turn.as_euler(_EULER[source.format], degrees, suppress_warnings=True)
+        )
+    return np.append(pose[:3, 3], turn.as_rotvec(degrees))
+
+
 def _rigid(values: Array, format_: str) -> tuple[Array, str]:
     """Which rows are poses, and what is wrong with the others."""
     if values.shape[1] == 7:

@@ -1,19 +1,25 @@
 """A first rig file for a recording, with ??? for all that the recording does not tell."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
 from maniegs.data.foreign.recording import Recording
 from maniegs.demos.importing import guesses
 from maniegs.demos.importing.episodes import own_instruction
 from maniegs.demos.importing.guesses import Guess
 from maniegs.demos.importing.rig import POSE_FORMATS
+from maniegs.robots.hand import measure_hand
 
 _WITHIN_REACH = 3.0  # no arm's positions are this small in a unit other than the metre
+_NULL = object()  # is written as null, where None is ???
 # Keys that are listed only if the layout has something to say about them.
 _MEANINGS = {
     "colour": "null if depth is aligned to colour, which LeRobot's RealSense leaves undone; "
@@ -32,9 +38,10 @@ class _Line(NamedTuple):
     meaning: str
 
 
-def draft_rig(recording: Recording) -> tuple[str, list[str]]:
+def draft_rig(recording: Recording, urdf: Path | None = None) -> tuple[str, list[str]]:
     """The file's text, and a line about each thing in it that is not known."""
-    lines, text, above = list(_lines(recording)), [*_header(recording), ""], [""]
+    lines = list(_lines(recording) if urdf is None else _with_urdf(recording, urdf))
+    text, above = [*_header(recording), ""], [""]
     for key, value, meaning in lines:
         *parents, last = key.split("/")
         for depth, parent in enumerate(parents):
@@ -127,6 +134,36 @@ def _lines(recording: Recording) -> Iterator[_Line]:
         yield from (line._replace(key=f"cameras/{name}/{key}") for key, line in lines.items())
 
 
+def _with_urdf(recording: Recording, urdf: Path) -> Iterator[_Line]:
+    """The URDF tells the hand, and lets `calibrate` find each camera's pose."""
+    if (joints := guesses.guess_joints(recording)) is None:
+        raise InputError(f"{recording.source}: no column is plainly the joints, which --urdf needs")
+    hand, has_pose = (
+        measure_hand(str(urdf), joints.numbers.shape[1]),
+        guesses.guess_gripper(recording),
+    )
+    known: dict[str, object] = {} if has_pose else {"base/values": [0] * 6}
+    if hand.tool is not None:
+        known["fingers/width"] = round(hand.width, 4)
+    if hand.tool is not None and not has_pose:
+        angles = Rotation.from_matrix(hand.tool[:3, :3]).as_euler(
+            "xyz", True, suppress_warnings=True
+        )
+        known["tool/values"] = (np.append(hand.tool[:3, 3].round(4), angles.round(1)) + 0).tolist()
+    yield _Line("urdf", f"{urdf}#{hand.link}", "the arm, up to the link that holds the hand")
+    lines = [line for line in _lines(recording) if line.key != "urdf"]
+    for camera in {line.key.removesuffix("pose/values") for line in lines if _is_unplaced(line)}:
+        first = next(n for n, line in enumerate(lines) if line.key.startswith(f"{camera}pose/"))
+        lines[first] = _Line(f"{camera}pose", _NULL, "`maniegs calibrate` finds it")
+        lines = [line for line in lines if not line.key.startswith(f"{camera}pose/")]
+        known[f"{camera}axes"] = "opencv"
+    yield from (line._replace(value=known.get(line.key, line.value)) for line in lines)
+
+
+def _is_unplaced(line: _Line) -> bool:
+    return bool(re.fullmatch("cameras/[^/]*/pose/values", line.key)) and line.value is None
+
+
 def _camera(recording: Recording, rgb: str | None, depth: str) -> Iterator[_Line]:
     intrinsics = guesses.guess_calibration(recording, depth, "intrinsic", 4, 9)
     pose = guesses.guess_calibration(recording, depth, "extrinsic", 6, 7, 16)
@@ -170,8 +207,8 @@ def _range(values: Array) -> str:
 
 def _written(value: object) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(_quoted(each or '???') for each in value)}]"
-    return "???" if value is None else _quoted(value)
+        return f"[{', '.join(_quoted('???' if each is None else each) for each in value)}]"
+    return "???" if value is None else _quoted(None if value is _NULL else value)
 
 
 def _quoted(value: object) -> str:

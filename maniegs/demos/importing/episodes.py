@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +16,12 @@ from maniegs.data.keyframes.selection import select_keyframes
 from maniegs.demos.alignment import misaligned
 from maniegs.demos.checks import doubts_about_episode
 from maniegs.demos.contacts import contact_flags
-from maniegs.demos.importing.arm_check import SPACING, check_arm
+from maniegs.demos.importing.arm_check import check_arm
 from maniegs.demos.importing.cameras import ALIGNING, Camera
-from maniegs.demos.importing.columns import Columns
 from maniegs.demos.importing.commands import commanded
-from maniegs.demos.importing.joints import joint_positions
-from maniegs.demos.importing.rig import Rig, read_rig
+from maniegs.demos.importing.rig import Rig
+from maniegs.demos.importing.state import Setup
 from maniegs.demos.importing.timeline import frame_times, refuse_leaps
-from maniegs.robots.chain import ChainArm
-from maniegs.robots.urdf import link_surfaces, read_urdf
 
 _FARTHEST = 10.0  # metres from the base
 _OTHER_RATE = 0.1
@@ -33,42 +30,37 @@ _VIEWS_KEPT = 24  # each is looked at several times, and a long recording has th
 
 @dataclass(frozen=True)
 class Importer:
-    rig: Rig
-    folder: Path  # from which the rig's paths start
-    arm: ChainArm | None
+    setup: Setup
 
     @classmethod
     def of(cls, rig_file: Path) -> "Importer":
-        rig, folder = read_rig(rig_file), rig_file.parent
-        return cls(rig, folder, ChainArm(read_urdf(rig.urdf, folder)) if rig.urdf else None)
+        return cls(Setup.of(rig_file))
+
+    @property
+    def rig(self) -> Rig:
+        return self.setup.rig
 
     def episode(self, recording: Recording) -> Episode:
         """Its images are decoded when they are asked for. Messages leave out its source."""
-        rig, stated = self.rig, self.rig.fps or recording.fps
-        if not (stated or recording.in_seconds):
-            raise InputError("has no frame rate; give one in the rig, as in fps: 20")
+        rig, state = self.rig, self.setup.state_in(recording)
         if not (instruction := rig.instruction or own_instruction(recording)):
             raise InputError(
                 "has no instruction; give one in the rig, as in instruction: close the jar"
             )
-        columns = Columns(recording, 1 if recording.in_seconds else 1 / (stated or 1))
-        joints = joint_positions(columns, rig.joints, self.arm, self.folder) if rig.joints else None
-        base, tool = columns.poses("base", rig.base), columns.poses("tool", rig.tool)
-        hand = joints if joints and self.arm else columns.poses("gripper", rig.gripper)
-        openness = columns.openness(rig.fingers)
-
-        def hand_at(times: Array) -> Array:
-            if not self.arm:
-                return hand.poses_at(times)
-            flanges = [self.arm.frames(row)[-1] for row in hand.at(times, 2 * np.pi)]
-            return base.poses_at(times) @ np.array(flanges)
+        columns, joints, openness, cameras = (
+            state.columns,
+            state.joints,
+            state.openness,
+            state.cameras,
+        )
 
         def state_at(times: Array) -> Array:
-            return np.hstack([hand_at(times)[:, :3, 3], openness.at(times) * rig.fingers.width])
+            return np.hstack(
+                [state.hand_at(times)[:, :3, 3], openness.at(times) * rig.fingers.width]
+            )
 
-        cameras = [Camera(source, columns, hand_at) for source in rig.cameras]
-        times, late = frame_times(cameras[0].shots, hand, columns.streams, state_at)
-        poses, bases = as_poses(hand_at(times) @ tool.poses_at(times)), base.poses_at(times)
+        times, late = frame_times(cameras[0].shots, state.hand, columns.streams, state_at)
+        poses, bases = as_poses(state.fingertips_at(times)), state.base.poses_at(times)
         if (reach := np.linalg.norm(poses[:, :3] - bases[:, :3, 3], axis=1).max()) > _FARTHEST:
             raise InputError(f"the hand is {reach:.0f} m from the base; check each length_unit")
         if not np.allclose(bases, bases[0], atol=1e-3):
@@ -104,7 +96,7 @@ class Importer:
             },
             times=times - times[0],
         )
-        told = commanded(episode, times, columns, rig, self.arm, self.folder)
+        told = commanded(episode, times, columns, rig, self.setup.arm, self.setup.folder)
         return replace(
             episode,
             ignore_collisions=contact_flags(episode),
@@ -119,13 +111,9 @@ class Importer:
             if not camera.aligned and (fault := misaligned(episode, camera.name)):
                 cure = "Check its key colour, or say aligned: true" if camera.colour else ALIGNING
                 raise InputError(f"{fault}. {cure}")
-        if self.arm:
-            doubts += check_arm(episode, self.arm, self._surfaces)
+        if arm := self.setup.arm:
+            doubts += check_arm(episode, arm, self.setup.surfaces)
         return doubts
-
-    @cached_property
-    def _surfaces(self) -> list[tuple[Array, Array]]:
-        return link_surfaces(str(self.rig.urdf), self.folder, SPACING)
 
 
 def own_instruction(recording: Recording) -> str:

@@ -113,7 +113,7 @@ class CameraSource:
     depth: str
     depth_unit: str
     intrinsics: Any
-    pose: PoseSource
+    pose: PoseSource | None  # None until it is calibrated
     axes: str = "opencv"
     mounted_on: str = "world"
     bgr: bool = False
@@ -165,8 +165,8 @@ class Rig:
     def __post_init__(self) -> None:
         if self.fps is not None:
             check_range(self, "", "fps", 0.01, 10_000)
-        if (self.gripper is None) == (self.urdf is None):
-            raise InputError("give either gripper, or a urdf that finds its pose from the joints")
+        if self.gripper is None and self.urdf is None:
+            raise InputError("give gripper, or a urdf that finds its pose from the joints")
         if self.urdf is not None and not (self.joints and "#" in self.urdf):
             raise InputError("urdf needs joints, and the link to follow, as FILE#LINK")
         if self.command and self.command.joints is not None and self.urdf is None:

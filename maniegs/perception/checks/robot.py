@@ -6,6 +6,7 @@ from maniegs.base.arrays import Array
 from maniegs.data.observation import Observation, finger_opening
 from maniegs.geometry.box import Box
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix, transform_points
+from maniegs.perception.base_frame import gripper_in_base
 from maniegs.perception.calibration import CalibratedView
 from maniegs.perception.checks.conflict import Conflict, Verdicts
 from maniegs.perception.checks.mistakes import QUARTER_TURN
@@ -91,6 +92,8 @@ def finger_verdicts(
         return seen_fingertips(view.raised_points, view.image, view.pose, seen, config)
 
     opening = finger_opening(observation)
+    if view.table and view.table.heights(gripper_in_base(observation)[None, :3, 3]) < 0:
+        return {}  # they reach into a hole, where nothing is looked for
     if (tips := look(observation)) is None:
         turned = matrix_to_pose(pose_to_matrix(observation["gripper_pose"]) @ QUARTER_TURN)
         tips = look(observation | {"gripper_pose": turned})

@@ -52,7 +52,7 @@ def table_verdicts(view: CalibratedView, hand: Array, config: SceneConfig | None
     if height is not None:
         text = f"sees no table near scene.table_height, which is {height:g}"
         cure = f"measure the table in metres, or {_CALIBRATION}"
-        return {"table": Conflict(text, cure, is_fault=not may_be_covered)}
+        return {"table": Conflict(text, cure, not may_be_covered, excusable=not sees_through)}
     return {} if config else {"table": Conflict("sees no level surface", _CALIBRATION)}
 
 

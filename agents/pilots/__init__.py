@@ -1,0 +1,1 @@
+"""The two ways in which a policy chooses its steps: along a demo, or by its network."""

@@ -1,0 +1,55 @@
+"""A thing that gives steps their frame: its shape and colours, as all the demos together saw it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from maniegs.base.arrays import Array
+from maniegs.geometry.registration import unplaced
+from maniegs.scene.locating import FINE, ROUGH, thinned
+from maniegs.scene.matching import Probes
+from maniegs.scene.shape import BAND, Shape
+
+Colours = Sequence[Sequence[float]]  # those that a sentence names, in its order
+
+REACH = 0.16  # metres around its origin, in which it has all its detail
+
+_TURN_GAIN, _NOISE_POINTS = 0.04, 1.5  # a share and a count of inliers, by which a turn must gain
+
+
+@dataclass(frozen=True, eq=False)
+class Landmark(Shape):
+    """Its origin is the middle of the part that the gripper comes to."""
+
+    pattern: Probes  # where a sentence names the colour, what is left of it without that
+    slots: Array  # [N]: which of the named colours each probe has, or -1
+    shades: Array  # [N]: how brightly
+    has_context: bool  # far things keep their place beside it, and so tell its turn best
+    rise: float = 0.0  # metres by which its height varies
+    turns: bool = True  # whether the demos show it at more than one turn
+
+    def probes_for(self, named: Colours) -> Probes:
+        if not len(named) or (self.slots < 0).all():
+            return self.pattern
+        known = np.vstack([named, np.zeros((self.slots.max() + 2, 3))])
+        colours = self.pattern.colours + known[self.slots] * self.shades[:, None]
+        return replace(self.pattern, colours=colours.clip(0, 1))
+
+    def registered(self, points: Array, start: Array, turning: bool = True) -> Array:
+        """The placement near `start` that brings most of the seen `points` onto it.
+
+        A round thing fits at any turn, so the turn changes only where that clearly gains.
+        """
+        points = points[self.field.is_near(points, start)]
+        points = thinned(points[self.encloses(unplaced(points, start))])
+        shifted = self.field.fit(points, start, ROUGH, turning=False)
+        shifted = self.field.fit(points, shifted, FINE, turning=False)
+        if not turning:
+            return shifted
+        turned = self.field.fit(points, self.field.fit(points, shifted, ROUGH), FINE)
+        before, after = (self.field.overlap(points, each, FINE) for each in (shifted, turned))
+        return turned if after > before * (1 + _TURN_GAIN) + _NOISE_POINTS else shifted
+
+    def encloses(self, points: Array) -> Array:
+        return np.linalg.norm(points, axis=1) < REACH - BAND

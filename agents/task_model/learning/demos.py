@@ -1,0 +1,97 @@
+"""Demos as a task model is learned from them: perceived, and without their failed attempts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, groupby, pairwise
+
+import numpy as np
+
+from agents.motions.motion import Motion, motion_between
+from agents.task_model.landmark import Colours
+from maniegs.base.arrays import Array
+from maniegs.data.episode import Episode
+from maniegs.data.paths import PATH_POSITION, subdivided
+from maniegs.geometry.poses import pose_to_matrix, transform_points
+from maniegs.geometry.sampling import within
+from maniegs.perception.perception import Perception
+from maniegs.scene.scene import Scene
+
+_RETRY = 0.06  # metres: fingers that close again so near have tried the same grasp
+_THIN, _THICK = 0.003, 0.008  # metres of a finger's position
+_AT_HAND = 0.025  # metres
+
+
+@dataclass(frozen=True, eq=False)
+class Demo:
+    episode: Episode
+    named: Colours
+    scenes: list[Scene]  # where each step begins, and where the last ends
+    motions: list[Motion]
+    held: list[float]  # at each of those stops: the opening with which it holds something, or 0
+    frames: list[tuple[int, int]]  # of the episode, between which each step runs
+
+    @cached_property
+    def targets(self) -> Array:
+        """[steps, 4, 4]"""
+        return np.array([motion.ends[1] for motion in self.motions])
+
+    def counterparts(self, other: "Demo", step: int) -> Array:
+        """The places [N, 3] in this demo, one of which matches the target of another's step.
+
+        Every demo stops to grasp, to release and at its end. It may pass through the other targets.
+        """
+        motion = other.motions[step]
+        if motion.grips and (alike := [m for m in self.motions if m.fingers == motion.fingers]):
+            return np.array([each.reached[:3] for each in alike])
+        if motion.is_last:
+            return self.targets[-1:, :3, 3]
+        return self._ways[motion.opens]
+
+    @cached_property
+    def _ways(self) -> dict[bool, Array]:
+        episode, base = self.episode, pose_to_matrix(self.episode.base_pose)
+        rows = np.column_stack([np.arange(len(episode.gripper_pose)), episode.gripper_pose])
+        rows = subdivided(np.column_stack([rows, episode.gripper_open]))
+        places = transform_points(np.linalg.inv(base), rows[:, PATH_POSITION])
+        ways = {False: places[rows[:, -1] < 1], True: places[rows[:, -1] > 0]}
+        return {opens: way if len(way) else places for opens, way in ways.items()}
+
+
+def perceived(
+    episode: Episode, keyframes: Sequence[int], named: Colours, perception: Perception
+) -> Demo:
+    stops = [0, *keyframes]
+    first, *later = (episode.observation(stop, perception.config.cameras) for stop in stops)
+    scenes = list(accumulate(later, Scene.followed_by, initial=Scene(first, perception)))
+    frames, kept, held = list(pairwise(stops)), _without_misses(scenes), _held(scenes)
+    motions = [
+        motion_between(episode, *frames[step], scenes[step], bool(held[step]), step == kept[-1])
+        for step in kept
+    ]
+    scenes, held = ([*(each[step] for step in kept), each[-1]] for each in (scenes, held))
+    return Demo(episode, named, scenes, motions, held, [frames[step] for step in kept])
+
+
+def _held(scenes: Sequence[Scene]) -> list[float]:
+    """Fingers may be slow to shut, or never quite do, so a thin thing must have been seen."""
+    held: list[float] = []
+    for is_open, stretch in groupby(scenes, lambda scene: scene.hand.is_open):
+        hands = [scene.hand for scene in stretch]
+        least, seen = min(hand.opening for hand in hands), scenes[max(0, len(held) - 1)].known
+        was_seen = within(hands[0].tip[None], seen.sparse, _AT_HAND).any()
+        holds = not is_open and least > (_THIN if was_seen else _THICK)
+        held += [round(least, 4) * holds] * len(hands)
+    return held
+
+
+def _without_misses(scenes: Sequence[Scene]) -> list[int]:
+    """The steps, less those from a grasp of nothing to the opening that comes before its retry."""
+    hands, steps = [scene.hand for scene in scenes], list(range(len(scenes) - 1))
+    changes = [step for step in steps if hands[step].is_open != hands[step + 1].is_open]
+    for miss, opening, retry in zip(changes, changes[1:], changes[2:], strict=False):
+        missed, held = hands[miss + 1], hands[retry + 1]
+        near = np.linalg.norm(missed.tip - held.tip) < _RETRY
+        if near and held.is_holding and not hands[opening].is_holding:
+            steps = [step for step in steps if not miss <= step <= opening]
+    return steps
