@@ -75,7 +75,8 @@ def report(
     ] = None,
     out: Annotated[Path | None, Option(help="Write to this file.")] = None,
     published: Annotated[
-        bool, Option("--published", help="Set the published rows beside RLBench results.")
+        bool,
+        Option("--published", help="Set the published rows beside RLBench or Meta-World results."),
     ] = False,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace --out even if it is no earlier report.")

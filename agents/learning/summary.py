@@ -53,8 +53,6 @@ def advice(model: TaskModel, stages: Sequence[Stage]) -> Iterator[str]:
                 f"The demos disagree on step {number}, where the gripper {_deed(stage)}: they do it "
                 f"in {len(stage.mode_sizes)} ways. If it must be exact, record it alike each time."
             )
-        elif stage.is_precise and lone and len(stage.steps) > 2:
-            yield f"Step {number}: {lone} of the demos are alone in their way. Record each way twice."
     for landmark in dict.fromkeys(stage.landmark for stage in stages):
         places = [a.placement for t in model.traces for a in t.anchors if a.landmark == landmark]
         if landmark is not None and np.ptp(places, axis=0)[:3].max() < _UNMOVED:

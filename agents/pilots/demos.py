@@ -41,14 +41,19 @@ class DemoPilot:
             ),
             key=lambda pair: pair[1].confidence,
         )
-        warnings, step = [*filter(None, [guidance.failure])], guidance.step
-        if step is None:
+        warnings, way = [*filter(None, [guidance.failure])], guidance.way
+        if way is None:
             return Choice(guidance.status, guidance.confidence, warnings)
         self._followers, self._step = {model: self._followers[model]}, self._step + 1
-        target, others = self._feasible(guidance.target, step, scene), guidance.others
-        path = path_along(scene, target, step.motion, others, config, anew=guidance.sets_out)
-        flags, confidence = (step.motion.opens, step.touches), guidance.confidence
-        return Choice("move", confidence, warnings, target, flags, path, guidance.has_path)
+        target, motion, path = (
+            self._feasible(guidance.target, way.step, scene),
+            way.step.motion,
+            None,
+        )
+        if not way.is_barred:
+            path = path_along(scene, target, motion, way.others, config, anew=way.sets_out)
+        flags = motion.opens, way.step.touches and not way.is_barred
+        return Choice("move", guidance.confidence, warnings, target, flags, path, way.is_shown)
 
     def _prior(self, scene: Scene) -> Prior:
         @cache

@@ -23,12 +23,13 @@ Prior = Callable[[Array], float]  # the network's cost for a next position
 # Lengths are metres.
 _OFF_COURSE, _OFF_TURN = 0.03, 0.6  # of the hand, which cost 1
 _SAME_THING, _NEAR_HAND, _TIED = 0.035, 0.08, 0.015
+_JAMMED = 0.012  # of a finger
 _MOST_TRIED, _REACH_STEPS = 5, 8
 _EMPTY, _LOOKAHEAD, _BLOCKING = 0.004, 3, 6
 # Costs.
 TIE = 1.5  # within which the network is asked
 _UNSEEN, _UNDONE, _UNVERIFIED, _TAKEN_AGAIN, _BLOCKED = 2.0, 5.0, 1.5, 4.0, 3.0
-_LAYOUT, _SWING, _RETURNED = 0.6, 0.35, 0.15
+_LAYOUT, _SWING, _RETURNED = 0.6, 0.35, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,8 @@ class Course:
         held = self.trace.held_at(self.stop)
         if held and (hand.is_open or hand.opening < min(_EMPTY, held / 3)):
             return self.doubted(inf, "the fingers should hold something, and are empty")
+        if held and hand.opening > 1.5 * held + _JAMMED:
+            return self.doubted(_UNDONE, "the fingers have not closed as far as in the demos")
         if hand.is_open == self.trace.is_open_at(self.stop):
             return self
         can_begin = not self.is_over and self.trace.sets_out(self.stop)
@@ -112,6 +115,8 @@ class Course:
             self._placing(anchor, at, fit)._likely(anchor, survey.scene)
             for at, fit in survey.places(own, self.stop)
         ]
+        if old is None and own.spread < _TIED and BASE != own.beside in self.placements:
+            options.append(self._placing(anchor, self._expected(anchor, own.beside), 2 * _UNSEEN))
         if old is not None and np.linalg.norm(old[:3] - survey.scene.hand.tip) < _NEAR_HAND:
             options.append(self.charged(_UNSEEN))  # the hand may have come to it early
         options.sort(key=lambda each: each.cost)
@@ -131,14 +136,26 @@ class Course:
     def _reached(self, survey: Survey) -> "Course":
         """Judged by whether the joints can take it as far as its frames are known."""
         targets = map(self.target, range(self.stop, len(self.trace.steps)))
-        reach = survey.reach_cost(
-            [*takewhile(lambda each: each is not None, targets)][:_REACH_STEPS]
-        )
+        known = [
+            each for each in takewhile(lambda each: each is not None, targets) if each is not None
+        ]
+        untouched = [
+            *takewhile(lambda step: not step.motion.arriving, self.trace.steps[self.stop :])
+        ]
+        reach = survey.reach_cost(known[:_REACH_STEPS], 1 + len(untouched))
         return replace(self, cost=self.cost + reach - self.reach, reach=reach)
 
     def _placing(self, anchor: int, placement: Array, fit: float = 0) -> "Course":
         placements = {**self.placements, anchor: placement}
         return replace(self, placements=placements, cost=self.cost + fit, misfit=self.misfit + fit)
+
+    def _expected(self, anchor: int, beside: int) -> Array:
+        """Where it is, if it lies to the other as it did in the demo."""
+        own, then, now = (
+            *(self.trace.placements[n] for n in (anchor, beside)),
+            self.placements[beside],
+        )
+        return np.append(placed(unplaced(own[:3], then), now), own[3] + now[3] - then[3])
 
     def _inferred(self, anchor: int, scene: Scene) -> "Course":
         """A thing that the demo had in hand by now is where the gripper says."""
@@ -155,16 +172,10 @@ class Course:
         """Judged by how like the demo's layout that is, and by how easily the hand gets there."""
         trace, own, at = self.trace, self.trace.anchors[anchor], self.placements[anchor]
         beside, spread = (own.beside, own.spread) if own.beside in self.placements else (BASE, 0.3)
-        usual = placed(
-            unplaced(own.placement[:3], trace.placements[beside]), self.placements[beside]
-        )
-        cost = _LAYOUT * log1p((np.linalg.norm(at[:3] - usual) / (spread + 0.01)) ** 2)
-        turn = (
-            at[3]
-            - own.placement[3]
-            - (self.placements[beside] - trace.placements[beside])[3] * (spread < _TIED)
-        )
-        cost += (_RETURNED if spread > _TIED else 4 * _RETURNED) * float(abs(wrapped(turn)))
+        change = at - self._expected(anchor, beside)
+        cost = _LAYOUT * log1p((np.linalg.norm(change[:3]) / (spread + 0.01)) ** 2)
+        turn = change[3] if spread < _TIED else (at - own.placement)[3] / 4
+        cost += _RETURNED * float(abs(wrapped(turn)))
         put = [place for step, place in self.put_down if step < self.stop]
         if not own.was_put and any(np.linalg.norm(p[:2] - at[:2]) < _SAME_THING for p in put):
             cost += _TAKEN_AGAIN

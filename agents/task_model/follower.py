@@ -12,7 +12,7 @@ from agents.task_model.course import Course, Prior
 from agents.task_model.in_hand import pose_in_hand
 from agents.task_model.landmark import Colours
 from agents.task_model.model import BASE, Step, TaskModel, motions_of
-from agents.task_model.survey import Survey
+from agents.task_model.survey import OUT_OF_REACH, Survey
 from maniegs.base.arrays import Array
 from maniegs.evaluation.rollout import Status
 from maniegs.geometry.poses import rigid_matrix, turn_between
@@ -29,15 +29,21 @@ _LOST = 20.0
 
 
 @dataclass(frozen=True, eq=False)
+class Way:
+    step: Step
+    others: Sequence[Motion]  # of all the demos
+    is_shown: bool  # its demo has paths
+    sets_out: bool  # the gripper may be anywhere
+    is_barred: bool  # the joints' limits or the arm's links would stop it, now or soon
+
+
+@dataclass(frozen=True, eq=False)
 class Guidance:
     status: Status
     confidence: float = 0.0
     failure: str | None = None  # a sentence. With "hold", the reason
     target: Array = field(default_factory=lambda: np.eye(4))
-    step: Step | None = None
-    others: Sequence[Motion] = ()  # of all the demos
-    has_path: bool = False
-    sets_out: bool = False  # the gripper may be anywhere
+    way: Way | None = None
 
 
 class Follower:
@@ -85,13 +91,20 @@ class Follower:
         self._advance(course, target)
         others = next(motions_of([each]) for each in self._variants if trace in each.traces)
         anew = trace.sets_out(course.stop)
-        return Guidance(
-            "move", confidence, failure, target, course.step, others, trace.has_paths, anew
-        )
+        # Only on its way out could a planner bend the arm otherwise.
+        is_barred = anew and course.reach >= OUT_OF_REACH
+        way = Way(course.step, others, trace.has_paths, anew, is_barred)
+        return Guidance("move", confidence, failure, target, way)
 
     def _judged(self, course: Course, survey: Survey, prior: Prior | None) -> Course:
         course = replace(
-            course, cost=0.0, misfit=course.misfit / 2, doubt=0.0, reach=0.0, has_arrived=True, fault=None
+            course,
+            cost=0.0,
+            misfit=course.misfit / 2,
+            doubt=0.0,
+            reach=0.0,
+            has_arrived=True,
+            fault=None,
         )
         course = course.held_up(survey.scene.hand)
         return course if course.cost == inf else course.settled(survey, prior)

@@ -9,8 +9,8 @@ from maniegs.geometry.registration import placement_matrix
 from maniegs.scene.locating import FINE, thinned
 from maniegs.scene.scene import Scene
 
-_FEWEST_INLIERS = 12
-_GAIN = 1.15  # of the inliers, by which a pose must beat the expected one
+_FEWEST_INLIERS = 20
+_GAIN = 1.3  # of the inliers, by which a pose must beat the expected one
 _EXPLAINED = 0.4  # of the seen points near the thing
 
 

@@ -22,7 +22,8 @@ _LEAST_QUALITY = 0.35  # of that in the demo
 _STILL_THERE = 0.7
 # Costs for a unit of quality. The cameras see one object better than another, so it counts less.
 _ABOUT_ONE_OBJECT, _BETWEEN_OBJECTS, _BELOW_USUAL = 30.0, 5.0, 4.0
-_OUT_OF_REACH, _STRAYING, _STRIDES = 3.5, 4.0, 6
+OUT_OF_REACH, _STRAYING = 3.5, 4.0
+_STRIDES, _BEYOND_HAND, _FEW_POINTS = 6, 0.12, 4
 _NOISE, _NEVER_TURNED = 0.02, 0.1  # the quality that a turn must gain
 
 
@@ -54,15 +55,23 @@ class Survey:
                 cost += _BELOW_USUAL * max(0, 0.9 - best.quality / usual)
                 yield option.placement, cost + 2 * (not turns and option is match)
 
-    def reach_cost(self, targets: Sequence[Array]) -> float:
-        """Of taking the gripper straight from each of these poses to the next."""
+    def reach_cost(self, targets: Sequence[Array], unchanged: int) -> float:
+        """Of taking the gripper straight from each of these poses to the next.
+
+        At the first few the scene is still `unchanged`, so the arm's links must clear it.
+        """
         joints, hand = self.scene.observation.get("joint_positions"), self.scene.hand.pose
         if self._arm is None or joints is None or not (len(joints) and len(targets)):
             return 0.0
         walk = self._arm.walk(joints, hand, poses_through(np.array([hand, *targets]), _STRIDES))
-        failed = walk.failures.reshape(-1, _STRIDES).any(1).sum()
+        failed, points = walk.failures.reshape(-1, _STRIDES).any(1).sum(), self.scene.known.sparse
+        for target, posture in zip(
+            targets[:unchanged], walk.joints[_STRIDES - 1 :: _STRIDES], strict=False
+        ):
+            others = points[np.linalg.norm(points - target[:3, 3], axis=1) > _BEYOND_HAND]
+            failed += self._arm.meets(others, posture).sum() > _FEW_POINTS
         return float(
-            _OUT_OF_REACH * np.sqrt(failed)
+            OUT_OF_REACH * np.sqrt(failed)
             + _STRAYING * walk.strays[_STRIDES - 1 :: _STRIDES].mean()
         )
 

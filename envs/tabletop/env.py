@@ -14,6 +14,7 @@ from envs.tabletop.mess import LARGE_IMAGE, draw_mess
 from envs.tabletop.sensor import sensed
 from envs.tabletop.simulation import Frame, Simulation
 from envs.tabletop.tasks import TASKS
+from envs.tabletop.upset import Upset
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError, unknown_name
 from maniegs.data.observation import ACTION_IGNORE_COLLISIONS, ACTION_OPEN, ACTION_POSE, View
@@ -68,6 +69,9 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Any]):
         self._mess = draw_mess(
             self._disturbance, self._simulation, plan, self.task.instructions[0], self._noise
         )
+        self._upset = None
+        if self._disturbance.upset:
+            self._upset = Upset(self._simulation, self.task.lifts, self._noise)
         self._until_done = bool((options or {}).get("until_done"))
         self._steps, self._frames, self._next_frame = 0, [], 0.0
         self._watch()
@@ -86,6 +90,8 @@ class TabletopEnv(gymnasium.Env[dict[str, Any], Any]):
         else:
             simulation.follow(path, self._watch)
             simulation.is_open = opens
+        if self._upset:
+            self._upset.after_step()
         self._watch()
         self._steps += 1
         solved = self.task.succeeded(simulation)

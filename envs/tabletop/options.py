@@ -29,4 +29,7 @@ class TabletopOptions(Options):
     tilt_error: float = option(
         0, "they are believed so many degrees further down", -45, 45, only="eval"
     )
+    upset: bool = option(
+        False, "once, the thing at hand is moved or knocked from it", 0, 1, only="eval"
+    )
     enlarge: bool = option(False, "images are enlarged to 640x480", 0, 1, only="eval")

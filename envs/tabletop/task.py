@@ -34,6 +34,7 @@ class Task(ABC):
     """
 
     variations: ClassVar[int]
+    lifts: ClassVar[bool] = False  # whether the expert picks a loose thing up
     instructions: list[str]  # RLBench's phrasing first
 
     @abstractmethod

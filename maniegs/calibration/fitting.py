@@ -18,7 +18,7 @@ _PIXELS_ACROSS = 320
 _NEIGHBOURS = 12  # of which a seen point's normal is taken
 # Lengths are metres.
 _HIDING_CELL, _BEHIND = 0.006, 0.008
-ON_SURFACE = 0.004
+ON_SURFACE, _NOISE_AT_A_METRE = 0.004, 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,18 +79,25 @@ class OnRobot:
 
     def __init__(self, shot: Shot, points: Array, robot: Surface) -> None:
         self._shot, self._points, self._robot, self._tree = shot, points, robot, KDTree(robot[0])
+        self._noise = _noise_of(points)
 
     def rows(self, pose: Array, reach: float) -> Rows:
         camera = self._shot.mount @ pose
         seen = transform_points(camera, self._points)
-        distances, nearest = self._tree.query(seen, distance_upper_bound=reach)
+        distances, nearest = self._tree.query(
+            seen, distance_upper_bound=max(reach, 3 * self._noise)
+        )
         near = np.isfinite(distances)
         points, normals = (each[nearest[near]] for each in self._robot)
         # From afar, a point is drawn to the surface itself, and not just to its plane.
-        far = distances[near] > 3 * ON_SURFACE
+        far = distances[near] > 3 * self._noise
         normals[far] = (seen[near] - points)[far] / distances[near][far, None]
         gaps = np.vecdot(seen[near] - points, normals)
-        return Rows(gaps, _slopes(self._points[near], normals @ camera[:3, :3]), int(np.sum(~near)))
+        slopes, weight = (
+            _slopes(self._points[near], normals @ camera[:3, :3]),
+            ON_SURFACE / self._noise,
+        )
+        return Rows(weight * gaps, weight * slopes, int(np.sum(~near)))
 
 
 class OnScene:
@@ -163,6 +170,13 @@ def on_robot(
     near = thinned(near, 4 * count)
     near = near[np.isfinite(KDTree(robot[0]).query(seen[near], distance_upper_bound=reach)[0])]
     return OnRobot(shot, thinned(shot.points[near], count), robot)
+
+
+def _noise_of(points: Array) -> float:
+    """A stereo camera's grows with the square of the distance."""
+    return max(
+        ON_SURFACE, _NOISE_AT_A_METRE * float(np.median(points[:, 2])) ** 2 if len(points) else 0
+    )
 
 
 def _slopes(points: Array, normals: Array) -> Array:

@@ -29,7 +29,9 @@ _ROUGH_SHOTS, _ROUGH_POINTS, _ROUGH_MODEL, _POINTS = 10, 80, 2500, 600
 _FEWEST_POINTS, _LEAST_SHARE = 300, 0.4
 _ROUGH, _FINER, _FINE = np.geomspace(0.25, 0.05, 7), np.geomspace(0.05, 0.015, 8), np.full(6, 0.012)
 _FINALISTS, _RIVAL = 5, 0.93  # a pose elsewhere with this share of the inliers leaves it open
+_KEPT = 0.99  # of the scene's inliers
 _SURE_METRES, _SURE_DEGREES = 0.008, 1.0
+_FLOOR = 0.005  # each point is taken to be off by so much, as its neighbours share its error
 _SHOW_THE_ARM = (
     "Record the arm in full view of it, moving all over the workspace, with pauses. If it is in "
     "view, check the joints, the intrinsics and depth_unit"
@@ -72,7 +74,7 @@ def solve_fixed(
     pose = _clear_best(
         terms, [fitted(terms, each, _FINER) for each in rough[:_FINALISTS]], _SHOW_THE_ARM
     )
-    for reach in (0.02, 0.012):
+    for reach in (0.03, 0.02):
         terms = [on_robot(shot, surfaces, pose, reach, _POINTS) for shot in shots]
         pose = fitted(terms, pose, _FINE)
     places = transform_points(np.linalg.inv(pose), np.array([s.links[-1, :3, 3] for s in shots]))
@@ -94,9 +96,12 @@ def solve_on_wrist(
         raise InputError(f"sees too little of the scene. {_TURN_THE_WRIST}")
     poses = [fitted(terms, each, np.append(_ROUGH / 2, _FINER)) for each in guesses]
     pose = max(poses, key=lambda each: inliers(terms, each)[0])
-    for reach in (0.06, 0.03, 0.012):
-        every = [*terms, *(on_robot(shot, surfaces, pose, reach, _POINTS) for shot in shots)]
-        pose = fitted(every, pose, np.geomspace(reach, 0.012, 6))
+    every, most = terms, inliers(terms, pose)[0]
+    for reach in (0.04, 0.015, 0.006):
+        both = [*terms, *(on_robot(shot, surfaces, pose, reach, _POINTS // 4) for shot in shots)]
+        # A finger that the URDF's chain lacks may pass for the robot, and must not spoil the fit.
+        if inliers(terms, better := fitted(both, pose, np.full(5, reach)))[0] > _KEPT * most:
+            every, pose = both, better
     places = np.array([np.median(points, 0) for points in still.values() if len(points)])
     return _judged(every, pose, places, _TURN_THE_WRIST)
 
@@ -111,9 +116,10 @@ def _moving(shots: Sequence[Shot], either_way: bool = False) -> Iterator[tuple[S
         depths = np.array([shot.grid[..., 2] for shot in own])
         ordered = np.sort(np.nan_to_num(depths), 0)
         farthest = ordered[-min(2, len(own))]  # the very farthest may be noise
+        margin = _IN_FRONT * np.maximum(1, farthest**2)
         for shot, depth in zip(own, depths, strict=True):
-            varies = np.isfinite(depth) & (farthest - np.fmin.reduce(depths, 0) > _IN_FRONT)
-            yield shot, shot.grid[varies if either_way else depth < farthest - _IN_FRONT]
+            varies = np.isfinite(depth) & (farthest - np.fmin.reduce(depths, 0) > margin)
+            yield shot, shot.grid[varies if either_way else depth < farthest - margin]
 
 
 def _turns(guess: Array | None) -> list[Array]:
@@ -149,11 +155,6 @@ def _judged(terms: Sequence[Term], pose: Array, places: Array, advice: str) -> S
             f"{min(degrees, 180):.1f}°. {advice}"
         )
     return Solution(pose, float(metres), float(degrees))
-
-
-_FLOOR = (
-    0.01  # metres that each point is taken to be off at least, as its neighbours share its error
-)
 
 
 def displacement(shot: Shot, surfaces: Sequence[Surface], pose: Array) -> float:

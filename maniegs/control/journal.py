@@ -41,6 +41,7 @@ class Journal:
         }
         self._folder, self._sentence = folder, sentence
         self._task = re.sub(r"\W+", "_", sentence.lower()).strip("_")[:60] or "task"
+        folder.mkdir(parents=True, exist_ok=True)
         taken = {(each["task"], each["episode"]) for each in begin_results(folder, run).episodes}
         self._number = next(
             n for n in count() if (self._task, n) not in taken and not self._own(n).exists()

@@ -12,6 +12,7 @@ TITLES = {
     "refused": "the action was refused",
     "wrong_place": "it went to the wrong place",
     "held": "the policy held still",
+    "stopped": "a safeguard or a person stopped the robot",
     "premature_done": "it stopped too early",
     "never_done": "it never stopped",
     "undone": "it undid the task before it stopped",
@@ -41,6 +42,8 @@ def cause_of(line: Line) -> Cause | None:
         step = len(line.get("moves", [])) + 1
         reason = f": {line['detail']}" if line.get("detail") else ""
         return Cause(line["end"], step, f"step {step}{reason}")
+    if not line["success"] and "judged_by" in line and line.get("end") != "step_limit":
+        return Cause("stopped", None, str(line.get("detail")))
     if line["success"] or not line.get("moves") or line.get("end") in _FAULTS:
         return None
     by_elimination = Cause("wrong_place", None, "the arm missed no pose")

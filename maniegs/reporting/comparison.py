@@ -96,17 +96,25 @@ def paired_tests(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
 
 
 def beside_published(runs: Sequence[Run], source: published.Source) -> dict[str, Any] | None:
-    """The RLBench runs and the published methods, in the tasks that they all have."""
-    ours = {run.name: run.scores for run in runs if run.simulator == "rlbench"}
+    """The runs of its simulator and the published methods, in the tasks that they all have."""
+    ours = {
+        run.name: run.scores
+        for run in runs
+        if run.simulator == source.simulator
+        and (source.protocol is None or run.settings.get("protocol", {}).get(source.protocol))
+    }
     shared = set.intersection(*map(set, ours.values())) if ours else set()
-    if not (tasks := [task for task in source.tasks if task in shared]):
+    tasks = [task for task in source.tasks if task in shared]
+    everything = [*source.tasks, *source.further_tasks] or sorted(shared)
+    is_whole = shared.issuperset(everything) and len(everything) >= max(1, source.task_count)
+    means = source.means if is_whole else None
+    if not (tasks or means):
         return None
-    everything = [*source.tasks, *source.further_tasks]
-    means = source.means if shared.issuperset(everything) else None
 
     def row(name: str, rates: Mapping[str, float], mean_of_all: float | None) -> dict[str, Any]:
         chosen = {task: rates[task] for task in tasks}
-        figures = {"name": name, "mean": round(fmean(chosen.values()), 6), "tasks": chosen}
+        mean = fmean(chosen.values()) if chosen else mean_of_all or 0
+        figures = {"name": name, "mean": round(mean, 6), "tasks": chosen}
         return figures | ({} if mean_of_all is None else {"mean_of_all": round(mean_of_all, 6)})
 
     rates = {name: {t: percent(scores[t].rate) for t in shared} for name, scores in ours.items()}
@@ -118,7 +126,7 @@ def beside_published(runs: Sequence[Run], source: published.Source) -> dict[str,
         ],
         "methods": [
             row(name, dict(zip(source.tasks, own, strict=True)), means[name] if means else None)
-            for name, own in source.rates.items()
+            for name, own in (source.rates or dict.fromkeys(means or (), ())).items()
         ],
     }
 

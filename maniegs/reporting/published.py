@@ -1,6 +1,8 @@
-"""Published RLBench figures, in percent, and ManiGaussian's groups of its ten tasks."""
+"""Published figures, in percent, and ManiGaussian's groups of its ten tasks."""
 
 from dataclasses import dataclass
+
+from maniegs.reporting.rlbench_61 import RATES
 
 TASKS = (
     "close_jar",
@@ -36,6 +38,9 @@ class Source:
     conditions: str
     further_tasks: tuple[str, ...] = ()  # that count in `means`
     means: dict[str, float] | None = None
+    simulator: str = "rlbench"
+    protocol: str | None = None  # a key that must be set in a run's
+    task_count: int = 0  # of `means`, if these are all of the simulator's tasks and none is named
 
 
 PAPER = Source(
@@ -83,4 +88,30 @@ RLBENCH_18 = Source(
         "BridgeVLA++": 93.7,
     },
 )
-SOURCES = {"published": PAPER, "published_rlbench_18": RLBENCH_18}  # by their keys in a report
+RLBENCH_61 = Source(
+    "published results on RLBench-61",
+    tuple(RATES),
+    {"3D FlowMatch Actor": tuple(RATES.values())},
+    "The published row is from arXiv 2508.11002, for the first variation of each task. That policy "
+    "learned each task from 100 demos on a GPU, saw the front and wrist cameras at 256 pixels, and "
+    "ran on the stock CoppeliaSim, with a second try at a missed pose and no collision checks. On "
+    "all 74 tasks it has 90.3, Act3D 83 and Hiveformer 65.",
+    protocol="first_variation",
+)
+METAWORLD = Source(
+    "published results on Meta-World",
+    (),
+    {},
+    "Published rows follow DP3's protocol, with ten demos and one policy for each task. They "
+    "are of version 2 of the tasks, count success at any step, and are the mean of the five "
+    "checkpoints that test best. ManiEGS runs version 3, and tests one checkpoint.",
+    means={"Diffusion Policy": 57.4, "DP3": 73.2, "FreqPolicy": 78.8},
+    simulator="metaworld",
+    task_count=50,
+)
+SOURCES = {  # by their keys in a report
+    "published": PAPER,
+    "published_rlbench_18": RLBENCH_18,
+    "published_rlbench_61": RLBENCH_61,
+    "published_metaworld": METAWORLD,
+}

@@ -79,12 +79,13 @@ def _figures(runs: Sequence[Run], published: bool) -> dict[str, Any]:
         key: comparison.beside_published(runs, source) if published else None
         for key, source in SOURCES.items()
     }
-    if published and (others := [run.name for run in runs if run.simulator != "rlbench"]):
+    known = {source.simulator for source in SOURCES.values()}
+    if published and (others := [run.name for run in runs if run.simulator not in known]):
         notes.append(
-            f"published rows are RLBench scores, and do not stand beside {', '.join(others)}"
+            f"published rows are RLBench scores or Meta-World's, and do not stand beside {', '.join(others)}"
         )
     elif published and not any(beside.values()):
-        notes.append("these runs share no task with the published rows")
+        notes.append("these runs share no task with the published rows. Meta-World's need all 50")
     return {
         "runs": [summarise(run) for run in runs],
         "over_runs": comparison.over_runs(runs) if len(comparison.by_method(runs)) == 1 else None,

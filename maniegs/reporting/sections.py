@@ -168,10 +168,11 @@ def _published(beside: Figures, source: published.Source) -> Section:
     columns = [*beside["runs"], *beside["methods"]]
     rows = [[task, *(f"{c['tasks'][task]:.1f}" for c in columns)] for task in beside["tasks"]]
     rows.append(["mean", *(f"{column['mean']:.1f}" for column in columns)])
-    if "mean_of_all" in columns[0]:
+    if "mean_of_all" in columns[0] and source.tasks:
         label = f"mean of {len(source.tasks) + len(source.further_tasks)}"
         rows.append([label, *(f"{column['mean_of_all']:.1f}" for column in columns)])
-    title = f"Beside {source.title}, in {len(beside['tasks'])} of {len(source.tasks)} tasks"
+    shown, of = (len(each) or source.task_count for each in (beside["tasks"], source.tasks))
+    title = f"Beside {source.title}, in {shown} of {of} tasks"
     return Section(title, ["task", *_names(columns)], rows, [source.conditions])
 
 

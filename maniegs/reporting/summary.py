@@ -53,7 +53,10 @@ def _solved_at_any_step(run: Run) -> dict[str, Any] | None:
     """What a run with `--until-done` would have scored, had the simulator ended its episodes."""
     if not run.settings.get("until_done"):
         return None
-    solved = [["solved_after" in e for e in run.episodes if e["task"] == t] for t in run.scores]
+    solved = [
+        ["solved_after" in e or e["success"] for e in run.episodes if e["task"] == t]
+        for t in run.scores
+    ]
     return mean_of([Score(fmean(each), len(each)) for each in solved])
 
 

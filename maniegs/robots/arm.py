@@ -26,6 +26,9 @@ class Arm(Protocol):
     def covers(self, points: Array, joints: Array, margin: float = 0) -> Array:
         """Which of the points [N, 3] are the arm's, if it reached `margin` metres farther."""
 
+    def meets(self, points: Array, joints: Array) -> Array:
+        """Which of the points lie surely within it. Its description is looser than its links."""
+
     def within_reach(
         self, joints: Array, gripper: Array, target: Array, slack: Slack = FIRM
     ) -> Array:

@@ -14,7 +14,7 @@ from maniegs.robots.reach import FIRM, LOOSE, Linkage, Slack, Walk, frames_of, w
 
 _RESTARTS = 12
 _PLAY = 0.02  # radians between a mimic joint and what its leader asks for
-_REACHED = 0.001  # metres
+_REACHED, _LOOSENESS = 0.001, 0.035  # metres
 _BETTER = 0.8  # the share of the error at which another way to bend the arm is preferred
 
 
@@ -51,6 +51,9 @@ class ChainArm:
                 )
                 covered |= (np.abs(own) <= np.add(box[7:], margin)).all(1)
         return covered
+
+    def meets(self, points: Array, joints: Array) -> Array:
+        return self.covers(points, joints, -_LOOSENESS)
 
     def within_reach(
         self, joints: Array, gripper: Array, target: Array, slack: Slack = FIRM

@@ -13,6 +13,7 @@ from maniegs.robots.chain import ChainArm, ChainLink
 from maniegs.robots.kinematics import Link, link_frames
 from maniegs.robots.reach import FIRM, Slack, Walk
 
+_SOLID = 0.45  # of a radius
 _STRETCH = 0.99  # of the links' lengths: solvers fail at an arm that is quite straight
 
 
@@ -29,6 +30,10 @@ class DHArm:
 
     def covers(self, points: Array, joints: Array, margin: float = 0) -> Array:
         radii = np.array([link.radius + margin for link in self.links], dtype=np.float64)
+        return _in_capsules(points, np.ascontiguousarray(self.frames(joints)[:, :3, 3]), radii)
+
+    def meets(self, points: Array, joints: Array) -> Array:
+        radii = np.array([_SOLID * link.radius for link in self.links], dtype=np.float64)
         return _in_capsules(points, np.ascontiguousarray(self.frames(joints)[:, :3, 3]), radii)
 
     def within_reach(

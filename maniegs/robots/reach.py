@@ -96,11 +96,16 @@ def _walk(
         drift = -_CENTRING * np.nan_to_num((2 * now - low - high) / span) ** 5 * (len(now) > 6)
         for _ in range(_ROUNDS):
             error, slopes = _linearised(linkage, tool, targets[n], now, levers)
-            pull = slopes.T @ error
-            slopes *= ~(((now <= low) & (pull < 0)) | ((now >= high) & (pull > 0)))
-            damping = 1e-7 + (error @ error) / 2
-            system = slopes @ slopes.T + damping * np.eye(6)
-            step = drift + slopes.T @ np.linalg.solve(system, error - slopes @ drift)
+            damping = (1e-7 + (error @ error) / 2) * np.eye(6)
+            for _ in range(3):
+                step = drift + slopes.T @ np.linalg.solve(
+                    slopes @ slopes.T + damping, error - slopes @ drift
+                )
+                stopped = ((now <= low) & (step < 0)) | ((now >= high) & (step > 0))
+                if not stopped.any():
+                    break
+                slopes *= ~stopped
+                drift *= ~stopped
             largest = np.abs(step).max()
             now = np.minimum(np.maximum(now + step / max(1, largest / _LONGEST_STEP), low), high)
             drift *= 0

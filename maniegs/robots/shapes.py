@@ -22,7 +22,7 @@ def box_around(urdf: Path, spec: mujoco.MjSpec, geom: mujoco.MjsGeom) -> Array |
         type=geom.type, size=geom.size, pos=geom.pos, quat=geom.quat, meshname=geom.meshname
     )
     if geom.meshname:
-        if (mesh := _mesh(urdf, spec, geom)) is None:
+        if (mesh := mesh_of(urdf, spec, geom)) is None:
             return None
         alone.add_mesh(
             name=geom.meshname, uservert=mesh.vertices.ravel(), userface=mesh.faces.ravel()
@@ -43,7 +43,7 @@ def points_on(
     meshes = [
         mesh.apply_transform(pose_to_matrix(np.append(geom.pos, np.roll(geom.quat, -1))))
         for geom in geoms
-        if (mesh := _mesh(urdf, spec, geom)) is not None
+        if (mesh := mesh_of(urdf, spec, geom)) is not None
     ]
     if not meshes:
         return np.zeros((0, 3)), np.zeros((0, 3))
@@ -53,7 +53,7 @@ def points_on(
     return np.array(points), whole.face_normals[faces]
 
 
-def _mesh(urdf: Path, spec: mujoco.MjSpec, geom: mujoco.MjsGeom) -> Any:
+def mesh_of(urdf: Path, spec: mujoco.MjSpec, geom: mujoco.MjsGeom) -> Any:
     """In the shape's own frame. None if it cannot be read."""
     if geom.type == mujoco.mjtGeom.mjGEOM_BOX:
         return trimesh.creation.box(2 * geom.size)

@@ -1,11 +1,12 @@
 """Demos as a task model is learned from them: perceived, and without their failed attempts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, groupby, pairwise
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from agents.motions.motion import Motion, motion_between
 from agents.task_model.landmark import Colours
@@ -16,6 +17,7 @@ from maniegs.geometry.poses import pose_to_matrix, transform_points
 from maniegs.geometry.sampling import within
 from maniegs.perception.perception import Perception
 from maniegs.scene.scene import Scene
+from maniegs.scene.segments import components_of
 
 _RETRY = 0.06  # metres: fingers that close again so near have tried the same grasp
 _THIN, _THICK = 0.003, 0.008  # metres of a finger's position
@@ -47,6 +49,18 @@ class Demo:
         if motion.is_last:
             return self.targets[-1:, :3, 3]
         return self._ways[motion.opens]
+
+    def is_joined(self, place: Array, step: int) -> bool:
+        """Whether the thing at a place touches the one at the step's target, when that begins."""
+        if not len(points := self.scenes[step].known.sparse):
+            return False
+        ends = np.array([place, self.targets[step, :3, 3]])
+        first, second = self._components(step)[KDTree(points).query(ends)[1]]
+        return bool(first == second)
+
+    @cached_property
+    def _components(self) -> Callable[[int], Array]:
+        return cache(lambda step: components_of(self.scenes[step].known.sparse))
 
     @cached_property
     def _ways(self) -> dict[bool, Array]:

@@ -152,7 +152,15 @@ class Frames:
         points = placed(pattern.points[pattern.solid], own.placement)
         distance = min(_FAR, float(np.quantile(remoteness(points, self._demo, step), 0.3)))
         # What the robot has moved lies wherever it happened to leave it.
-        return distance + _FAR * (own.qualities[0] < 0)
+        return distance + _FAR * (own.qualities[0] < 0 or self._is_part_of_load(anchor, step))
+
+    def _is_part_of_load(self, anchor: int, step: int) -> bool:
+        """Whether it is joined to what the hand holds, as a box is to its lid."""
+        demo, own = self._demo, self._anchors[anchor]
+        grasp = max((n for n in range(step) if demo.motions[n].grips), default=None)
+        if grasp is None or not demo.held[step] or self._distance(anchor, grasp) < _TAKEN:
+            return False
+        return not own.shows_at(grasp) or demo.is_joined(own.placement[:3], grasp)
 
 
 def _least(points: Array, others: Array) -> float:

@@ -24,6 +24,7 @@ _SEATED_WITHIN = 0.015  # of the jar's axis; the lid's radius is twice that
 
 class CloseJar(Task):
     variations = len(COLOURS)
+    lifts = True
 
     def __init__(self, variation: int, rng: np.random.Generator) -> None:
         colour = list(COLOURS)[variation]

@@ -14,6 +14,7 @@ _GRASP, _CLEAR = 0.016, 0.12  # above the top
 
 class MeatOffGrill(Task):
     variations = len(_MEATS)
+    lifts = True
 
     def __init__(self, variation: int, rng: np.random.Generator) -> None:
         self.meat = _MEATS[variation]

@@ -15,6 +15,7 @@ _ALONG_DRAWER = yaw(90) * POINTING_DOWN  # only so does the hand pass the handle
 
 class PutItemInDrawer(Task):
     variations = len(LEVELS)
+    lifts = True
 
     def __init__(self, variation: int, rng: np.random.Generator) -> None:
         self.level = list(LEVELS)[variation]

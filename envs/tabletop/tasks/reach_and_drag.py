@@ -27,6 +27,7 @@ _GRASP, _SKIM = 0.02, 0.01  # the fingertips' height on the stick, and the stick
 
 class ReachAndDrag(Task):
     variations = len(COLOURS)
+    lifts = True
 
     def __init__(self, variation: int, rng: np.random.Generator) -> None:
         colours = [list(COLOURS)[(variation + offset) % len(COLOURS)] for offset in _SQUARES]

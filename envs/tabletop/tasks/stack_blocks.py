@@ -31,6 +31,7 @@ _CLEAR = 0.25  # a block that is carried so high passes over a stack of three
 
 class StackBlocks(Task):
     variations = len(COLOURS) * len(_COUNTS)
+    lifts = True
 
     def __init__(self, variation: int, rng: np.random.Generator) -> None:
         colour = list(COLOURS)[variation // len(_COUNTS)]

@@ -27,6 +27,7 @@ _SKIM = 0.004  # the sweeping broom's height above the table
 
 class SweepToDustpanOfSize(Task):
     variations = len(_WALLS)
+    lifts = True
 
     def __init__(self, variation: int, rng: np.random.Generator) -> None:
         self.size = list(_WALLS)[variation]

@@ -1,0 +1,1 @@
+"""Simulated arms behind the interface of a real driver, for `calibrate` and `run`."""
