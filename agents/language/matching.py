@@ -9,13 +9,14 @@ from itertools import combinations, cycle
 import numpy as np
 
 from agents.language.alignment import conflicts, differences, in_terms_of, unsaid
-from agents.language.colour_names import Mention, mentions, with_names
+from agents.language.colour_names import Mention, meanings, mentions, with_names
 from agents.language.encoder import TextEncoder
 from agents.language.english import tidied, words
 from agents.language.entailment import Entailment
 from agents.language.lexicon import STAND_INS
 from agents.repertoire import Skill
 from maniegs.base.arrays import Array
+from maniegs.data.colours import COLOURS
 
 _MOST_COLOURS = 8  # in a sentence: each subset of them is tried
 _SHORTLIST, _PHRASINGS = 3, 2
@@ -67,6 +68,12 @@ class Match:
 
 def colours_of(taught: str) -> list[Mention]:
     return [mention for mention in mentions(taught.lower()) if mention.certain]
+
+
+def colour_values(taught: str) -> list[tuple[float, ...]]:
+    """The red, green and blue of each colour that it names, from 0 to 1."""
+    names = [mention.name for mention in colours_of(taught)]
+    return [COLOURS.get(name) or tuple(meanings(name)[0].round(2).tolist()) for name in names]
 
 
 def neutral(sentence: str, colours: Sequence[Mention]) -> str:

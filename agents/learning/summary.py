@@ -78,4 +78,6 @@ def _deed(stage: Stage) -> str:
 def _frame(stage: Stage) -> str:
     name = "the base" if stage.landmark is None else f"thing {stage.landmark + 1}"
     frame = stage.steps[0].frame
+    if frame.faces:
+        return f"{name}, facing another"
     return f"{name}, in part" if frame.level or frame.height else name

@@ -9,7 +9,7 @@ from pathlib import Path
 from torch import Tensor
 
 from agents.config import AgentConfig
-from agents.language.colour_words import named_colours
+from agents.language.matching import colour_values
 from agents.learning.frames import stamp_of
 from agents.learning.transitions import keyframes_of
 from agents.task_model.learning.demos import perceived
@@ -58,7 +58,7 @@ def learn_task_model(episodes: Sequence[Episode], config: AgentConfig) -> TaskMo
     """Of demos that were all given the same request."""
     perception = Perception(config.scene)
     demos = [
-        perceived(each, keyframes_of(each, config), named_colours(each.instructions[0]), perception)
+        perceived(each, keyframes_of(each, config), colour_values(each.instructions[0]), perception)
         for each in episodes
     ]
     findings = find_landmarks(demos)

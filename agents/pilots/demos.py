@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from agents.decision.planning import path_along
-from agents.language.colour_words import named_colours
+from agents.language.matching import colour_values
 from agents.pilots.pilot import Choice
 from agents.policy import Policy
 from agents.task_model.course import Prior
@@ -25,7 +25,7 @@ class DemoPilot:
     def __init__(self, policy: Policy, sentence: str, models: Sequence[TaskModel]) -> None:
         """There are several `models` if tasks share a sentence. The first scene picks one."""
         self._policy, self._sentence, self._step = policy, sentence, 0
-        named = named_colours(sentence)
+        named = colour_values(sentence)
         self._followers = {m: Follower(m, named, policy.config) for m in models if m.knows(named)}
 
     def choose(self, scene: Scene, surprised: bool) -> Choice:

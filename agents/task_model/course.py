@@ -23,7 +23,7 @@ Prior = Callable[[Array], float]  # the network's cost for a next position
 # Lengths are metres.
 _OFF_COURSE, _OFF_TURN = 0.03, 0.6  # of the hand, which cost 1
 _SAME_THING, _NEAR_HAND, _TIED = 0.035, 0.08, 0.015
-_JAMMED = 0.012  # of a finger
+_THIN, _JAMMED = 0.005, 0.012  # of a finger
 _MOST_TRIED, _REACH_STEPS = 5, 8
 _EMPTY, _LOOKAHEAD, _BLOCKING = 0.004, 3, 6
 # Costs.
@@ -74,7 +74,9 @@ class Course:
         """Judged by the fingers alone."""
         held = self.trace.held_at(self.stop)
         if held and (hand.is_open or hand.opening < min(_EMPTY, held / 3)):
-            return self.doubted(inf, "the fingers should hold something, and are empty")
+            # Soft fingers may shut on a thin thing, whose loss then shows in the outcome.
+            cost = inf if held > _THIN or hand.is_open else _UNSEEN
+            return self.doubted(cost, "the fingers should hold something, and are empty")
         if held and hand.opening > 1.5 * held + _JAMMED:
             return self.doubted(_UNDONE, "the fingers have not closed as far as in the demos")
         if hand.is_open == self.trace.is_open_at(self.stop):

@@ -15,6 +15,7 @@ Colours = Sequence[Sequence[float]]  # those that a sentence names, in its order
 
 REACH = 0.16  # metres around its origin, in which it has all its detail
 
+_FEW_PROBES = 10
 _TURN_GAIN, _NOISE_POINTS = 0.04, 1.5  # a share and a count of inliers, by which a turn must gain
 
 
@@ -28,6 +29,7 @@ class Landmark(Shape):
     has_context: bool  # far things keep their place beside it, and so tell its turn best
     rise: float = 0.0  # metres by which its height varies
     turns: bool = True  # whether the demos show it at more than one turn
+    has_lookalikes: bool = False  # in its demos' scenes
 
     def probes_for(self, named: Colours) -> Probes:
         if not len(named) or (self.slots < 0).all():
@@ -35,6 +37,13 @@ class Landmark(Shape):
         known = np.vstack([named, np.zeros((self.slots.max() + 2, 3))])
         colours = self.pattern.colours + known[self.slots] * self.shades[:, None]
         return replace(self.pattern, colours=colours.clip(0, 1))
+
+    def has_colour(self, slot: int) -> bool:
+        """Whether the thing itself has that named colour, and not just something beside it."""
+        own = (self.slots == slot) & (self.pattern.strictness > 0)
+        return bool(
+            np.sum(own & (np.linalg.norm(self.pattern.points, axis=1) < REACH / 2)) > _FEW_PROBES
+        )
 
     def registered(self, points: Array, start: Array, turning: bool = True) -> Array:
         """The placement near `start` that brings most of the seen `points` onto it.

@@ -50,16 +50,17 @@ class Anchor:
 
 @dataclass(frozen=True)
 class Blend:
-    """The frame of a target: one anchor's, or a mixture of two."""
+    """The frame of a target: one anchor's, a mixture of two, or one's that faces another."""
 
     first: int
     second: int = BASE
     level: float = 0.0  # the second's share in the horizontal position and the turn
     height: float = 0.0
+    faces: bool = False  # the second gives the turn alone, as a goal does to a push
 
     @property
     def anchors(self) -> list[int]:
-        mixed = self.level or self.height
+        mixed = self.level or self.height or self.faces
         return [each for each in (self.first, self.second)[: 1 + bool(mixed)] if each != BASE]
 
     @property
@@ -68,12 +69,20 @@ class Blend:
 
     def carried(self, pose: Array, then: Placements, now: Placements) -> Array:
         """A pose [4, 4] that was taken among the anchors as they were `then`."""
+        if self.faces:
+            then, now = (
+                {self.first: facing(at[self.first], at[self.second])} for at in (then, now)
+            )
         pair = self.first, self.second if self.level or self.height else self.first
         start, end = (placed(unplaced(pose[:3, 3], then[each]), now[each]) for each in pair)
         yaw, other = (now[each][3] - then[each][3] for each in pair)
         turn = yaw_matrix(yaw + self.level * float(wrapped(other - yaw)))
         shares = np.array([self.level, self.level, self.height])
         return rigid_matrix(turn @ pose[:3, :3], start + shares * (end - start))
+
+
+def facing(placement: Array, other: Array) -> Array:
+    return np.append(placement[:3], np.arctan2(*(other - placement)[1::-1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +154,8 @@ class Trace:
         if step == 0 or self.grasp_before(step) is not None:
             return not (step or self.held_at(step))
         main = self.steps[step].frame.main
-        return main != BASE and all(main not in each.frame.anchors for each in self.steps[:step])
+        earlier = {n for each in self.steps[:step] for n in each.frame.anchors}
+        return main != BASE and main not in earlier
 
     def grasp_before(self, step: int) -> int | None:
         """The step that took what this one holds. A thin thing may leave the fingers shut."""

@@ -21,7 +21,7 @@ from maniegs.scene.surfaces import IN_FRONT, Surfaces
 _LEAST_BLUR, _COARSE_BLUR, _LARGE = 0.004, 0.009, 0.05  # metres
 _HIDDEN, _INTRUDER = 0.35, 1.5  # what such a probe costs, beside one that is missing
 _GLANCE, _LOOK = 16, 72  # probes with which a placement is rejected, and with which it is ranked
-_KEYS, _MOST_PIVOTS, _YAWS = 10, 200, 40
+_KEYS, _MOST_PIVOTS, _YAWS = 8, 200, 40
 _PEAKS, _FINALISTS, _SHORTLIST, _TURNS = 24, 16, 3000, 4
 _SAME_PLACE, _SAME_TURN = 0.02, 0.6  # metres and radians
 
@@ -41,13 +41,10 @@ class Probes:
 
     @cached_property
     def keys(self) -> Array:
-        """A few of the `rows`, from all sides of its central part, so that some will be in view."""
+        """A few of the `rows`, from all sides and most of them central, so that some are in view."""
         solid = self.rows[self.solid]
-        central = solid[np.argsort(np.linalg.norm(solid[:, :3], axis=1))[: -len(solid) // 4]]
-        picks = farthest_point_groups(
-            central[:, :3].astype("f4"), np.ones(len(central), "f4"), 0, _KEYS, 1
-        )
-        return central[np.unique(picks)]
+        central = solid[np.argsort(np.linalg.norm(solid[:, :3], axis=1))[: len(solid) // 2 + 1]]
+        return np.unique(np.vstack([_spread(central, _KEYS), _spread(solid, _KEYS // 2)]), axis=0)
 
     @cached_property
     def lever(self) -> float:
@@ -119,6 +116,11 @@ class Matcher:
     @cached_property
     def _coarse(self) -> _Grid:
         return _grid_of(self._surfaces, _COARSE_BLUR)[0]
+
+
+def _spread(rows: Array, count: int) -> Array:
+    points = rows[:, :3].astype("f4")
+    return rows[farthest_point_groups(points, np.ones(len(points), "f4"), 0, count, 1)[:, 0]]
 
 
 def _grid_of(surfaces: Surfaces, blur: float) -> tuple[_Grid, Array]:

@@ -14,14 +14,13 @@ from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode
 from maniegs.data.paths import PATH_POSITION, subdivided
 from maniegs.geometry.poses import pose_to_matrix, transform_points
-from maniegs.geometry.sampling import within
 from maniegs.perception.perception import Perception
 from maniegs.scene.scene import Scene
 from maniegs.scene.segments import components_of
 
 _RETRY = 0.06  # metres: fingers that close again so near have tried the same grasp
-_THIN, _THICK = 0.003, 0.008  # metres of a finger's position
-_AT_HAND = 0.025  # metres
+_THIN = 0.003  # metres of a finger's position
+_PAD = 0.012  # metres, half of a fingertip's width
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,13 +87,15 @@ def perceived(
 
 
 def _held(scenes: Sequence[Scene]) -> list[float]:
-    """Fingers may be slow to shut, or never quite do, so a thin thing must have been seen."""
+    """Fingers may be slow to shut, or be told to shut in part, so a thing must be seen there."""
     held: list[float] = []
     for is_open, stretch in groupby(scenes, lambda scene: scene.hand.is_open):
-        hands = [scene.hand for scene in stretch]
-        least, seen = min(hand.opening for hand in hands), scenes[max(0, len(held) - 1)].known
-        was_seen = within(hands[0].tip[None], seen.sparse, _AT_HAND).any()
-        holds = not is_open and least > (_THIN if was_seen else _THICK)
+        own = list(stretch)
+        hands, seen = [scene.hand for scene in own], scenes[max(0, len(held) - 1)].known
+        least = min(hand.opening for hand in hands)
+        x, y, z = np.abs(hands[0].local(np.vstack([seen.points, own[0].surfaces.points]))).T
+        is_between = (x < _PAD + seen.spacing) & (y < least + seen.spacing) & (z < 2 * _PAD)
+        holds = not is_open and least > _THIN and bool(is_between.any())
         held += [round(least, 4) * holds] * len(hands)
     return held
 

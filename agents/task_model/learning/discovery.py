@@ -4,36 +4,36 @@ A candidate is a small part of one scene, its nucleus. It is looked for near the
 other demos, and then grows by all that moves along with it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import compress
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from agents.motions.transfer import unlikeness
 from agents.task_model.landmark import Landmark
+from agents.task_model.learning.agreement import typical
 from agents.task_model.learning.demos import Demo
 from agents.task_model.learning.merging import Sighting, merged
+from agents.task_model.learning.nuclei import (
+    NUCLEUS,
+    TOUCHED,
+    key_steps,
+    nuclei_at,
+    remoteness,
+    standing_points,
+)
+from agents.task_model.learning.sighting import match_at, quality_of, registered, sightings_of
 from maniegs.base.arrays import Array
-from maniegs.geometry.poses import transform_points, yaw_between
-from maniegs.geometry.registration import composed, placed, unplaced, yaw_matrix
+from maniegs.geometry.registration import composed, placed, unplaced
 from maniegs.geometry.sampling import one_per_cell, within
-from maniegs.scene.matching import Match, Probes
-from maniegs.scene.segments import components_of, segment, tints_of
+from maniegs.scene.segments import components_of, looks_of
 from maniegs.scene.surfaces import SPARSE
 
-# Lengths are metres.
-_AHEAD = 0.4  # a target often hovers over its thing, so distance in that direction counts less
-_TOUCHED, _CONCERNED = 0.05, 0.25  # from a target to a thing
-_NUCLEUS = 0.07  # of a large thing, around its point that is nearest to the target
-_SLACK = 0.08  # by which like targets may differ, beside their thing
-_TIGHT = 0.008  # the disagreement at which no other thing need be tried
-_QUALITY_A_METRE = 1.5  # that a match gives up, for a target that it misplaces
-_EXACT, _UNTURNED = 0.05, 0.04  # the quality by which a match must beat the gripper's own word
-_NO_TURN = 0.05  # radians
-_GOOD = 0.35  # quality
-_MOST_ATTEMPTS, _PARTNERS = 24, 2
+_TIGHT = 0.008  # metres of disagreement, at which no other thing need be tried
+_AT_HAND = 0.03  # metres
+_NAMED_LOOK, _FEW_POINTS = 1.2, 8
+_ALIKE = 0.85  # of its quality, that another thing has
+_MOST_ATTEMPTS = 24
 
 
 @dataclass(eq=False)
@@ -47,12 +47,15 @@ class Finding:
 def find_landmarks(demos: Sequence[Demo]) -> list[Finding]:
     found, attempts = list[Finding](), 0
     for demo in demos:
-        for step in _key_steps(demo):
+        for step in key_steps(demo):
             if any(_has_nucleus(each, demo, step) for each in found):
                 continue
             if not _seen_again(found, demo, step) and attempts < _MOST_ATTEMPTS:
                 attempts += 1
-                found += _new_findings(demo, step, demos, found)
+                found += _new_findings(demo, step, demos, nuclei_at(demo, step))
+    for slot in range(min(len(demo.named) for demo in demos)):
+        if not any(each.landmark.has_colour(slot) for each in found):
+            found += _named_findings(slot, demos)
     return found
 
 
@@ -69,69 +72,15 @@ def disagreement(sightings: Sequence[Sighting]) -> float:
     return typical([each.min() for each in gaps])
 
 
-def typical(gaps: Sequence[float] | Array) -> float:
-    """The mean of the smallest third: the other demos may take another way."""
-    return float(np.mean(np.sort(gaps)[: len(gaps) // 3 + 1])) if len(gaps) else 0.0
-
-
-def remoteness(points: Array, demo: Demo, step: int) -> Array:
-    """From the gripper at a step's target, or from what it carries there."""
-    local = transform_points(np.linalg.inv(demo.targets[step]), points)
-    ahead = np.where(local[:, 2] > 0, _AHEAD * local[:, 2], local[:, 2])
-    distances = np.sqrt(np.square(local[:, :2]).sum(1) + ahead**2)
-    if len(load := demo.scenes[step].load):
-        distances = np.minimum(distances, KDTree(load).query(local)[0])
-    return distances
-
-
-def _key_steps(demo: Demo) -> list[int]:
-    """Those that grasp, release or end the demo, and those that first touch something."""
-    steps, touching = [], False
-    for step, (motion, scene) in enumerate(zip(demo.motions, demo.scenes, strict=False)):
-        nearest = remoteness(scene.known.sparse, demo, step).min(initial=np.inf)
-        touches = nearest < _TOUCHED or bool(demo.held[step] and touching)
-        if motion.grips or motion.is_last or (touches and not touching):
-            steps.append(step)
-        touching = touches
-    return sorted(steps, key=lambda step: not demo.motions[step].grips)
-
-
-def _nuclei(demo: Demo, step: int) -> Iterator[tuple[Array, Array]]:
-    """Each with its whole: the nearest thing, its nearest part of one colour, and the next."""
-    scene = demo.scenes[step]
-    kept = one_per_cell(scene.known.points, 1.5 * scene.matcher.blur)
-    points, away = scene.known.points[kept], remoteness(scene.known.points[kept], demo, step)
-    if not len(points):
-        return
-    if not demo.motions[step].grips:  # it may be on its way, as a lid is that the hand lifts
-        away[demo.scenes[0].surfaces.evidence(points) < 0] = np.inf
-    parts = segment(points, tints_of(scene.known.colours[kept] / 255), scene.floor)
-    tried: list[Array] = []
-    for rank, labels in list(product(range(3), (parts.components, parts.regions)))[:-1]:
-        sizes, order = np.bincount(labels), np.argsort(away)
-        order = order[(sizes[labels[order]] > 1) & (away[order] < _CONCERNED)]
-        firsts = order[np.sort(np.unique(labels[order], return_index=True)[1])]
-        for first in firsts[rank : rank + 1]:
-            own = labels == labels[first]
-            if all(np.sum(own != other) > 0.3 * np.sum(own | other) for other in tried):
-                tried.append(own)
-                yield (
-                    points[own & (np.linalg.norm(points - points[first], axis=1) < _NUCLEUS)],
-                    points[own],
-                )
-
-
 def _has_nucleus(finding: Finding, demo: Demo, step: int) -> bool:
     """Whether a landmark of this demo is the thing at that target, and has explained its like."""
-    points = demo.scenes[step].known.sparse
-    if not demo.motions[step].grips:
-        points = points[demo.scenes[0].surfaces.evidence(points) >= 0]
+    points = standing_points(demo, step)
     nearest = points[np.argsort(remoteness(points, demo, step))[:8]]
     for each in (*finding.sightings, *finding.further):
         if each.demo is demo:
             local = unplaced(nearest, each.placement)
             on_it = finding.landmark.field.is_near(nearest, each.placement)
-            close = on_it & within(local, finding.nucleus, _TOUCHED)
+            close = on_it & within(local, finding.nucleus, TOUCHED)
             if each.step == step or close.sum() > len(nearest) / 2:
                 return True
     return False
@@ -144,12 +93,10 @@ def _seen_again(found: Sequence[Finding], demo: Demo, step: int) -> bool:
         seed = finding.sightings[0]
         if seed.demo.motions[seed.step].fingers == demo.motions[step].fingers:
             probes = finding.landmark.probes_for(demo.named)
-            usual = np.median([_quality(finding.landmark, each) for each in finding.sightings])
-            match = _match(probes, seed, demo, step, finding.landmark.rise)
+            usual = np.median([quality_of(finding.landmark, each) for each in finding.sightings])
+            match = match_at(probes, seed, demo, step, finding.landmark.rise)
             if match.quality > max(most, 0.8 * usual):
-                sighting = _registered(
-                    finding.landmark, Sighting(demo, step, match.placement), seed
-                )
+                sighting = registered(finding.landmark, Sighting(demo, step, match.placement), seed)
                 best, most = (finding, sighting), match.quality
     if best:
         best[0].further.append(best[1])
@@ -157,32 +104,86 @@ def _seen_again(found: Sequence[Finding], demo: Demo, step: int) -> bool:
 
 
 def _new_findings(
-    demo: Demo, step: int, demos: Sequence[Demo], found: Sequence[Finding]
+    demo: Demo, step: int, demos: Sequence[Demo], nuclei: Iterable[tuple[Array, Array]]
 ) -> list[Finding]:
-    best, least = [], np.inf
-    for rank, (nucleus, whole) in enumerate(_nuclei(demo, step)):
+    """The thing by which the demos agree best, and the one that is touched if that is another."""
+    best, touched, least = list[Finding](), list[Finding](), np.inf
+    for rank, (nucleus, whole) in enumerate(nuclei):
         origin = np.append(nucleus.mean(0), 0)
+        is_touched = not rank and remoteness(nucleus, demo, step).min() < _AT_HAND
         seed, nucleus = Sighting(demo, step, origin), nucleus - origin[:3]
         if not (draft := merged([seed], nucleus, whole - origin[:3])):
             continue
-        sightings = _sightings(draft, seed, demos)
+        sightings = sightings_of(draft, seed, demos)
         if len(sightings) < min(len(demos), 2):
             continue
         # A thing that few demos show may agree with them by chance.
-        cost = (disagreement(sightings) + _TIGHT / 2) * (len(demos) / len(sightings)) ** 2
-        if (cost := cost * 1.2**rank) < least and (draft := merged(sightings, nucleus)):
-            best, least = [Finding(draft, nucleus, sightings)], cost
+        cost = (
+            (disagreement(sightings) + _TIGHT / 2) * (len(demos) / len(sightings)) ** 2 * 1.2**rank
+        )
+        if cost < least and (draft := merged(sightings, nucleus)):
+            finding = Finding(draft, nucleus, sightings)
+            touched += [finding] * bool(is_touched and 2 * len(sightings) > len(demos))
+            cost *= 1 if is_touched or not _has_lookalikes(finding) else 3
+            best, least = ([finding], cost) if cost < least else (best, least)
         if least < _TIGHT:
             break
-    for finding in map(_centred, best):
-        seed = finding.sightings[0]
-        sightings = [
-            _registered(finding.landmark, each, seed)
-            for each in _sightings(finding.landmark, seed, demos)
-        ]
-        if landmark := merged(sightings, finding.nucleus):
-            finding.landmark, finding.sightings = landmark, sightings
-    return best
+    is_apart = [
+        np.linalg.norm(t.sightings[0].placement - best[0].sightings[0].placement) > NUCLEUS
+        for t in touched
+    ]
+    return [_completed(each, demos) for each in (*compress(touched, is_apart), *best)]
+
+
+def _completed(finding: Finding, demos: Sequence[Demo]) -> Finding:
+    """The merged shape is found better than one demo's was."""
+    seed = _centred(finding).sightings[0]
+    sightings = [
+        registered(finding.landmark, s, seed) for s in sightings_of(finding.landmark, seed, demos)
+    ]
+    if landmark := merged(sightings, finding.nucleus):
+        finding.landmark, finding.sightings = landmark, sightings
+    finding.landmark = replace(finding.landmark, has_lookalikes=_has_lookalikes(finding))
+    return finding
+
+
+def _has_lookalikes(finding: Finding) -> bool:
+    def has_one(sighting: Sighting) -> bool:
+        at, probes = sighting.placement, finding.landmark.probes_for(sighting.demo.named)
+        least = _ALIKE * quality_of(finding.landmark, sighting)
+        matches = sighting.scene.matcher.search(probes, (at[2], at[2]), at, np.inf)
+        return any(
+            m.quality > least and np.linalg.norm((m.placement - at)[:2]) > NUCLEUS for m in matches
+        )
+
+    return all(map(has_one, finding.sightings[-2:]))
+
+
+def _named_findings(slot: int, demos: Sequence[Demo]) -> list[Finding]:
+    """A thing of a named colour matters even if the gripper keeps away from it, as from a goal."""
+    sightings, nuclei = [], []
+    for demo in demos:
+        known = demo.scenes[0].known
+        looks = looks_of(known.colours / 255) - looks_of(np.array([demo.named[slot]], float))
+        points = known.points[np.linalg.norm(looks, axis=1) < _NAMED_LOOK]
+        if len(points) > _FEW_POINTS:
+            parts = components_of(points)
+            body = points[parts == np.bincount(parts).argmax()]
+            middle = np.quantile(body, [0.02, 0.98], axis=0).mean(0)
+            sightings.append(Sighting(demo, 0, np.append(middle, 0)))
+            nuclei.append(body - middle)
+    if 2 * len(sightings) <= len(demos) or not (draft := merged(sightings[:1], nuclei[0])):
+        return []
+
+    def placed_best(sighting: Sighting) -> Sighting:
+        at, probes = sighting.placement, draft.probes_for(sighting.demo.named)
+        matches = sighting.scene.matcher.search(probes, (at[2], at[2]), at, TOUCHED)
+        return replace(sighting, placement=matches[0].placement) if matches else sighting
+
+    landmark = merged(sightings := [*map(placed_best, sightings)], nuclei[0])
+    return (
+        [Finding(landmark, nuclei[0], sightings)] if landmark and landmark.has_colour(slot) else []
+    )
 
 
 def _centred(finding: Finding) -> Finding:
@@ -191,7 +192,7 @@ def _centred(finding: Finding) -> Finding:
     parts = components_of(core)
     own = core[np.isin(parts, parts[within(core, finding.nucleus, SPARSE)])]
     low, high = np.quantile(own, [0.01, 0.99], axis=0) if len(own) else np.zeros((2, 3))
-    middle = (low + high) / 2 * [1, 1, 0] * ((high - low)[:2].max() < 2 * _NUCLEUS)
+    middle = (low + high) / 2 * [1, 1, 0] * ((high - low)[:2].max() < 2 * NUCLEUS)
     finding.nucleus = finding.nucleus - middle
     finding.sightings = [
         replace(each, placement=composed(each.placement, np.append(middle, 0)))
@@ -199,73 +200,3 @@ def _centred(finding: Finding) -> Finding:
     ]
     finding.landmark = merged(finding.sightings, finding.nucleus) or finding.landmark
     return finding
-
-
-def _sightings(landmark: Landmark, seed: Sighting, demos: Sequence[Demo]) -> list[Sighting]:
-    """The seed, and the best place in each other demo, at a step like the seed's."""
-    sightings, motion = [seed], seed.demo.motions[seed.step]
-    share = (seed.step + 1) / len(seed.demo.motions)
-    for demo in (each for each in demos if each is not seed.demo):
-        costs = [
-            min(unlikeness(other.ends, motion.ends), 4)
-            + 6 * abs((step + 1) / len(demo.motions) - share)
-            + 6 * (other.fingers != motion.fingers) * (motion.grips or other.opens != motion.opens)
-            + 3 * (motion.is_last and not other.is_last)
-            for step, other in enumerate(demo.motions)
-        ]
-        steps = [step for step in np.argsort(costs)[:_PARTNERS] if costs[step] < min(costs) + 3]
-        # A sketch from one demo has that one's colours, where another's sentence may name others.
-        probes = landmark.probes_for(demo.named)
-        for step in steps:
-            if (match := _match(probes, seed, demo, int(step), np.inf)).quality > _GOOD:
-                sightings.append(Sighting(demo, int(step), match.placement))
-                break
-    return sightings
-
-
-def _aligned(seed: Sighting, demo: Demo, step: int) -> Array:
-    """The placement at which the step's target is the seed's."""
-    ours, theirs = seed.demo.targets[seed.step], demo.targets[step]
-    yaw = yaw_between(ours[:3, :3], theirs[:3, :3])[0]
-    place = theirs[:3, 3] + yaw_matrix(yaw) @ (seed.placement[:3] - ours[:3, 3])
-    return np.append(place, seed.placement[3] + yaw)
-
-
-def _match(probes: Probes, seed: Sighting, demo: Demo, step: int, rise: float) -> Match:
-    """Of those that fit about equally well, the one that agrees best with the gripper."""
-    matcher, aligned = demo.scenes[step].matcher, _aligned(seed, demo, step)
-    local, target = (
-        unplaced(seed.demo.targets[seed.step, :3, 3], seed.placement),
-        demo.targets[step, :3, 3],
-    )
-    exact = matcher.rated(probes, aligned)
-    bonus = _UNTURNED if abs(aligned[3] - seed.placement[3]) > _NO_TURN else 3 * _UNTURNED
-    rated = [(exact, _EXACT + bonus), (matcher.improved(probes, aligned, False), bonus)]
-    if exact.quality < 0.9 * seed.scene.matcher.rated(probes, seed.placement).quality:
-        low, high = sorted([seed.placement[2], aligned[2]])
-        heights = (low - 0.02, high + 0.02) if rise and high > low + 0.02 else (low, high)
-        radius = np.hypot(*local[:2]) + _SLACK
-        for match in matcher.search(probes, heights, target, radius)[:4]:
-            unturned = matcher.improved(probes, np.append(match.placement[:3], aligned[3]), False)
-            rated += [(match, 0), (unturned, bonus)]
-
-    def worth(pair: tuple[Match, float]) -> float:
-        match, bonus = pair
-        miss = np.linalg.norm(placed(local, match.placement) - target)
-        return float(match.quality + bonus - _QUALITY_A_METRE * miss)
-
-    return max(rated, key=worth)[0]
-
-
-def _registered(landmark: Landmark, sighting: Sighting, seed: Sighting) -> Sighting:
-    """To a millimetre. A script's targets are more exact than that, and are left as they say."""
-    if np.allclose(sighting.placement, _aligned(seed, sighting.demo, sighting.step)):
-        return sighting
-    points = sighting.scene.known.points
-    turning = landmark.turns and not landmark.has_context
-    return replace(sighting, placement=landmark.registered(points, sighting.placement, turning))
-
-
-def _quality(landmark: Landmark, sighting: Sighting) -> float:
-    probes = landmark.probes_for(sighting.demo.named)
-    return sighting.scene.matcher.rated(probes, sighting.placement).quality

@@ -1,26 +1,29 @@
 """Giving each step the frame in which the demos vary least."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import permutations, product
 
 import numpy as np
 
 from agents.task_model.landmark import Landmark
+from agents.task_model.learning.agreement import FAR, Agreement, least_gap
 from agents.task_model.learning.demos import Demo
-from agents.task_model.learning.discovery import Finding, remoteness, typical
+from agents.task_model.learning.discovery import Finding
+from agents.task_model.learning.nuclei import remoteness
 from agents.task_model.model import BASE, Anchor, Blend
-from maniegs.base.arrays import Array
 from maniegs.data.paths import PATH_POSITION, subdivided
-from maniegs.geometry.registration import placed, unplaced
+from maniegs.geometry.registration import placed
 from maniegs.scene.shape import BAND
 
-# Lengths are metres.
-_DISTANCE_COST, _FAR = 0.04, 0.25  # of two frames that agree equally, the nearer thing's is taken
-_CHANGE_COST = 0.002  # of a frame that no earlier step has had
+# Lengths are metres, and so are costs: each is the spread that a frame must save to be worth it.
+_DISTANCE_COST = 0.04  # for each metre from the target to the thing
+_NEW_COST, _FACING_COST, _SYMMETRY_COST, _DOUBT_COST = 0.002, 0.001, 0.006, 0.01
 _LOOSE, _BLEND_GAIN = 0.012, 0.65
 _LEVELS, _HEIGHTS = (0, 0.25, 0.5, 0.75), (0, 1)
-_SAME_THING, _TAKEN = 0.035, 0.03
+_SAME_THING, _TAKEN, _OFF_AXIS, _APART = 0.035, 0.03, 0.02, 0.06
+_SYMMETRIC = 0.6  # of its quality, which it keeps at another turn
 
 
 def anchors_in(demo: Demo, findings: Sequence[Finding]) -> list[Anchor]:
@@ -43,56 +46,75 @@ def anchors_in(demo: Demo, findings: Sequence[Finding]) -> list[Anchor]:
 
 
 class Frames:
-    """Of one demo, judged by carrying its targets into the others."""
+    """Of one demo."""
 
     def __init__(
-        self, demo: Demo, anchors: dict[Demo, list[Anchor]], landmarks: Sequence[Landmark]
+        self, demo: Demo, anchors: Mapping[Demo, Sequence[Anchor]], landmarks: Sequence[Landmark]
     ) -> None:
         self._demo, self._anchors, self._landmarks = demo, anchors[demo], landmarks
-        self._others = {other: theirs for other, theirs in anchors.items() if other is not demo}
+        self._agreement, self._others = Agreement(demo, anchors), len(anchors) - 1
+        self._is_symmetric, self._distance = cache(self._fits_turned), cache(self._distance_to)
 
     def chosen(self) -> list[tuple[Blend, float]]:
         """For each step, with the demos' spread in it."""
-        single = list[tuple[Blend, float]]()
+        plain = list[tuple[Blend, float]]()
         for step in range(len(self._demo.motions)):
-            single.append(self._single(step, {frame.first for frame, _ in single}))
-        mains = [BASE, *(frame.first for frame, _ in single), BASE]
-        return [
-            self._blended(step, best, {BASE, *mains[step : step + 3]})
-            for step, best in enumerate(single)
+            used = {each for frame, _ in plain for each in frame.anchors}
+            spreads = {frame: self._agreement.spread(step, frame) for frame in self._options(step)}
+            best = min(spreads, key=lambda frame: spreads[frame] + self._cost(frame, step, used))
+            plain.append((best, spreads[best]))
+        mains = [BASE, *(frame.first for frame, _ in plain), BASE]
+        return [self._blended(n, best, {BASE, *mains[n : n + 3]}) for n, best in enumerate(plain)]
+
+    def with_neighbour(self, anchor: int, earlier: Sequence[int]) -> Anchor:
+        """One whose turn is open tells only of what stands on it."""
+        place = self._anchors[anchor].placement[:2]
+        telling = [
+            each
+            for each in earlier
+            if np.linalg.norm(self._anchors[each].placement[:2] - place) < _OFF_AXIS
+            or not self._is_symmetric(each)
         ]
+        spreads = {each: self._agreement.spread_beside(anchor, each) for each in (BASE, *telling)}
+        beside = min(spreads, key=spreads.__getitem__)
+        return replace(self._anchors[anchor], beside=beside, spread=round(spreads[beside], 4))
 
-    def with_neighbours(self, anchor: int, earlier: Sequence[int]) -> Anchor:
-        own = self._anchors[anchor]
-
-        def spread(beside: int) -> float:
-            gaps = [
-                _least(places, np.array([each[:3] for each in self._like(anchor, other)]))
-                for other, places in self._carried(own.placement[:3], beside).items()
-                if self._like(anchor, other)
-            ]
-            return float(np.median(gaps)) if len(gaps) > 1 else _FAR
-
-        beside = min((BASE, *earlier), key=spread)
-        return replace(own, beside=beside, spread=round(spread(beside), 4))
-
-    def _single(self, step: int, used: set[int]) -> tuple[Blend, float]:
+    def _options(self, step: int) -> Iterator[Blend]:
         known = [n for n in range(len(self._anchors)) if self._is_known(n, step)]
-        taken = [each for each in known if self._is_taken(each, step)]
-        spreads = {each: self._spread(step, Blend(each)) for each in taken or (BASE, *known)}
-        costs = {
-            n: spread + _DISTANCE_COST * self._distance(n, step) + _CHANGE_COST * (n not in used)
-            for n, spread in spreads.items()
-        }
-        best = min(costs, key=costs.__getitem__)
-        return Blend(best), spreads[best]
+        if taken := [each for each in known if self._is_taken(each, step)]:
+            yield from map(Blend, taken)
+            return
+        yield from map(Blend, (BASE, *known))
+        for first, second in permutations(known if self._others > 1 else (), 2):
+            apart = np.linalg.norm(
+                (self._anchors[first].placement - self._anchors[second].placement)[:2]
+            )
+            if apart > _APART and self._leaves_turn_open(first, step):
+                yield Blend(first, second, faces=True)
+
+    def _cost(self, frame: Blend, step: int, used: set[int]) -> float:
+        """What speaks against it, if the demos agree in it as well as in another."""
+        cost = _DISTANCE_COST * self._distance(frame.first, step) + _FACING_COST * frame.faces
+        cost += _NEW_COST * (frame.first not in used)
+        if frame.first != BASE and not frame.faces and self._leaves_turn_open(frame.first, step):
+            cost += _SYMMETRY_COST * (frame.first not in self._taken_before(step))
+        for anchor in frame.anchors:
+            own = self._anchors[anchor]
+            is_unclear = self._landmarks[
+                own.landmark
+            ].has_lookalikes and anchor not in self._taken_before(step + 2)
+            # What the robot has moved lies wherever it happened to leave it.
+            cost += _DOUBT_COST * (
+                is_unclear or own.qualities[0] < 0 or self._is_part_of_load(anchor, step)
+            )
+        return cost
 
     def _blended(
         self, step: int, best: tuple[Blend, float], anchors: set[int]
     ) -> tuple[Blend, float]:
         """A target on the way from one thing to another follows both."""
         motion = self._demo.motions[step]
-        if best[1] < _LOOSE or len(self._others) < 3 or motion.grips or motion.arriving:
+        if best[1] < _LOOSE or self._others < 3 or motion.grips or motion.arriving:
             return best
         known = sorted(each for each in anchors if each == BASE or self._is_known(each, step))
         blends = [
@@ -100,59 +122,32 @@ class Frames:
             for (first, second), level, height in product(permutations(known, 2), _LEVELS, _HEIGHTS)
             if level or height
         ]
-        rated = [(each, self._spread(step, each)) for each in blends]
+        rated = [(each, self._agreement.spread(step, each)) for each in blends]
         better = min(rated, key=lambda pair: pair[1], default=best)
         return better if better[1] < _BLEND_GAIN * best[1] else best
-
-    def gaps(self, step: int, frame: Blend) -> list[float]:
-        """Metres from its target to the like one of each other demo that has that frame."""
-        target, shares = self._demo.targets[step, :3, 3], [frame.level, frame.level, frame.height]
-        firsts, seconds = (self._carried(target, each) for each in (frame.first, frame.second))
-        return [
-            _least(
-                (start[:, None] + shares * (seconds[other] - start[:, None])).reshape(-1, 3),
-                other.counterparts(self._demo, step),
-            )
-            for other, start in firsts.items()
-            if other in seconds
-        ]
-
-    def _spread(self, step: int, frame: Blend) -> float:
-        gaps = self.gaps(step, frame)
-        return typical(gaps + [_FAR] * (len(self._others) - len(gaps)))
-
-    def _carried(self, point: Array, anchor: int) -> dict[Demo, Array]:
-        """Where the point would be in each other demo, for each such thing in it."""
-        local = point if anchor == BASE else unplaced(point, self._anchors[anchor].placement)
-        places = {o: [placed(local, at) for at in self._like(anchor, o)] for o in self._others}
-        return {other: np.array(each) for other, each in places.items() if each}
-
-    def _like(self, anchor: int, other: Demo) -> list[Array]:
-        if anchor == BASE:
-            return [np.zeros(4)]
-        landmark = self._anchors[anchor].landmark
-        return [each.placement for each in self._others[other] if each.landmark == landmark]
 
     def _is_known(self, anchor: int, step: int) -> bool:
         return any(self._anchors[anchor].shows_at(stop) for stop in range(step + 1))
 
     def _is_taken(self, anchor: int, step: int) -> bool:
         """Whether the fingers close about it, wherever they have gone by the time they are shut."""
-        motion = self._demo.motions[step]
-        if anchor == BASE or motion.fingers != (True, False):
+        motion, own = self._demo.motions[step], self._anchors[anchor]
+        if motion.fingers != (True, False) or not (own.shows_at(step) and motion.arriving):
             return False
-        own, way = self._anchors[anchor], subdivided(motion.path)[:, PATH_POSITION]
-        return own.shows_at(step) and _least(way, own.placement[None, :3]) < _TAKEN
+        return (
+            least_gap(subdivided(motion.path)[:, PATH_POSITION], own.placement[None, :3]) < _TAKEN
+        )
 
-    def _distance(self, anchor: int, step: int) -> float:
-        if anchor == BASE:
-            return 1.1 * _FAR
-        own = self._anchors[anchor]
-        pattern = self._landmarks[own.landmark].pattern
-        points = placed(pattern.points[pattern.solid], own.placement)
-        distance = min(_FAR, float(np.quantile(remoteness(points, self._demo, step), 0.3)))
-        # What the robot has moved lies wherever it happened to leave it.
-        return distance + _FAR * (own.qualities[0] < 0 or self._is_part_of_load(anchor, step))
+    def _taken_before(self, step: int) -> set[int]:
+        """Any of several like things may be taken, and a round one from any side."""
+        grasps = [
+            n
+            for n, m in enumerate(self._demo.motions[:step])
+            if m.grips and m.arriving and not m.opens
+        ]
+        return {
+            a for a in range(len(self._anchors)) for n in grasps if self._distance(a, n) < _APART
+        }
 
     def _is_part_of_load(self, anchor: int, step: int) -> bool:
         """Whether it is joined to what the hand holds, as a box is to its lid."""
@@ -162,6 +157,22 @@ class Frames:
             return False
         return not own.shows_at(grasp) or demo.is_joined(own.placement[:3], grasp)
 
+    def _leaves_turn_open(self, anchor: int, step: int) -> bool:
+        """Whether it looks the same at turns that would put the target elsewhere."""
+        offset = self._demo.targets[step, :2, 3] - self._anchors[anchor].placement[:2]
+        return bool(np.linalg.norm(offset) > _OFF_AXIS and self._is_symmetric(anchor))
 
-def _least(points: Array, others: Array) -> float:
-    return float(np.sqrt(np.square(points[:, None] - others).sum(-1).min()))
+    def _fits_turned(self, anchor: int) -> bool:
+        own, landmark = self._anchors[anchor], self._landmarks[self._anchors[anchor].landmark]
+        matcher = self._demo.scenes[int(np.argmax(own.qualities))].matcher
+        probes = landmark.probes_for(self._demo.named)
+        turned = (own.placement + np.array([0, 0, 0, turn]) for turn in (np.pi / 2, np.pi))
+        qualities = (matcher.improved(probes, at, turning=False).quality for at in turned)
+        return landmark.turns and max(qualities) > _SYMMETRIC * max(own.qualities)
+
+    def _distance_to(self, anchor: int, step: int) -> float:
+        if anchor == BASE:
+            return 1.1 * FAR
+        pattern = self._landmarks[self._anchors[anchor].landmark].pattern
+        points = placed(pattern.points[pattern.solid], self._anchors[anchor].placement)
+        return min(FAR, float(np.quantile(remoteness(points, self._demo, step), 0.3)))

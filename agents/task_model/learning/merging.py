@@ -20,7 +20,7 @@ _CELL, _SPARSE, _GRAIN = 0.003, 0.006, 0.0005  # metres
 _EVEN, _FAINT, _DIRECTIONS, _EDGE_SIGHTINGS = 0.5, 0.005, 8, 6
 _FOCUS = 0.07  # metres from the nucleus, over which a probe grows less likely
 _OWN, _CONTEXT, _BESIDE = 120, 40, 48  # probes
-_LEAST_SEEN, _MOST_MISSING = 0.25, 0.15  # shares of the sightings
+_LEAST_SEEN, _MOST_MISSING, _MOSTLY = 0.25, 0.15, 0.75  # shares of the sightings
 _OWN_COLOUR, _NAMED_COLOUR = 0.7, 1.5  # the strictness of a probe that always has such a colour
 _FEWEST_POINTS, _FEW_CELLS, _FEWEST_OTHERS = 3, 12, 4
 _STILL_METRES, _STILL_RADIANS = 0.012, 0.1
@@ -62,7 +62,9 @@ def merged(
     own = np.isin(parts, parts[on_nucleus])
     far = np.concatenate(seen[:3])
     far = far[one_per_cell(far, 3 * _SPARSE)]
-    far = far[(np.linalg.norm(far, axis=1) > REACH) & (len(sightings) > 2)]
+    far = far[np.linalg.norm(far, axis=1) > REACH]
+    if len(sightings) < 3:  # so few may agree by chance, on all but the thing itself
+        far = far[within(far, nucleus if whole is None else whole, 1.5 * blur)]
     far = far[_agreed(far, sightings, 2 * _LEAST_SEEN)[1]]
     others = sparse[~own][one_per_cell(sparse[~own], 3 * _SPARSE)]
     context, rng = np.concatenate([others, far]), np.random.default_rng(0)
@@ -76,7 +78,16 @@ def merged(
     holding = weights * edges / (_FAINT + edges @ weights)[:, None]
     solid = [_drawn(body, _EVEN * weights / 2 + holding.mean(0), _OWN)]
     if len(context) >= _FEW_CELLS:
-        solid.append(_drawn(context, np.ones(len(context)), _CONTEXT))
+        # The more often the thing itself is hidden, the more it must be told by the rest.
+        hidden = np.mean(
+            [
+                ~each.demo.scenes[0].matcher.sights(placed(solid[0], each.placement)).seen
+                for each in sightings
+            ],
+            1,
+        )
+        count = _CONTEXT + int(_OWN * np.mean(hidden > _MOSTLY) * 2)
+        solid.append(_drawn(context, np.ones(len(context)), min(count, _OWN)))
     points = np.concatenate(solid)
     outside = (body + 1.4 * shifts[:, None]).reshape(-1, 3)
     beside = _beside(_drawn(outside, (holding * empty).ravel(), 3 * _BESIDE), sightings, rng)

@@ -62,7 +62,7 @@ def _trace(
     ]
     used = list(dict.fromkeys(each for step in steps for each in step.frame.anchors))
     own = [
-        frames.with_neighbours(n, used[: used.index(n)]) if n in used else anchor
+        frames.with_neighbour(n, used[: used.index(n)]) if n in used else anchor
         for n, anchor in enumerate(anchors[demo])
     ]
     name, held = Path(episode.source).name, demo.held[-1]

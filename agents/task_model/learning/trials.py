@@ -7,9 +7,9 @@ from math import inf
 import numpy as np
 
 from agents.task_model.course import TIE
+from agents.task_model.learning.agreement import Agreement
 from agents.task_model.learning.demos import Demo
 from agents.task_model.learning.discovery import Finding
-from agents.task_model.learning.frames import Frames
 from agents.task_model.learning.merging import merged
 from agents.task_model.model import Anchor, TaskModel
 from agents.task_model.survey import Survey
@@ -57,9 +57,9 @@ def _trial(
         for n, anchor in enumerate(trace.anchors)
     ]
     anchors = {d: t.anchors for d, t in zip(demos, model.traces, strict=True)} | {demo: own}
-    frames = Frames(demo, anchors, landmarks)
+    agreement = Agreement(demo, anchors)
     errors = [
-        round(min(frames.gaps(stop, step.frame), default=inf), 4)
+        round(min(agreement.gaps(stop, step.frame), default=inf), 4)
         if all(found[each] for each in step.frame.anchors)
         else inf
         for stop, step in enumerate(trace.steps)

@@ -36,7 +36,7 @@ class SquareNut(Task):
             </body>
             <body name="nut" {self.nut.moved(0, 0, _THICKNESS).mjcf}>
               <freejoint/>{sides}
-              <geom type="box" pos="0 {_HANDLE} 0" size="0.016 0.022 {_THICKNESS}" density="300" {brass}/>
+              <geom type="box" pos="{_HANDLE} 0 0" size="0.022 0.016 {_THICKNESS}" density="300" {brass}/>
             </body>"""
 
     def succeeded(self, simulation: Simulation) -> bool:
@@ -51,10 +51,10 @@ class SquareNut(Task):
         turned = seat.turn * self.nut.turn.inv() * grasp
         (x, y), (u, v) = self._wobble
         return [
-            *take_hold(self.nut.point(0, handle), grasp, grasp=_THICKNESS, clear=self._heights[0]),
-            action(self.nut.point(0, handle, self._heights[1]), grasp, open_=False, touching=True),
+            *take_hold(self.nut.point(handle, 0), grasp, grasp=_THICKNESS, clear=self._heights[0]),
+            action(self.nut.point(handle, 0, self._heights[1]), grasp, open_=False, touching=True),
             action(
-                seat.point(x, handle + y, self._heights[2]), turned, open_=False, touching=False
+                seat.point(handle + x, y, self._heights[2]), turned, open_=False, touching=False
             ),
-            action(seat.point(u, handle + v, 2.5 * _THICKNESS), turned, open_=True, touching=True),
+            action(seat.point(handle + u, v, 2.5 * _THICKNESS), turned, open_=True, touching=True),
         ]
