@@ -24,7 +24,7 @@ _DEEPER = 0.003  # metres, each time
 _SAME_STOP = 0.02  # of a demo
 # Costs.
 _JUMP = 3.0  # to another stop than the next
-_OTHER_COLOURS, _FAILED_BEFORE = 1.0, 2.0
+_OTHER_COLOURS, _FAILED_BEFORE = 2.5, 2.0
 _LOST = 20.0
 
 
@@ -134,10 +134,11 @@ class Follower:
         return best
 
     def _starts(self, scene: Scene, expected: Course | None) -> Iterator[Course]:
+        alike = {t.fingerprint for t in self._model.traces if np.array_equal(t.named, self._named)}
         taken = expected and (expected.trace, expected.stop)
         has_lost = expected and expected.trace.held_at(expected.stop) and not scene.hand.is_holding
         for trace in (trace for each in self._variants for trace in each.traces):
-            odd = trace.oddness + _OTHER_COLOURS * (not np.array_equal(trace.named, self._named))
+            odd = trace.oddness + _OTHER_COLOURS * (bool(alike) and trace.fingerprint not in alike)
             for stop in range(len(trace.steps) + 1):
                 begins = not (expected or stop or trace.is_partial)
                 course = Course(trace, stop, cost=odd + _JUMP * (not begins))

@@ -26,6 +26,10 @@ def within(points: Array, others: Array, distance: float) -> Array:
     return np.isfinite(KDTree(others).query(points, distance_upper_bound=distance)[0])
 
 
+def least_gap(points: Array, others: Array) -> float:
+    return float(np.sqrt(np.square(points[:, None] - others).sum(-1).min()))
+
+
 @kernel(nogil=True)
 def farthest_point_groups(
     keys: Array, densities: Array, start: int, groups: int, size: int

@@ -9,6 +9,7 @@ from agents.task_model.learning.demos import Demo
 from agents.task_model.model import BASE, Anchor, Blend
 from maniegs.base.arrays import Array
 from maniegs.geometry.registration import placed, unplaced
+from maniegs.geometry.sampling import least_gap
 
 FAR = 0.25  # metres: the gap to a demo that lacks the frame
 
@@ -28,7 +29,7 @@ class Agreement:
             ways = product(*(self._like(anchor, other) for anchor in anchors))
             nows = ({BASE: np.zeros(4), **dict(zip(anchors, each, strict=True))} for each in ways)
             if places := [frame.carried(target, self._then, now)[:3, 3] for now in nows]:
-                gaps.append(least_gap(np.array(places), other.counterparts(self._demo, step)))
+                gaps.append(other.gap_to(np.array(places), self._demo.motions[step]))
         return gaps
 
     def spread(self, step: int, frame: Blend) -> float:
@@ -56,7 +57,3 @@ class Agreement:
 def typical(gaps: Sequence[float] | Array) -> float:
     """The mean of the smallest third: the other demos may take another way."""
     return float(np.mean(np.sort(gaps)[: len(gaps) // 3 + 1])) if len(gaps) else 0.0
-
-
-def least_gap(points: Array, others: Array) -> float:
-    return float(np.sqrt(np.square(points[:, None] - others).sum(-1).min()))

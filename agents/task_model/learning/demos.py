@@ -14,11 +14,13 @@ from maniegs.base.arrays import Array
 from maniegs.data.episode import Episode
 from maniegs.data.paths import PATH_POSITION, subdivided
 from maniegs.geometry.poses import pose_to_matrix, transform_points
+from maniegs.geometry.sampling import least_gap
 from maniegs.perception.perception import Perception
 from maniegs.scene.scene import Scene
 from maniegs.scene.segments import components_of
 
 _RETRY = 0.06  # metres: fingers that close again so near have tried the same grasp
+_STOP_SHARE = 0.3  # ways cross by chance, so the nearest stop counts too
 _THIN = 0.003  # metres of a finger's position
 _PAD = 0.012  # metres, half of a fingertip's width
 
@@ -37,17 +39,18 @@ class Demo:
         """[steps, 4, 4]"""
         return np.array([motion.ends[1] for motion in self.motions])
 
-    def counterparts(self, other: "Demo", step: int) -> Array:
-        """The places [N, 3] in this demo, one of which matches the target of another's step.
+    def gap_to(self, places: Array, motion: Motion) -> float:
+        """Metres from the nearest of some places [N, 3] to its like of another demo's target.
 
         Every demo stops to grasp, to release and at its end. It may pass through the other targets.
         """
-        motion = other.motions[step]
-        if motion.grips and (alike := [m for m in self.motions if m.fingers == motion.fingers]):
-            return np.array([each.reached[:3] for each in alike])
-        if motion.is_last:
-            return self.targets[-1:, :3, 3]
-        return self._ways[motion.opens]
+        alike = [m for m in self.motions if m.fingers == motion.fingers or not motion.grips]
+        if motion.is_last and not (motion.grips and alike):
+            alike = self.motions[-1:]
+        gap = least_gap(places, np.array([each.reached[:3] for each in alike or self.motions]))
+        if motion.is_last or (motion.grips and alike):
+            return gap
+        return (1 - _STOP_SHARE) * least_gap(places, self._ways[motion.opens]) + _STOP_SHARE * gap
 
     def is_joined(self, place: Array, step: int) -> bool:
         """Whether the thing at a place touches the one at the step's target, when that begins."""

@@ -63,13 +63,8 @@ def disagreement(sightings: Sequence[Sighting]) -> float:
     """Metres between the first one's target and the others', in the landmark's frame."""
     seed, *others = sightings
     local = unplaced(seed.demo.targets[seed.step, :3, 3], seed.placement)
-    gaps = [
-        np.linalg.norm(
-            s.demo.counterparts(seed.demo, seed.step) - placed(local, s.placement), axis=1
-        )
-        for s in others
-    ]
-    return typical([each.min() for each in gaps])
+    motion = seed.demo.motions[seed.step]
+    return typical([s.demo.gap_to(placed(local[None], s.placement), motion) for s in others])
 
 
 def _has_nucleus(finding: Finding, demo: Demo, step: int) -> bool:

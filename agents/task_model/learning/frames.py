@@ -8,18 +8,19 @@ from itertools import permutations, product
 import numpy as np
 
 from agents.task_model.landmark import Landmark
-from agents.task_model.learning.agreement import FAR, Agreement, least_gap
+from agents.task_model.learning.agreement import FAR, Agreement
 from agents.task_model.learning.demos import Demo
 from agents.task_model.learning.discovery import Finding
 from agents.task_model.learning.nuclei import remoteness
 from agents.task_model.model import BASE, Anchor, Blend
 from maniegs.data.paths import PATH_POSITION, subdivided
 from maniegs.geometry.registration import placed
+from maniegs.geometry.sampling import least_gap
 from maniegs.scene.shape import BAND
 
 # Lengths are metres, and so are costs: each is the spread that a frame must save to be worth it.
 _DISTANCE_COST = 0.04  # for each metre from the target to the thing
-_NEW_COST, _FACING_COST, _SYMMETRY_COST, _DOUBT_COST = 0.002, 0.001, 0.006, 0.01
+_NEW_COST, _FACING_GAIN, _DOUBT_COST = 0.002, 0.004, 0.01
 _LOOSE, _BLEND_GAIN = 0.012, 0.65
 _LEVELS, _HEIGHTS = (0, 0.25, 0.5, 0.75), (0, 1)
 _SAME_THING, _TAKEN, _OFF_AXIS, _APART = 0.035, 0.03, 0.02, 0.06
@@ -89,15 +90,17 @@ class Frames:
             apart = np.linalg.norm(
                 (self._anchors[first].placement - self._anchors[second].placement)[:2]
             )
-            if apart > _APART and self._leaves_turn_open(first, step):
+            if (
+                apart > _APART
+                and self._leaves_turn_open(first, step)
+                and first not in self._taken_before(step + 2)
+            ):
                 yield Blend(first, second, faces=True)
 
     def _cost(self, frame: Blend, step: int, used: set[int]) -> float:
         """What speaks against it, if the demos agree in it as well as in another."""
-        cost = _DISTANCE_COST * self._distance(frame.first, step) + _FACING_COST * frame.faces
+        cost = _DISTANCE_COST * self._distance(frame.first, step) - _FACING_GAIN * frame.faces
         cost += _NEW_COST * (frame.first not in used)
-        if frame.first != BASE and not frame.faces and self._leaves_turn_open(frame.first, step):
-            cost += _SYMMETRY_COST * (frame.first not in self._taken_before(step))
         for anchor in frame.anchors:
             own = self._anchors[anchor]
             is_unclear = self._landmarks[

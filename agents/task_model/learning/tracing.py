@@ -1,5 +1,6 @@
 """From a request's perceived demos to its task model."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from maniegs.data.paths import distances_along, has_paths
 from maniegs.geometry.registration import placement_matrix
 
 _USUAL_SPREAD = 0.005  # metres
+_OTHER_THINGS = 2.0  # the cost of following other things than most demos do
 _PARTIAL = 0.6  # of the usual length of the way
 
 
@@ -90,6 +92,11 @@ def _rated(traces: Sequence[Trace]) -> list[Trace]:
     )
     oddness = strays - strays.min() + (grips - np.median(grips)).clip(0) / 2
     oddness += np.log(counts / np.median(counts)).clip(0)
+    things = [
+        frozenset(t.anchors[a].landmark for s in t.steps for a in s.frame.anchors) for t in traces
+    ]
+    usual, count = Counter(things).most_common(1)[0]
+    oddness += [_OTHER_THINGS * (own != usual and 2 * count > len(traces)) for own in things]
     short = (counts < np.median(counts)) & (lengths < _PARTIAL * np.median(lengths))
     partial = (grips < np.quantile(grips, 0.5, method="higher")) | (short & (np.median(grips) > 0))
     return [
