@@ -16,7 +16,7 @@ from maniegs.base.options import Device, Overrides
 def demo(
     overrides: Overrides = None,
     out: Annotated[Path, Option(help="Where everything goes.")] = Path("runs/demo"),
-    demos: Annotated[int, Option(min=1, help="Demonstrations a task.")] = 50,
+    demos: Annotated[int, Option(min=1, help="Demonstrations a task.")] = 20,
     episodes: Episodes = 25,
     device: Device = None,
 ) -> None:

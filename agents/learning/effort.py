@@ -10,7 +10,7 @@ from agents.learning.task_models import by_request
 from agents.task_model.model import TaskModel
 from maniegs.data.episode import Episode
 
-# How often a recorded step is drawn, if the network must give its pose, choose its object or neither.
+# How often a recorded step is drawn, if the network gives its pose, its object or neither.
 _LEADING, _CHOOSING, _IDLE = 60, 20, 2
 _FEWEST_LEADING = 4800  # samples in all
 _FEWEST_STEPS, _MOST_STEPS = 10, 20_000

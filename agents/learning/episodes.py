@@ -31,7 +31,7 @@ def read_demos(data: Path, most: int = 0) -> list[Episode]:
 
 
 def suited_to(config: AgentConfig, episodes: Sequence[Episode]) -> AgentConfig:
-    """With RLBench's depth corrected, if the settings leave that to the data and it is RLBench's."""
+    """With RLBench's depth corrected, if that is left to the data and it is RLBench's."""
     if config.scene.rlbench_depth is not None:
         return config
     simulated = all(episode.from_rlbench for episode in episodes)

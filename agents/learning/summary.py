@@ -50,8 +50,8 @@ def advice(model: TaskModel, stages: Sequence[Stage]) -> Iterator[str]:
             )
         elif stage.is_precise and (_PRECISE < error < np.inf or 2 * lone > len(stage.steps)):
             yield (
-                f"The demos disagree on step {number}, where the gripper {_deed(stage)}: they do it "
-                f"in {len(stage.mode_sizes)} ways. If it must be exact, record it alike each time."
+                f"The demos disagree on step {number}, where the gripper {_deed(stage)}: they do "
+                f"it in {len(stage.mode_sizes)} ways. If it must be exact, record it alike."
             )
     for landmark in dict.fromkeys(stage.landmark for stage in stages):
         places = [a.placement for t in model.traces for a in t.anchors if a.landmark == landmark]

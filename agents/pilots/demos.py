@@ -68,7 +68,7 @@ class DemoPilot:
         return cost
 
     def _feasible(self, target: Array, step: Step, scene: Scene) -> Array:
-        """An arm with few joints keeps the position, and lets the turn stray where the demos' did."""
+        """An arm with few joints keeps the position, and its turn strays where the demos' did."""
         config, joints = self._policy.config, scene.observation.get("joint_positions")
         arm, (low, high) = config.scene.robot_arm, config.scene.workspace
         if config.policy.keep_in_reach and joints is not None and len(joints):

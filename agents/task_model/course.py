@@ -77,7 +77,8 @@ class Course:
             # Soft fingers may shut on a thin thing, whose loss then shows in the outcome.
             cost = inf if held > _THIN or hand.is_open else _UNSEEN
             return self.doubted(cost, "the fingers should hold something, and are empty")
-        if held and hand.opening > 1.5 * held + _JAMMED:
+        has_grasped = not self.is_over and self.trace.grasp_before(self.stop) is not None
+        if has_grasped and not hand.is_open and hand.opening > 1.5 * self.step.opening + _JAMMED:
             return self.doubted(_UNDONE, "the fingers have not closed as far as in the demos")
         if hand.is_open == self.trace.is_open_at(self.stop):
             return self
@@ -93,7 +94,8 @@ class Course:
         for anchor in needed:
             course = course._with(anchor, survey, prior) or course._inferred(anchor, survey.scene)
         for anchor in {each.anchor for each in trace.outcomes if each.states[self.stop] > 0}:
-            course = anchor not in course.placements and course._with(anchor, survey) or course
+            if anchor not in course.placements:
+                course = course._with(anchor, survey) or course
         return course._arrived(survey.scene.hand)._brought_about(survey.scene)
 
     def looking_ahead(self, survey: Survey) -> "Course":

@@ -192,8 +192,10 @@ class Follower:
             self._tried = []
         if motion.arriving and not course.step.held:
             self._tried.append(target)
-        if motion.opens and course.step.held:
-            put.append((course.stop, target[:3, 3]))
+        if motion.opens and (grasp := course.trace.grasp_before(course.stop)) is not None:
+            taken = course.trace.steps[grasp]
+            middle = np.append(course.trace.placements[taken.frame.main][:3], 1)
+            put.append((course.stop, (target @ np.linalg.inv(taken.motion.ends[1]) @ middle)[:3]))
         self._course = replace(course, stop=course.stop + 1, put_down=put)
 
     def _has_failed(self, target: Array) -> bool:

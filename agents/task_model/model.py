@@ -92,6 +92,7 @@ class Step:
     spread: float  # metres between its target and the other demos', in that frame
     keyframe: int  # of its episode
     touches: bool  # an action's last value
+    opening: float  # of the fingers, as it begins
     held: float  # the opening with which it holds something throughout, or 0
     in_hand: Array | None = None  # [4, 4]: that thing's landmark, in the gripper's frame
     slack: Sequence[float] = LOOSE  # radians by which the demos' roll and tilt vary there

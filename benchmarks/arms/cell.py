@@ -76,7 +76,7 @@ class Cell:
         self._pending[-1] = targets
 
     def get_observation(self, exact: bool = False) -> dict[str, Any]:
-        """Each call is a frame later. Drawing is slow, so a moving arm's image is `exact` on request."""
+        """Each call is a frame later. Drawing is slow, so a moving arm is drawn if `exact`."""
         self.data.ctrl = self._pending[0]
         self._pending.append(self._pending[-1])
         mujoco.mj_step(self.model, self.data, round(1 / FPS / self.model.opt.timestep))

@@ -1,4 +1,4 @@
-"""Someone who interferes once in an episode: moving the thing at hand, or knocking it from the hand."""
+"""Someone who, once in an episode, moves the thing at hand or knocks it from the hand."""
 
 import mujoco
 import numpy as np
@@ -24,13 +24,14 @@ class Upset:
         if self.has_struck or (body := self._nearest_body()) is None:
             return
         model, data = self._simulation.model, self._simulation.data
-        if not self._knocks:
-            self.has_struck = self._shifted(body, data.qpos.copy())
-        elif self._simulation.holds_something() and (place := _free_joint(model, body)) is not None:
-            if data.qpos[place + 2] > self._start[place + 2] + _LIFTED:
-                back = data.qpos.copy()
-                back[place : place + 7] = self._start[place : place + 7]
-                self.has_struck = self._shifted(body, back)
+        place, qpos = _free_joint(model, body), data.qpos.copy()
+        if self._knocks:
+            if place is None or not self._simulation.holds_something():
+                return
+            if qpos[place + 2] < self._start[place + 2] + _LIFTED:
+                return
+            qpos[place : place + 7] = self._start[place : place + 7]
+        self.has_struck = self._shifted(body, qpos)
 
     def _nearest_body(self) -> int | None:
         """Of those that stand on the table, the one that the gripper is over."""

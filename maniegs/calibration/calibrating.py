@@ -88,7 +88,7 @@ def _calibrated(
 def _shots(
     episode: int, state: RobotState, number: int, setup: Setup, count: int
 ) -> Iterator[Shot]:
-    """Spread along the hand's way. Each is where it is slow, so that a camera's lag matters least."""
+    """Spread along the hand's way, each where it is slow, so that a camera's lag matters least."""
     assert setup.arm and state.joints
     camera = state.cameras[number]
     times = np.asarray(camera.shots.times)[:: 1 + len(camera.shots.values) // _CANDIDATES]
@@ -110,8 +110,8 @@ def _shots(
 
 def _summary(name: str, solution: Solution, guess: Array | None) -> str:
     text = (
-        f"Camera '{name}' is placed to {1000 * solution.metres:.1f} mm and {solution.degrees:.2f}°, "
-        "if the URDF, the joints and the depth's scale are right."
+        f"Camera '{name}' is placed to {1000 * solution.metres:.1f} mm and {solution.degrees:.2f}°"
+        ", if the URDF, the joints and the depth's scale are right."
     )
     if guess is None:
         return text

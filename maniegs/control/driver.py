@@ -120,7 +120,7 @@ class Driver:
         )
 
     def send(self, pose: Array, joints: Array | None, opening: float) -> None:
-        """The fingertips' pose [4, 4], and the `joints` that take it, for a robot that wants those."""
+        """The fingertips' pose [4, 4], and the `joints` that take it, if it wants those."""
         latest = self.latest
         columns = self.encoder.columns(pose, joints, opening, latest.pose, latest.tool)
         action: dict[str, Any] = {}

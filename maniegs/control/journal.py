@@ -68,7 +68,7 @@ class Journal:
         self._moves += 1
 
     def close(self, stop: Stop, driver: Driver) -> None:
-        """Writes the episode. It is play: the world model may learn from it, and no policy does."""
+        """Writes the episode. It is play: a world model may learn from it, and no policy does."""
         if len(self._seen) == self._moves > 0:  # it was stopped on its way
             with suppress(Stop):
                 is_open = self._decisions[-1].action[ACTION_OPEN] > 0.5
@@ -77,7 +77,7 @@ class Journal:
             write_episode(self.place / "episode.h5", self._episode(driver))
 
     def judge(self, stop: Stop, success: bool | None) -> None:
-        """With no word on its `success`, a run counts as one if the policy said that it was done."""
+        """With no word on its `success`, a run counts as one if the policy said so."""
         seen = list(self._seen.values())
         actions = [each.action for each in self._decisions[: min(self._moves, len(seen) - 1)]]
         solved = stop.end == "done" if success is None else success

@@ -46,6 +46,6 @@ def check_camera_poses(observation: Observation, setup: Setup) -> None:
         ) > _KNOCKED:
             raise Stop(
                 "camera_moved",
-                f"camera '{name}' sees the arm {1000 * metres:.0f} mm from its place, so it has been "
-                "knocked. Record the arm moving, and run `maniegs calibrate` on that",
+                f"camera '{name}' sees the arm {1000 * metres:.0f} mm from its place, so it has "
+                "been knocked. Record the arm moving, and run `maniegs calibrate` on that",
             )

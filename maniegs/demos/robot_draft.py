@@ -53,7 +53,7 @@ def draft_robot(episodes: Sequence[Episode], setup: Setup) -> str:
         f"  {key}: {_written(value)}".ljust(44) + f"  # {note}" * bool(note)
         for key, value, note in lines
     ]
-    header = "# Drafted from the demos. Check it with `maniegs inspect DATA --config FILE --plot FOLDER`."
+    header = "# Drafted from the demos. Check it in the pictures of `maniegs inspect`."
     return "\n".join([header, "extends: finetune", "scene:", *map(str.rstrip, entries), ""])
 
 
@@ -109,7 +109,7 @@ def _from_urdf(shape: HandShape, to_tool: Array) -> list[tuple[str, object, str]
 
 
 def _seen_hand(seen: Sequence[Observation], table: float | None) -> Array | None:
-    """Around what keeps its place beside the gripper. No camera sees all sides, so it is mirrored."""
+    """Around what keeps its place beside the gripper, and mirrored for the unseen side."""
     clouds = []
     for each in seen:
         to_hand = np.linalg.inv(gripper_in_base(each))

@@ -82,7 +82,8 @@ def _figures(runs: Sequence[Run], published: bool) -> dict[str, Any]:
     known = {source.simulator for source in SOURCES.values()}
     if published and (others := [run.name for run in runs if run.simulator not in known]):
         notes.append(
-            f"published rows are RLBench scores or Meta-World's, and do not stand beside {', '.join(others)}"
+            "published rows are RLBench scores or Meta-World's, and do not stand beside "
+            + ", ".join(others)
         )
     elif published and not any(beside.values()):
         notes.append("these runs share no task with the published rows. Meta-World's need all 50")

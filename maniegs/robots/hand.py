@@ -42,11 +42,8 @@ def measure_hand(name: str, joints: int, beside: Path = Path()) -> HandShape:
     axis = last.joints[0].axis / np.linalg.norm(last.joints[0].axis)
     axis = axis * np.sign((whole @ axis).sum())
 
-    shut, tips, ways = (
-        [p for p, (*_, moved) in zip(parts, bodies, strict=True) if not moved],
-        [],
-        [],
-    )
+    shut = [part for part, (*_, moved) in zip(parts, bodies, strict=True) if not moved]
+    tips, ways = list[Array](), list[Array]()
     for body, pose, moved in bodies:
         own = [p for p, (*_, other) in zip(parts, bodies, strict=True) if other == moved]
         if body.joints and moved:

@@ -41,7 +41,7 @@ class Probes:
 
     @cached_property
     def keys(self) -> Array:
-        """A few of the `rows`, from all sides and most of them central, so that some are in view."""
+        """A few of the `rows`, from all sides but mostly central, so that some are in view."""
         solid = self.rows[self.solid]
         central = solid[np.argsort(np.linalg.norm(solid[:, :3], axis=1))[: len(solid) // 2 + 1]]
         return np.unique(np.vstack([_spread(central, _KEYS), _spread(solid, _KEYS // 2)]), axis=0)

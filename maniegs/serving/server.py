@@ -45,10 +45,9 @@ def open_server(policy: PolicyUnderTest, host: str, port: int, key: str | None =
                 connection.send(metadata)
                 for message in connection:
                     connection.send(pack(reply := session.answer(unpack("the request", message))))
+                    step, status = reply["step"], reply["status"]
                     took = f"{reply['server_timing']['infer_ms']:.0f} ms"
-                    say(
-                        f"{time.strftime('%T')} {client}: step {reply['step']}, {reply['status']}, {took}"
-                    )
+                    say(f"{time.strftime('%T')} {client}: step {step}, {status}, {took}")
         except ConnectionClosed as closure:  # openpi's client leaves without a word
             if closure.sent and closure.sent.code == CloseCode.MESSAGE_TOO_BIG:
                 warn(f"{client}: the request: {closure.sent.reason}")

@@ -7,7 +7,6 @@ import torch
 
 from agents.config import load_config
 from agents.learning.augment.recolouring import recolourings
-from agents.learning.episodes import suited_to
 from agents.learning.objective import losses
 from agents.learning.sampler import Sampler
 from agents.learning.transitions import training_transitions
@@ -84,14 +83,6 @@ def test_the_first_share_of_training_has_half_the_tokens(demos):
     assert tokens == [8, 8, 16, 16]
 
 
-@pytest.mark.parametrize(
-    ("repeats", "asked", "copies"), [(1, "null", 3), (90, "null", 1), (90, 2, 2)]
-)
-def test_many_demos_get_fewer_messy_copies_unless_a_number_is_given(demos, repeats, asked, copies):
-    config = load_config("tiny", [f"augment.mess_copies={asked}"])
-    assert suited_to(config, read_dataset(demos) * repeats).augment.mess_copies == copies
-
-
 def test_only_an_empty_gripper_strays(demos):
     settings = ["loss.world_samples=0", "train.batch_size=64", "augment.gripper_noise=0"]
     settings += ["augment.missed_grasp=0", "augment.other_width=0"]
@@ -154,14 +145,14 @@ def test_without_colour_words_nothing_is_recoloured(demos):
     settings = ["loss.world_samples=0", "train.batch_size=16", "text.colour_words=0"]
     usual, without = (
         sampler_and_policy(demos / "close_jar", *settings, *more)[0].batch(0).inputs
-        for more in ([], ["augment.recolour=0", "augment.decoy=0", "augment.other_mark=0"])
+        for more in ([], ["augment.recolour=0", "augment.repaint=0"])
     )
     assert usual.scene.patches.sh.equal(without.scene.patches.sh)
     assert usual.words.features.equal(without.words.features)
 
 
 def test_a_grasp_missed_in_the_first_step_moves_with_the_scene(demos):
-    settings = ["loss.world_samples=0", "augment.missed_grasp=1", "augment.warp=0"]
+    settings = ["loss.world_samples=0", "augment.missed_grasp=1"]
     config = load_config("tiny", [*settings, "augment.gripper_noise=0", "augment.stray=0"])
     episode = read_dataset(demos / "close_jar")[0]
     grasp = replace(

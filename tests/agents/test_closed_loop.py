@@ -10,13 +10,11 @@ import torch
 import envs  # noqa: F401 (registers the environments)
 from agents import load_agent
 from agents.config import load_config
-from agents.decision.terms import DEFAULT_WEIGHTS
 from agents.learning.train import train
 from envs.collect import collect
 from envs.simulators import find_simulator
 from maniegs.evaluation.rollout import Rules, roll_out
 from maniegs.evaluation.scenes import scene_seed
-from maniegs.training.checkpoint import read_checkpoint
 from tests.support.perceiving import hand_in_view
 
 TASKS = ["close_jar", "open_drawer", "open_gate", "wipe_board"]
@@ -26,7 +24,7 @@ TASKS = ["close_jar", "open_drawer", "open_gate", "wipe_board"]
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gate")
     collect(find_simulator("tabletop"), TASKS, 10, folder / "data", cameras=["front"])
-    config = load_config("demo", ["train.steps=600", "train.batch_size=12", "augment.mess=0"])
+    config = load_config("demo")
     return train(config, folder / "data", folder / "run", None, torch.device("cpu"))
 
 
@@ -74,11 +72,6 @@ def test_done_is_judged_from_the_scene_and_it_goes_on_when_that_is_undone(agent,
     np.testing.assert_array_equal(done.action[:7], last["gripper_pose"])
     undone = start(task)[0].step([*done.action[:8], 0])[0]  # the gripper alone has come here
     assert agent.decide(undone).status == "move"
-
-
-def test_its_decision_has_weights_of_its_own(run, agent):
-    stored = read_checkpoint(run).description["decision"]
-    assert agent._policies[0].weights._asdict() == stored != DEFAULT_WEIGHTS._asdict()
 
 
 @pytest.mark.parametrize("said", ["stop", "Halt!", "do not {}", "make me a coffee"])

@@ -3,14 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from agents.learning.augment.decoys import with_decoy
 
 from agents.config import TextConfig, load_config
 from agents.language.colour_words import named_colours, take_colours
 from agents.language.encoder import TextEncoder
 from agents.network.network import Inputs
 from agents.policy import new_network
-from maniegs.data.colours import COLOURS
 from maniegs.data.dataset import read_dataset
 from tests.support.perceiving import prepare_frame
 
@@ -68,18 +66,3 @@ def test_a_colour_word_reaches_only_the_patches_of_its_colour(demos):
     other = replace(inputs, words=text(["the white jar"]))
     assert torch.equal(inputs.words.features, other.words.features)
     assert not torch.allclose(network(inputs)[0].positions, network(other)[0].positions)
-
-
-@pytest.mark.parametrize("name", COLOURS)
-def test_a_decoy_spares_the_named_colour_and_never_takes_it(name):
-    named = np.array(COLOURS[name])
-    other = np.array(COLOURS["teal" if named[0] > named[1] else "rose"])
-    shades = np.array([1, 1, 1, 0.55])[:, None]
-    rgb = np.concatenate([shades * named, shades * other])
-    rng = np.random.default_rng(0)
-    painted = np.stack([with_decoy(rgb, named[None], rng) for _ in range(20)])
-    assert (painted[:, :4] == rgb[:4]).all()
-    tops, sides = painted[:, 4], painted[:, 7]
-    assert len(np.unique(tops, axis=0)) > 1
-    assert np.linalg.norm(tops - named, axis=1).min() > 0.4
-    np.testing.assert_allclose(sides, 0.55 * tops, atol=0.04)

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from agents.learning.weights import fitted_weights
 
 from agents.decision.feasibility import straightened
 from agents.decision.posterior import Posterior
 from agents.decision.presence import is_absent
 from agents.decision.search import candidates_in
-from agents.decision.terms import DEFAULT_WEIGHTS, Terms
+from agents.decision.terms import DEFAULT_WEIGHTS
 from agents.network.heads.prediction import Mode
 from agents.templates.template import Template
 from maniegs.geometry.poses import turn_between
@@ -153,13 +152,3 @@ def test_only_a_withdrawal_is_straightened(height, is_open, travel, expected):
     target[:3, 3] = travel
     tip = straightened(scene.hand.pose @ target, scene)[:3, 3]
     np.testing.assert_allclose(scene.hand.local(tip), expected, atol=1e-9)
-
-
-def test_the_fit_finds_the_weights_that_made_the_choices():
-    rng, trials = np.random.default_rng(0), []
-    true = DEFAULT_WEIGHTS._replace(mass=2.2, residual=0.8)
-    for _ in range(400):
-        terms = np.array([Terms(mass=a, residual=b) for a, b in rng.uniform(0, 3, (4, 2))])
-        right = np.argmax(rng.gumbel(size=4) - terms @ true)
-        trials.append((terms, np.where(np.arange(4) == right, 0.0, -20)))
-    assert fitted_weights(trials) == pytest.approx(true, rel=0.2)

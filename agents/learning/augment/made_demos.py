@@ -1,4 +1,4 @@
-"""New demos from recorded ones: a body is moved or repainted, and what is in its frame goes along."""
+"""New demos from recorded ones: a body is moved or repainted, and its steps go along."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

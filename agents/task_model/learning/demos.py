@@ -85,7 +85,7 @@ def perceived(
         motion_between(episode, *frames[step], scenes[step], bool(held[step]), step == kept[-1])
         for step in kept
     ]
-    scenes, held = ([*(each[step] for step in kept), each[-1]] for each in (scenes, held))
+    scenes, held = [scenes[stop] for stop in (*kept, -1)], [held[stop] for stop in (*kept, -1)]
     return Demo(episode, named, scenes, motions, held, [frames[step] for step in kept])
 
 

@@ -86,16 +86,22 @@ class Frames:
             yield from map(Blend, taken)
             return
         yield from map(Blend, (BASE, *known))
-        for first, second in permutations(known if self._others > 1 else (), 2):
-            apart = np.linalg.norm(
-                (self._anchors[first].placement - self._anchors[second].placement)[:2]
-            )
-            if (
-                apart > _APART
-                and self._leaves_turn_open(first, step)
-                and first not in self._taken_before(step + 2)
-            ):
+        pushed = [each for each in known if self._others > 1 and self._is_pushed(each, step)]
+        for first, second in product(pushed, known):
+            offset = self._anchors[first].placement - self._anchors[second].placement
+            if np.linalg.norm(offset[:2]) > _APART:
                 yield Blend(first, second, faces=True)
+
+    def _is_pushed(self, anchor: int, step: int) -> bool:
+        """Whether the side from which the hand comes may matter, though the thing does not show it.
+
+        A round thing may be taken, or have something put on it, from any side.
+        """
+        grips = [n for n, m in enumerate(self._demo.motions) if m.grips and (m.arriving or m.opens)]
+        later = min((n for n in grips if n >= step), default=None)
+        is_handled = later is not None and self._distance(anchor, later) < 2 * _APART
+        is_free = anchor not in self._taken_before(step) and not is_handled
+        return is_free and self._leaves_turn_open(anchor, step)
 
     def _cost(self, frame: Blend, step: int, used: set[int]) -> float:
         """What speaks against it, if the demos agree in it as well as in another."""

@@ -137,7 +137,7 @@ def _drawn(points: Array, weights: Array, count: int) -> Array:
 
 
 def _edges(body: Array, sightings: Sequence[Sighting]) -> tuple[Array, Array, Array]:
-    """Small level shifts [D, 3]; and how often [D, N] each leads a point off its colour, or off all.
+    """Level shifts [D, 3]; and how often [D, N] each leads a point off its colour, or off all.
 
     A probe in the middle of a flat top would slide anywhere.
     """

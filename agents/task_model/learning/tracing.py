@@ -56,6 +56,7 @@ def _trace(
             round(spread, 4),
             demo.frames[step][1],
             bool(episode.ignore_collisions[demo.frames[step][1]] > 0.5),
+            round(demo.scenes[step].hand.opening, 4),
             demo.held[step],
         )
         for step, (motion, (frame, spread)) in enumerate(

@@ -69,7 +69,7 @@ def _trial(
 
 
 def _tied_places(survey: Survey, anchor: Anchor, stop: int) -> list[Array]:
-    """Those that fit about equally well. The first is the one that is most like the demo's choice."""
+    """Those that fit about equally well. The first is the most like the demo's choice."""
     places = list(survey.places(anchor, stop))
     tied = [at for at, cost in places if cost < min(least for _, least in places) + TIE / 2]
     tied.sort(key=anchor.distance_to)

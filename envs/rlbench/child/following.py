@@ -74,6 +74,9 @@ class Follower:
     def _actuation(self, opening: float) -> Iterator[bool]:
         """RLBench's fingers hold nothing by friction: what they close on is attached to them."""
         closing, self.opening = opening < self.opening, opening
+        # After a motion that was cut short, PyRep would take fingers at rest for blocked ones.
+        joints = len(self._gripper.joints)
+        self._gripper._prev_positions, self._gripper._prev_vels = [None] * joints, [None] * joints
         if not closing:
             self._gripper.release()
         while not self._gripper.actuate(opening, _FINGER_SPEED):
