@@ -84,7 +84,7 @@ def test_the_example_presets_load(tmp_path):
     changed, listed = (load_config(str(tmp_path / f"{name}.yaml")) for name in "ab")
     assert changed.policy.faces
     assert not changed.policy.anchors
-    assert listed.augment.fixed_start
+    assert listed.data.skip_pauses
     assert not listed.policy.faces
 
 

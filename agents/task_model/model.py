@@ -18,7 +18,7 @@ BASE = -1  # in place of an anchor: the robot's base
 Placements = Mapping[int, Array]  # of a trace's anchors, and of the base
 
 _SHOWING, _STANDING = 0.4, 0.7  # of an anchor's best quality
-_OUTCOME_SLACK, _LEVER = 0.012, 0.02  # metres
+_LEVER = 0.02  # metres
 _FLIP_COST = 1.5
 _FEWEST_JUDGED, _CLEAR_SHARE = 4, 0.7
 
@@ -106,10 +106,11 @@ class Outcome:
     anchor: int
     points: Array  # [N, 3], in its frame
     colours: Array | None  # [N, 3], if it is these that tell
+    slack: float  # metres by which a seen point may miss one, besides the cameras' blur
     states: list[int]  # at each stop, as `state_in` has them
 
     def evidence(self, scene: Scene, placement: Array) -> Array:
-        slack = _OUTCOME_SLACK + scene.matcher.blur
+        slack = self.slack + scene.matcher.blur
         return scene.surfaces.shows(placed(self.points, placement), slack, self.colours)
 
     def state_in(self, scene: Scene, placement: Array) -> int:

@@ -1,26 +1,24 @@
 """Augmentations that hide or rearrange a frame's objects, on scenes of a few boxes."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
-import pytest
 import torch
-from agents.learning.augment.marks import aimed_elsewhere
 
-from agents.config import load_config
+from agents.learning.augment.made_demos import Bearings, rearranged, repainted
 from agents.learning.augment.occlusion import occluded
 from agents.learning.frames import FrameInMemory
 from agents.learning.transitions import Transition
 from agents.network.heads.prediction import Action
 from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
+from maniegs.geometry.box import Box
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.frame import Cloud, Frame
 from maniegs.perception.parts import Part
 
-SCENE = load_config("cpu").scene
-WHITE = (1, 1, 1)
+WORKSPACE = Box(np.array([0, -0.5, -0.1]), np.array([1, 0.5, 1.5]))
+WHITE, RED = (1, 1, 1), (1, 0, 0)
 
 
 def box(centre, half_sides, rgb, points=8):
@@ -67,45 +65,48 @@ def test_what_a_second_camera_sees_is_not_hidden_from_the_first():
     assert len(occluded(both, rng).keys) == len(frame.keys)
 
 
-def dragging(sentence, grasped=True):
-    """Take a stick at (0.5, 0), carry it behind there as seen from the red mark, and push."""
-    marks = [
-        box((0.7, 0, 0), (0.04, 0.04, 0), (1, 0, 0)),
-        box((0.5, 0.3, 0), (0.04, 0.04, 0), (0, 0, 1)),
-    ]
-    path = [(0.5, 0, 0.3), (0.5, 0, 0.1), (0.3, 0, 0.1), (0.6, 0, 0.1)]
-    sticks = [path[1], *path[1:]] if grasped else [(0.9, 0.4, 0.1)] * 4
-    frames = [
-        FrameInMemory(frame_of([*marks, box(stick, (0, 0, 0), WHITE)], at, opened=at == path[0]))
-        for at, stick in zip(path, sticks, strict=True)
-    ]
-    steps = []
-    for step, (now, then) in enumerate(pairwise(frames)):
-        action = Action(then.frame.gripper, torch.zeros(2))
-        steps.append(Transition("", [sentence], step, step, now, then, action, False, False))
-    return steps
+def in_frame(pose, points):
+    return (points - pose.position) @ pose.rotation
 
 
-def test_a_carry_turns_towards_the_newly_named_mark():
-    _, carry, push = steps = dragging("drag it to the red mark")
-    variants = aimed_elsewhere(steps, SCENE)
-    assert list(variants) == [carry, push]
-    (carried,), (pushed,) = variants.values()
-    assert carried.instructions == pushed.instructions == ["drag it to the blue mark"]
-    assert carried.now.frame is carry.now.frame
-
-    after = pushed.now.frame
-    for behind in (carried.action.pose.position, after.gripper.position, after.objects.means[-1]):
-        torch.testing.assert_close(behind, torch.tensor([0.5, -0.2, 0.1]))
-    # The blue mark is 10 cm farther than the red one, and so is the push's end.
-    torch.testing.assert_close(pushed.action.pose.position, torch.tensor([0.5, 0.2, 0.1]))
-    torch.testing.assert_close(pushed.action.pose.rotation[:, 0], torch.tensor([0.0, 1, 0]))
-    assert after.objects.means[:-1].equal(push.now.frame.objects.means[:-1])
+def reaching():
+    """A step from afar to a red block's top, with a blue block beside it."""
+    red, blue = (box((0.5, y, 0.02), [0.02] * 3, rgb) for y, rgb in ((0, RED), (0.15, (0, 0, 1))))
+    now, action = (
+        FrameInMemory(frame_of([red, blue])),
+        Action(upright((0.5, 0, 0.04)), torch.ones(2)),
+    )
+    sample = Transition("", ["touch the red block"], 0, 0, now, now, action, False, False)
+    return sample, Bearings(red[:, :3].double().numpy(), np.zeros((0, 3)), False, False)
 
 
-@pytest.mark.parametrize(
-    ("sentence", "grasped"),
-    [("to the red mark", False), ("to the lime mark", True), ("red onto blue", True)],
-)
-def test_only_a_grasped_thing_bound_for_one_visible_mark_is_turned(sentence, grasped):
-    assert not aimed_elsewhere(dragging(sentence, grasped), SCENE)
+def test_a_target_goes_with_its_own_body_alone_and_no_body_goes_into_another():
+    (sample, bearings), rng, moved = reaching(), np.random.default_rng(0), set()
+    for _ in range(30):
+        made = rearranged(sample, bearings, WORKSPACE, np.pi, rng)
+        (red, blue), (was_red, was_blue) = (
+            e.now.frame.objects.means.chunk(2) for e in (made, sample)
+        )
+        torch.testing.assert_close(
+            in_frame(made.action.pose, red), in_frame(sample.action.pose, was_red)
+        )
+        assert torch.cdist(red, blue).min() > 0.019
+        assert made.now.frame.gripper.position.equal(sample.now.frame.gripper.position)
+        moved.add((not red.allclose(was_red), not blue.allclose(was_blue)))
+    assert moved - {(False, False)} == {(True, False), (False, True)}
+
+
+def test_with_no_room_the_demo_stays_as_it_is():
+    sample, bearings = reaching()
+    tight = Box(np.array([0.48, -0.02, 0]), np.array([0.52, 0.17, 0.1]))
+    assert rearranged(sample, bearings, tight, np.pi, np.random.default_rng(0)) is sample
+
+
+def test_only_a_body_that_the_step_does_not_concern_is_repainted_and_never_as_named():
+    (sample, bearings), rng = reaching(), np.random.default_rng(0)
+    for _ in range(10):
+        red, other = harmonics.to_rgb(repainted(sample, bearings, rng).now.frame.objects.sh).chunk(
+            2
+        )
+        torch.testing.assert_close(red.mean(0), torch.tensor(RED).float())
+        assert 0.3 < (other.mean(0) - red.mean(0)).norm() < 1

@@ -46,7 +46,7 @@ def test_one_key_switches_each_assumption_off(tmp_path):
         (switch,) = re.findall(r"To switch it off: (\S+=\w+)", path.read_text())
         assert of(f"assumptions/{path.stem}") != of()
         # These two act only on colour words, as a test of the batches shows.
-        idle = ["augment.recolour=0", "augment.decoy=0"]
+        idle = ["augment.recolour=0", "augment.repaint=0"]
         assert of(f"assumptions/{path.stem}", overrides=[switch, *idle]) == of()
     everything = [f"assumptions/{path.stem}" for path in paths]
     assert of(*everything) == load_config("cpu", ["policy.quarter_turns=true"])

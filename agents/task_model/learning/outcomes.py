@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from maniegs.geometry.registration import unplaced
 from maniegs.geometry.sampling import one_per_cell
 from maniegs.scene.surfaces import SPARSE
 
-_MOST_CANDIDATES, _MOST_POINTS, _FEWEST_POINTS = 300, 40, 5
+_MOST_CANDIDATES, _MOST_POINTS, _ENOUGH_POINTS, _FEWEST_POINTS = 300, 40, 16, 5
+_SLACKS = 0.012, 0.002  # metres. A thin lid or a line of ink shows only with the smaller
 _AGREED = 0.75  # of the other demos
 
 
@@ -22,6 +23,7 @@ def outcomes_of(demo: Demo, traces: Mapping[Demo, Trace]) -> Iterator[Outcome]:
     for part, (start, end) in enumerate(_parts(trace)):
         touching = [step for step in trace.steps[start:end] if step.motion.arriving]
         anchor = (touching or trace.steps[start:end])[-1].frame.main
+        agreed = []
         for draft in _drafts(demo, start, end, anchor, trace.placements[anchor]):
             votes = [
                 _confirmed(draft, trace, other, theirs, part)
@@ -29,13 +31,15 @@ def outcomes_of(demo: Demo, traces: Mapping[Demo, Trace]) -> Iterator[Outcome]:
                 if other is not demo and not theirs.is_partial
             ]
             kept = np.flatnonzero(np.mean(votes, 0) >= _AGREED) if votes else np.zeros(0, int)
-            if len(kept) >= _FEWEST_POINTS:
-                outcome = _only(draft, kept[:: 1 + len(kept) // _MOST_POINTS])
-                states = [outcome.state_in(s, trace.placements[anchor]) for s in demo.scenes]
-                # While the part is under way, the next episode may be ahead or behind.
-                states[start + 1 : end] = [0] * (end - start - 1)
-                yield replace(outcome, states=states)
+            agreed.append(_only(draft, kept[:: 1 + len(kept) // _MOST_POINTS]))
+            if len(kept) >= _ENOUGH_POINTS:
                 break
+        outcome = max(agreed, key=lambda each: len(each.points))
+        if len(outcome.points) >= _FEWEST_POINTS:
+            states = [outcome.state_in(s, trace.placements[anchor]) for s in demo.scenes]
+            # While the part is under way, the next episode may be ahead or behind.
+            states[start + 1 : end] = [0] * (end - start - 1)
+            yield replace(outcome, states=states)
 
 
 def _parts(trace: Trace) -> list[tuple[int, int]]:
@@ -48,8 +52,9 @@ def _drafts(demo: Demo, start: int, end: int, anchor: int, placement: Array) -> 
     """Of the points that have appeared, and then of those that have another colour."""
     after = demo.scenes[end].surfaces
     some = one_per_cell(after.points, SPARSE)
-    for colours in (None, after.colours[some] / 255):
-        draft = Outcome(anchor, unplaced(after.points[some], placement).round(4), colours, [])
+    points = unplaced(after.points[some], placement).round(4)
+    for slack, colours in product(_SLACKS, (None, after.colours[some] / 255)):
+        draft = Outcome(anchor, points, colours, slack, [])
         new = np.flatnonzero(draft.evidence(demo.scenes[start], placement) < 0)
         yield _only(draft, new[:: 1 + len(new) // _MOST_CANDIDATES])
 
