@@ -8,6 +8,7 @@ from agents.decision.feasibility import nearest_feasible
 from agents.decision.monitor import Monitor
 from agents.policy import Policy
 from agents.routing import checked
+from agents.task_model.follower import Follower
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, View
 from maniegs.geometry.poses import rigid_matrix
@@ -29,6 +30,8 @@ def warm_up(policy: Policy) -> None:
     if len(scene.points):
         middle = scene.points.mean(0)
         scene.locate(Shape(scene.points - middle, scene.points[:0]), np.append(middle, 0), NEARBY)
+        for model in policy.task_models[:1]:
+            Follower(model, model.traces[0].named, policy.config).guide(scene, None)
         monitor = Monitor(policy.config, policy.world)
         monitor.expect(scene, np.array([*middle, *observation["gripper_pose"][3:], 1, 1]))
         monitor.failures(scene)

@@ -11,6 +11,7 @@ import torch
 import typer
 
 from agents.config import load_config
+from agents.learning.effort import MOST_STEPS
 from agents.learning.episodes import suited_to
 from agents.learning.transitions import training_transitions
 from benchmarks.speed.rendering import scene_of
@@ -64,7 +65,7 @@ def preset_costs(
         if device.type == "cuda":
             torch.cuda.reset_peak_memory_stats()
         seconds = medians(ten_steps, rounds=3)[0] / 10
-    hours = seconds * config.train.steps / 3600
+    hours = seconds * (config.train.steps or MOST_STEPS) / 3600
     yield f"{preset}: hours, at {seconds:.3f} s a step", hours, 4
     if device.type == "cuda":
         yield f"{preset}: peak memory, GB", torch.cuda.max_memory_reserved() / 1e9, 24

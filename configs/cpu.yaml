@@ -1,5 +1,5 @@
 # The default without a GPU. A file that names nothing under `extends` starts from this one.
-# Its assumptions were designed on eight RLBench tasks. Each file says how to switch it off.
+# Each assumption's file says how to switch it off.
 extends:
   - method
   - robots/panda

@@ -46,7 +46,7 @@ policy:
   keep_in_reach: true                   # a pose beyond scene.arm's reach becomes the nearest within
   templates: true                       # follow the demos' own steps; false leaves all to the network
   in_hand: true                         # look how a held thing lies in the hand, and allow for it
-  done: true                            # the network learns whether a request is fulfilled
+  done: true                            # where the network leads, it learns when to stop
   quarter_turns: false                  # off
   anchors: false                        # off
   faces: false                          # off

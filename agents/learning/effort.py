@@ -13,7 +13,7 @@ from maniegs.data.episode import Episode
 # How often a recorded step is drawn, if the network gives its pose, its object or neither.
 _LEADING, _CHOOSING, _IDLE = 60, 20, 2
 _FEWEST_LEADING = 4800  # samples in all
-_FEWEST_STEPS, _MOST_STEPS = 10, 20_000
+_FEWEST_STEPS, MOST_STEPS = 10, 20_000
 _MESSY_FRAMES, _MOST_COPIES = 1000, 3  # a copy takes longer to prepare than its frame
 
 
@@ -37,7 +37,7 @@ class Effort:
         train, augment = config.train, config.augment
         if not train.steps:
             samples = max(self.samples.total(), _FEWEST_LEADING * bool(self.leading_steps))
-            steps = min(max(ceil(samples / train.batch_size), _FEWEST_STEPS), _MOST_STEPS)
+            steps = min(max(ceil(samples / train.batch_size), _FEWEST_STEPS), MOST_STEPS)
             train = replace(train, steps=steps, warmup_steps=min(train.warmup_steps, steps // 10))
         if augment.mess_copies is None:
             copies = self.leading_steps and ceil(_MESSY_FRAMES / self.leading_steps)

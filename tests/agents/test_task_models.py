@@ -63,15 +63,13 @@ def test_it_goes_back_when_the_nut_is_moved_or_knocked_from_the_hand(agent):
 
 
 def test_a_grasp_that_keeps_failing_is_never_repeated_unchanged_and_ends_in_a_hold(agent):
-    seen = gymnasium.make("maniegs/Tabletop-v0", task=TASK).reset(seed=0)[0]
-    grasps = []
-    for _ in range(30):  # the gripper goes where it is told, and the scene stays as it was
-        if (decision := agent.decide(seen)).status != "move":
-            break
-        pose, opens = decision.action[:7], decision.action[7]
-        grasps += [pose] * bool(seen["gripper_open"] and not opens)
-        fingers = np.full(2, 0.04 * opens)
-        seen = seen | {"gripper_pose": pose, "gripper_open": opens, "finger_positions": fingers}
+    env = gymnasium.make("maniegs/Tabletop-v0", task=TASK)
+    seen, grasps, model = env.reset(seed=0)[0], [], env.unwrapped._simulation.model
+    nut = model.geom_bodyid == model.body("nut").id  # the fingers now pass through it
+    model.geom_contype[nut] = model.geom_conaffinity[nut] = model.opt.gravity[2] = 0
+    while (decision := agent.decide(seen)).status == "move":
+        grasps += [decision.action[:7]] * bool(seen["gripper_open"] and not decision.action[7])
+        seen = env.step((decision.action, decision.path))[0]
     assert decision.status == "hold"
     assert "empty" in decision.warnings[0]
     assert 2 <= len(grasps) <= 4
@@ -103,7 +101,7 @@ def nut_at_release(agent, seed, slip):
 
 def test_it_is_the_nut_that_is_aimed_at_the_peg_however_it_lies_in_the_hand(agent):
     gaps = [np.linalg.norm(nut_at_release(agent, seed, 0.012)) for seed in range(5)]
-    assert np.median(gaps) < 0.005
+    assert np.median(gaps) < 0.012 / 2
 
 
 def test_the_grasp_follows_one_thing_and_the_release_another(model):

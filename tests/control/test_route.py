@@ -95,7 +95,7 @@ def test_a_replay_solves_the_demos_scene_and_is_kept(home, cell, cli):
     (kept,) = Path("o").rglob("episode.h5")
     assert len(list(kept.parent.glob("step_*.png"))) == len(read_episode(kept).keyframes) + 1
     assert json.loads(cli("inspect", "o", "--json").out)["episodes"] == 1
-    assert json.loads(cli("report", "o", "--json").out)["runs"][0]["mean"] == 100
+    assert json.loads(cli("report", "o", "--format", "json").out)["runs"][0]["mean"] == 100
 
 
 def test_a_declined_motion_is_not_made(home, cell, cli, monkeypatch):

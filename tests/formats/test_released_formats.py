@@ -5,11 +5,13 @@ import shutil
 from dataclasses import asdict
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 import torch
 from scipy.spatial.transform import Rotation
 
+import envs  # noqa: F401 (registers the environments)
 from agents import Agent, load_agent, load_world_model
 from agents.checkpoint import read_policies
 from agents.config import load_config
@@ -17,6 +19,7 @@ from agents.migration import current_weights, stored_config
 from maniegs import InputError
 from maniegs.data.episode import SceneSeed
 from maniegs.data.episode_file import read_episode
+from maniegs.evaluation.rollout import Rules, roll_out
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.training.checkpoint import FORMAT_VERSION, read_checkpoint
 
@@ -77,6 +80,13 @@ def test_checkpoint_v6_keeps_a_gates_arc_and_its_hinge(monkeypatch):
     assert np.linalg.norm(legs, axis=1).sum() == pytest.approx(0.18 * np.radians(110), abs=0.005)
     anchors = [hinge.anchor for hinge in load_world_model(HERE / "world-v6").hinges]
     np.testing.assert_allclose(anchors, [[0.18, 0, 0]] * 2, atol=0.001)
+
+
+def test_checkpoint_v7_still_opens_a_gate_by_its_task_model_and_stops(monkeypatch):
+    monkeypatch.chdir(HERE / "checkpoint-v1")
+    agent = load_agent(HERE / "checkpoint-v7/task_models.safetensors", "cpu")
+    env = gymnasium.make("maniegs/Tabletop-v0", task="open_gate")
+    assert sum(roll_out(env, agent, s, None, Rules(until_done=True)).success for s in range(4)) >= 3
 
 
 def test_a_world_model_gives_the_same_predictions():
