@@ -16,7 +16,8 @@ def process_count(config: AgentConfig, device: torch.device, asked: int | None) 
             raise InputError(f"--processes is for a CPU, not {device}; for GPUs, use torchrun")
         check_shares(config, asked)
         return asked
-    if device.type != "cpu" or config.train.steps * config.train.batch_size < _MIN_SAMPLES:
+    samples = config.train.steps * config.train.batch_size  # 0 if the demos are to say
+    if device.type != "cpu" or 0 < samples < _MIN_SAMPLES:
         return 1
     counts = range(1, min(_MAX_PROCESSES, torch.get_num_threads()) + 1)
     return max(n for n in counts if not any(size % n for size in _sizes(config).values()))

@@ -29,7 +29,8 @@ def write_summary(models: Sequence[TaskModel], run: Path) -> str:
         )
         write_figure(picture, figure_of(model, stages))
         rows = [_row(step, stage) for step, stage in enumerate(stages, 1)]
-        title = f'"{model.sentence}", from {len(model.traces)} demos. See {picture}'
+        count = f"{len(model.traces)} demos" if len(model.traces) > 1 else "one demo"
+        title = f'"{model.sentence}", from {count}. See {picture}'
         parts.append("\n".join([title, format_table(_HEADER, rows, 3), *advice(model, stages)]))
     write_text(folder / "summary.txt", (text := "\n\n".join(parts)) + "\n")
     return text

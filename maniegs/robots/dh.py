@@ -64,7 +64,7 @@ def _chain(rows: tuple[Link, ...], joints: int) -> ChainArm:
                 matrix_to_pose(link_frames([row], np.zeros(1))[-1]).tolist(),
                 "revolute" if n < joints else "fixed",
                 [0, 0, 1],
-                None if row.limits is None else list(row.limits),
+                row.limits,
                 [],
             )
             for n, row in enumerate(rows)

@@ -1,13 +1,14 @@
 """Where a serial arm's links are, from its joint angles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, repeat
 from math import cos, radians, sin
 
 import numpy as np
 
 from maniegs.base.arrays import Array
+from maniegs.base.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,11 @@ class Link:
     alpha_deg: float
     radius: float
     joint_offset: float = 0.0  # radians added to the reported angle
-    limits: tuple[float, float] | None = None  # of the reported angle
+    limits: list[float] | None = field(default=None, hash=False)  # of the reported angle
+
+    def __post_init__(self) -> None:
+        if self.limits is not None and not (len(self.limits) == 2 and np.less(*self.limits)):
+            raise InputError("scene.arm: limits must be the lowest and the highest angle")
 
 
 def link_frames(links: Sequence[Link], joint_positions: Array) -> Array:

@@ -101,7 +101,7 @@ def test_depth_may_have_any_unit(observe, unit):
         ({"gripper": {"values": POSE.T.tolist(), "format": "matrix"}}, "matrix_by_columns"),
         ({"gripper": HERE | {"format": "quaternion"}}, "rig.yaml: .*Known: matrix"),
         ({"gripper": HERE | {"unit": "mm"}}, "rig.yaml: .*'gripper.unit'"),
-        ({"gripper": None}, "either gripper, or a urdf"),
+        ({"gripper": None}, "give gripper, or a urdf"),
         ({"fingers": {"values": "state[7]", "closed": 0, "open": 1, "width": 0.08}}, "beyond"),
         ({"fingers": {"values": 1, "closed": 0, "open": 1, "width": 80}}, "in metres"),
         ({"camera": {"depth": "colour"}}, "no measured depth"),

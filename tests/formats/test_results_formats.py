@@ -11,6 +11,7 @@ RELEASED = Path(__file__).parent / "results-v2/tabletop"
 def test_results_v2_give_the_same_report(cli):
     (run,) = report_of(cli, RELEASED)["runs"]
     (released,) = json.loads((RELEASED / "report.json").read_text())["runs"]
+    assert run["causes"]["counts"].pop("stopped") == 0  # only a robot's run has this cause
     assert run.items() >= (released | {"name": "tabletop"}).items()
     assert run["ends"] == {"held": 1, "premature_done": 1}
 

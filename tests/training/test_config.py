@@ -64,7 +64,7 @@ def test_other_letter_case_and_exponents_mean_the_same(tmp_path):
     [
         ("train: {step: 3}", "Did you mean 'train.steps'"),
         ("train: {steps: many}", "train.steps"),
-        ("train: {steps: 0}", "train.steps must be at least 1"),
+        ("train: {steps: -1}", "train.steps must be at least 0"),
         ("train: {steps: 2.5}", "train.steps"),
         (
             "train:\n  learning_rate: 0,003",
@@ -94,4 +94,4 @@ def test_a_robots_file_can_extend_the_finetune_preset(tmp_path, text):
     (tmp_path / "mine.yaml").write_text(text)
     mine = load_config(str(tmp_path / "mine.yaml"))
     assert mine == load_config("finetune", ["scene.cameras=[top]"])
-    assert mine.train.steps < load_config("cpu").train.steps
+    assert mine.train.batch_size < load_config("cpu").train.batch_size
