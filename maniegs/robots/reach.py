@@ -94,9 +94,13 @@ def _walk(
     for n in range(len(targets)):
         span = np.minimum(high - low, 1e3)
         drift = -_CENTRING * np.nan_to_num((2 * now - low - high) / span) ** 5 * (len(now) > 6)
+        before, caution = np.inf, 0.5
         for _ in range(_ROUNDS):
             error, slopes = _linearised(linkage, tool, targets[n], now, levers)
-            damping = (1e-7 + (error @ error) / 2) * np.eye(6)
+            if error @ error > before:  # a stretched arm swings to and fro
+                caution *= 4
+            before = error @ error
+            damping = (1e-7 + caution * before) * np.eye(6)
             for _ in range(3):
                 step = drift + slopes.T @ np.linalg.solve(
                     slopes @ slopes.T + damping, error - slopes @ drift
