@@ -214,6 +214,8 @@ class Environment:
     def release(self):
         self.held = False
 
+    joints = ("left", "right")  # of the fingers
+
     def actuate(self, amount, velocity):
         self.opened = float(amount > 0.5)
         return True
