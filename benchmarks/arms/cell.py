@@ -21,8 +21,8 @@ from maniegs.robots.chain import ChainArm
 from maniegs.robots.hand import measure_hand
 from maniegs.robots.urdf import read_urdf
 
-FPS, SIZE = 15, (240, 320)
-_DELAY = 1  # commands, before one takes effect
+FPS, RATE, SIZE = 15, 30, (240, 320)  # of recordings, and of `run`
+_DELAY = 2  # commands at that rate, before one takes effect
 _TICK = 360 / 4095  # degrees
 
 
@@ -75,17 +75,18 @@ class Cell:
             targets[-1] = np.interp(action[self.motors[-1]], [0, 100], self._jaw_range)
         self._pending[-1] = targets
 
-    def get_observation(self, exact: bool = False) -> dict[str, Any]:
-        """Each call is a frame later. Drawing is slow, so a moving arm is drawn if `exact`."""
-        self.data.ctrl = self._pending[0]
-        self._pending.append(self._pending[-1])
-        mujoco.mj_step(self.model, self.data, round(1 / FPS / self.model.opt.timestep))
+    def get_observation(self, recording: bool = False) -> dict[str, Any]:
+        """Each call is a tick later. Drawing is slow, so a moving arm is drawn if `recording`."""
+        for _ in range(RATE // FPS if recording else 1):
+            self.data.ctrl = self._pending[0]
+            self._pending.append(self._pending[-1])
+            mujoco.mj_step(self.model, self.data, round(1 / RATE / self.model.opt.timestep))
         readings = np.rint(np.degrees(self.data.qpos[: len(self.motors)]) / _TICK) * _TICK
         if len(readings) > self._joints:
             readings[-1] = np.interp(np.radians(readings[-1]), self._jaw_range, [0, 100])
         is_still = np.abs(self.data.qvel[: len(readings)]).max() < 0.1
         has_changed = self._drawn is None or np.abs(self._drawn[0] - self.data.qpos).max() > 0.001
-        if self._drawn is None or (has_changed and (exact or is_still)):
+        if self._drawn is None or (has_changed and (recording or is_still)):
             self._drawn = self.data.qpos.copy(), render(self.model, self.data, CAMERA, SIZE)
         view = with_stereo_noise(self._drawn[1], 1.0, self._rng)
         rgb = view["rgb"] + self._rng.integers(-2, 3, view["rgb"].shape, np.int16)

@@ -75,7 +75,7 @@ def record(cell: Cell, root: Path, episodes: int, seed: int, tilt: float = 0.06)
 
 
 def _row(cell: Cell, action: Array, episode: int, frame: int) -> dict[str, Any]:
-    seen = cell.get_observation(exact=True)
+    seen = cell.get_observation(recording=True)
     cell.send_action(dict(zip(cell.motors, action, strict=False)))
     images = {
         f"observation.images.{name}": {"bytes": _encoded(seen[name])}

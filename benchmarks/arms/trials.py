@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import mujoco
 import numpy as np
 
-from benchmarks.arms.cell import FPS, Cell, Layout
+from benchmarks.arms.cell import RATE, Cell, Layout
 from benchmarks.arms.model import OBSTACLE
 from benchmarks.arms.teleoperation import SENTENCE, home_of
 from maniegs.control.driver import Driver
@@ -71,17 +71,21 @@ class Faulty:
         cell, seen = self._cell, self._cell.get_observation()
         tip = (cell.arm.frames(cell.data.qpos[: len(cell.arm.driven)])[-1] @ cell.tool)[:3, 3]
         self._tips.append(tip)
-        if not self._is_armed and len(self._tips) > 8 and (self._tips[-2] - tip)[2] * FPS > _MOVING:
+        if (
+            not self._is_armed
+            and len(self._tips) > 8
+            and (self._tips[-2] - tip)[2] * RATE > _MOVING
+        ):
             self._is_armed = True
             self._strike(seen, tip)
         if force := self._force():
             self.newtons = max(self.newtons, force)
-            self._began = self._began or cell.data.time - 1 / FPS
+            self._began = self._began or cell.data.time - 1 / RATE
         return seen | self._frozen
 
     def seconds_to_stand(self) -> float:
         assert self._began, "the fault never struck"
-        while np.linalg.norm(self._tips[-1] - self._tips[-2]) * FPS > _STANDING:
+        while np.linalg.norm(self._tips[-1] - self._tips[-2]) * RATE > _STANDING:
             self.get_observation()
         return float(self._cell.data.time - self._began)
 

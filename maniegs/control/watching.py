@@ -13,7 +13,7 @@ from maniegs.data.observation import Observation
 from maniegs.demos.importing.state import Setup
 from maniegs.geometry.poses import pose_to_matrix
 
-_FROZEN_SECONDS = 0.2
+_FROZEN_SECONDS = 0.13
 _KNOCKED = 0.01  # metres
 
 
