@@ -16,11 +16,19 @@ from agents.policy import Policy
 from agents.routing import Route, Router, checked
 from agents.warm_up import warm_up
 from maniegs.base.arrays import Array
-from maniegs.data.observation import ACTION_POSE, Observation, check_observation, holding_action
+from maniegs.data.observation import (
+    ACTION_POSE,
+    Observation,
+    check_observation,
+    finger_opening,
+    holding_action,
+    is_open,
+)
 from maniegs.data.paths import PATH_POSE, moved_path, still_path
 from maniegs.evaluation.rollout import Decision, Status
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.perception.checks.diagnosis import Diagnosis
+from maniegs.perception.checks.values import TOUCHING
 from maniegs.scene.scene import Scene
 
 _UNSURE = 0.1
@@ -34,6 +42,13 @@ class _Task:
     pilot: Pilot
     monitor: Monitor
     scene: Scene  # of its last step
+    told_open: bool = False  # by that step
+
+    def diagnosis_of(self, observation: Observation) -> Diagnosis:
+        """Fingers that it told to open may be jammed shut, which is no fault of the observation."""
+        if self.told_open and is_open(observation) and finger_opening(observation) < TOUCHING:
+            observation = observation | {"gripper_open": 0.0}
+        return checked(observation, self.route.policy)
 
 
 class Agent:
@@ -85,7 +100,7 @@ class Agent:
             noted += scene_warnings(scene, policy.repertoire, reading.skill)
         noted = list(dict.fromkeys([*choice.warnings, *noted]))
         if choice.status != "hold":
-            self._task = replace(task, scene=scene)
+            self._task = replace(task, scene=scene, told_open=choice.flags[0])
         if choice.status != "move":
             return _still(observation, choice.confidence, noted, choice.status)
         if choice.confidence < _UNSURE and not (failures or choice.warnings):
@@ -100,7 +115,7 @@ class Agent:
         check_observation(observation, [])
         task = self._task
         if task and task.route.said == observation["instruction"]:
-            diagnosis = checked(observation, task.route.policy)
+            diagnosis = task.diagnosis_of(observation)
             return task, task.scene.followed_by(observation), diagnosis
         route, scene, diagnosis = self._router.route(observation)
         if task and route.asks_for(task.route):

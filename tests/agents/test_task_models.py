@@ -79,6 +79,14 @@ def test_a_grasp_that_keeps_failing_is_never_repeated_unchanged_and_ends_in_a_ho
             assert np.linalg.norm((grasp - other)[:3]) > 0.0015 or turn.magnitude() > 0.1
 
 
+def test_fingers_that_touch_are_a_fault_only_if_it_did_not_itself_tell_them_to_open(agent):
+    env, shut = gymnasium.make("maniegs/Tabletop-v0", task=TASK), {"finger_positions": np.zeros(2)}
+    seen = env.reset(seed=0)[0]
+    assert "fingers touch" in agent.decide(seen | shut).warnings[0]
+    first = agent.decide(seen)
+    assert agent.decide(env.step((first.action, first.path))[0] | shut).status == "move"
+
+
 def nut_at_release(agent, seed, slip):
     """Its offset from the peg, after it has slid along the fingers while it was carried."""
     env = gymnasium.make("maniegs/Tabletop-v0", task=TASK)

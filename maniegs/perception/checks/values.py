@@ -14,7 +14,7 @@ from maniegs.robots.kinematics import Link
 
 _FARTHEST_GRIPPER = 10.0  # metres from the base
 _WIDEST_FINGER = 0.15  # metres from the middle
-_TOUCHING = 0.002  # metres
+TOUCHING = 0.002  # metres
 _BLACK = 4  # of 255
 _FEWEST_READINGS = 0.01  # of an image's pixels
 
@@ -42,7 +42,7 @@ def state_conflicts(
         raise InputError(f"{source}: finger_positions are {opening:g} m; {meaning}")
     if opening > max(_WIDEST_FINGER, config.hand_high[1] if config else 0):
         yield Conflict(f"finger_positions are {opening:.2g} m, like an angle", meaning)
-    if config and config.gripper.finger and opened > 0.9 and opening < _TOUCHING:
+    if config and config.gripper.finger and opened > 0.9 and opening < TOUCHING:
         yield Conflict(
             "gripper_open is 1 while the fingers touch",
             "1 means open. If they are not measured, set scene.finger_low and _high to null",
