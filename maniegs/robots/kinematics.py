@@ -23,7 +23,7 @@ class Link:
     limits: list[float] | None = field(default=None, hash=False)  # of the reported angle
 
     def __post_init__(self) -> None:
-        if self.limits is not None and not (len(self.limits) == 2 and np.less(*self.limits)):
+        if (ends := self.limits) is not None and not (len(ends) == 2 and ends[0] < ends[1]):
             raise InputError("scene.arm: limits must be the lowest and the highest angle")
 
 

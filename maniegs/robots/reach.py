@@ -99,7 +99,7 @@ def _walk(
             error, slopes = _linearised(linkage, tool, targets[n], now, levers)
             if error @ error > before:  # a stretched arm swings to and fro
                 caution *= 4
-            before = error @ error
+            before = float(error @ error)
             damping = (1e-7 + caution * before) * np.eye(6)
             for _ in range(3):
                 step = drift + slopes.T @ np.linalg.solve(

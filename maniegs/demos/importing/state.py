@@ -54,7 +54,9 @@ class RobotState:
     def __init__(self, setup: Setup, columns: Columns) -> None:
         rig, self.columns, self._rig = setup.rig, columns, setup.rig
         self._arm = None if rig.gripper else setup.arm
-        self.joints = rig.joints and joint_positions(columns, rig.joints, setup.arm, setup.folder)
+        self.joints = (
+            joint_positions(columns, rig.joints, setup.arm, setup.folder) if rig.joints else None
+        )
         self.base, self.tool = columns.poses("base", rig.base), columns.poses("tool", rig.tool)
         self.hand: Series = (self._arm and self.joints) or columns.poses("gripper", rig.gripper)
         self.openness = columns.openness(rig.fingers)
