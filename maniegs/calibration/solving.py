@@ -29,6 +29,7 @@ _ROUGH_SHOTS, _ROUGH_POINTS, _ROUGH_MODEL, _POINTS = 10, 80, 2500, 600
 _FEWEST_POINTS, _LEAST_SHARE = 300, 0.4
 _ROUGH, _FINER, _FINE = np.geomspace(0.25, 0.05, 7), np.geomspace(0.05, 0.015, 8), np.full(6, 0.012)
 _FINALISTS, _RIVAL = 5, 0.93  # a pose elsewhere with this share of the inliers leaves it open
+_MOST_ROUNDS, _SETTLED = 20, 3e-4  # the last is in metres and radians a round
 _KEPT = 0.99  # of the scene's inliers
 _SURE_METRES, _SURE_DEGREES = 0.008, 1.0
 _FLOOR = 0.005  # each point is taken to be off by so much, as its neighbours share its error
@@ -76,7 +77,7 @@ def solve_fixed(
     )
     for reach in (0.03, 0.02):
         terms = [on_robot(shot, surfaces, pose, reach, _POINTS) for shot in shots]
-        pose = fitted(terms, pose, _FINE)
+        pose = _settled(terms, pose, _FINE, _SHOW_THE_ARM)
     places = transform_points(np.linalg.inv(pose), np.array([s.links[-1, :3, 3] for s in shots]))
     return _judged(terms, pose, places, _SHOW_THE_ARM)
 
@@ -102,6 +103,7 @@ def solve_on_wrist(
         # A finger that the URDF's chain lacks may pass for the robot, and must not spoil the fit.
         if inliers(terms, better := fitted(both, pose, np.full(5, reach)))[0] > _KEPT * most:
             every, pose = both, better
+    pose = _settled(every, pose, _FINE / 2, _TURN_THE_WRIST)
     places = np.array([np.median(points, 0) for points in still.values() if len(points)])
     return _judged(every, pose, places, _TURN_THE_WRIST)
 
@@ -138,6 +140,15 @@ def _clear_best(terms: Sequence[Term], poses: Sequence[Array], advice: str) -> A
     ):
         raise InputError(f"could be in two places. {advice}")
     return best
+
+
+def _settled(terms: Sequence[Term], pose: Array, reaches: Array, advice: str) -> Array:
+    """A fit may creep for many rounds, and seem sure of itself all the while."""
+    for _ in range(_MOST_ROUNDS):
+        before, pose = pose, fitted(terms, pose, reaches)
+        if np.abs(pose - before).max() < _SETTLED:
+            return pose
+    raise InputError(f"has no pose on which the images agree. {advice}")
 
 
 def _judged(terms: Sequence[Term], pose: Array, places: Array, advice: str) -> Solution:
