@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
-from scipy.spatial.transform import RigidTransform, Rotation, Slerp
+from scipy.spatial.transform import Rotation, Slerp
 
 from maniegs.base.arrays import Array
 from maniegs.base.errors import InputError, reading
@@ -18,7 +18,7 @@ from maniegs.data.observation import (
     check_poses,
     holding_action,
 )
-from maniegs.geometry.poses import matrix_to_pose, turn_between
+from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix, turn_between
 
 # A row is seconds from now, a pose, and the opening that the fingers are told to take, from 0 to 1.
 PATH_TIME, PATH_POSE, PATH_OPENING = 0, slice(1, 8), 8
@@ -119,7 +119,8 @@ def largest_lead(episodes: Iterable[Episode]) -> float:
     for episode in episodes:
         if episode.commanded is not None and episode.times is not None:
             reached, told = (
-                _as_matrices(each[:, :7]) for each in (episode.gripper_pose, episode.commanded)
+                [*map(pose_to_matrix, each[:, :7])]
+                for each in (episode.gripper_pose, episode.commanded)
             )
             speeds = np.array([*map(pose_distance, reached, reached[1:])]) / np.diff(episode.times)
             beyond = np.array([*map(pose_distance, reached[1:], told[1:])]) - LAG_SECONDS * speeds
@@ -187,12 +188,6 @@ def commands_of(episode: Episode) -> Array:
     widths = np.abs(episode.finger_positions).sum(1)
     openings = widths / widths.max() if np.ptp(widths) else np.ones_like(widths)
     return np.column_stack([episode.gripper_pose, openings * (episode.gripper_open > 0.5)])
-
-
-def _as_matrices(poses: Array) -> Array:
-    return RigidTransform.from_components(
-        poses[:, :3], Rotation.from_quat(poses[:, 3:])
-    ).as_matrix()
 
 
 def _noise(positions: Array) -> float:

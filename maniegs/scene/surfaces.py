@@ -50,9 +50,6 @@ class Surfaces:
         """Less what lies where there was nothing before, as a thing does that is being carried."""
         return self._only(earlier.evidence(self.points) >= 0)
 
-    def completed_by(self, later: "Surfaces") -> "Surfaces":
-        return self.joined_with(later.without_arrivals_since(self))
-
     def hidden_from(self, later: "Surfaces") -> "Surfaces":
         return self._only(later.evidence(self.points) == 0)
 
