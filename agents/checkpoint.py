@@ -17,7 +17,7 @@ from agents.decision.terms import DEFAULT_WEIGHTS
 from agents.language.encoder import TextEncoder
 from agents.migration import current_weights, stored_config, stored_repertoire
 from agents.motions.storage import read_motions
-from agents.policy import Policy
+from agents.policy import Policy, new_network
 from agents.repertoire import Repertoire, Skill
 from agents.task_model.storage import read_task_models
 from agents.templates.storage import read_templates
@@ -69,8 +69,10 @@ def load_policies(
     for each in stored:
         checkpoint, taught = each.checkpoint, [skill for p in policies for skill in p.skills]
         config = with_text_model_found(stored_config(checkpoint), checkpoint.path.resolve().parent)
-        policy = Policy.untrained(config, device, text_for(config.text))
-        replace(checkpoint, weights=current_weights(checkpoint)).load_into(policy.network)
+        with reading(checkpoint.path, "the weights", KeyError, IndexError):
+            network = new_network(config, checkpoint.weights["word.weight"].shape[1])
+        replace(checkpoint, weights=current_weights(checkpoint)).load_into(network)
+        policy = Policy(config, text_for(config.text), network.to(device), device)
         world = world_of(each.world) if each.world else None
         if world and not set(world.cameras) <= set(config.scene.cameras):
             raise InputError(

@@ -100,7 +100,7 @@ class DataConfig:
 
 @dataclass(frozen=True)
 class AugmentConfig:
-    yaw_deg: float
+    yaw_deg: float | None
     shift: list[float]
     hide_step: float
     delay_step: float
@@ -115,18 +115,19 @@ class AugmentConfig:
     missed_grasp: float
     recolour: float
     occlude: float
-    other_view: float
+    other_view: float | None
     mess: float
     mess_copies: int | None
     relight: float
 
     def __post_init__(self) -> None:
-        check_range(self, "augment.", "yaw_deg gripper_noise gripper_noise_deg stray stray_deg", 0)
-        check_range(self, "augment.", "hide_step delay_step rephrase recolour other_view", 0, 1)
+        check_range(self, "augment.", "gripper_noise gripper_noise_deg stray stray_deg", 0)
+        check_range(self, "augment.", "hide_step delay_step rephrase recolour", 0, 1)
         check_range(self, "augment.", "rearrange repaint other_width missed_grasp occlude", 0, 1)
         check_range(self, "augment.", "mess relight", 0, 1)
-        if self.mess_copies is not None:
-            check_range(self, "augment.", "mess_copies", 0, 100)
+        for key, most in {"yaw_deg": inf, "other_view": 1, "mess_copies": 100}.items():
+            if getattr(self, key) is not None:  # or the demos decide
+                check_range(self, "augment.", key, 0, most)
         if len(self.shift) != 3 or not all(0 <= metres < inf for metres in self.shift):
             raise InputError(f"augment.shift must be x, y, z, each at least 0, not {self.shift}")
 

@@ -67,5 +67,5 @@ def _text_model() -> str:
     from agents.config import load_config
     from agents.language.encoder import TextEncoder
 
-    TextEncoder(text := load_config("cpu").text)
+    TextEncoder(text := load_config("cpu").text)(["a test"])
     return text.model

@@ -53,10 +53,8 @@ class Policy:
     table_rise: float = 0.0  # metres above the table of its demos
 
     @classmethod
-    def untrained(
-        cls, config: AgentConfig, device: torch.device, text: TextEncoder | None = None
-    ) -> "Policy":
-        text = text or TextEncoder(config.text)
+    def untrained(cls, config: AgentConfig, device: torch.device) -> "Policy":
+        text = TextEncoder(config.text)
         return cls(config, text, new_network(config, text.width).to(device), device)
 
     @property
@@ -66,6 +64,10 @@ class Policy:
     @property
     def perception(self) -> Perception:
         return Perception(self.config.scene)
+
+    @property
+    def asks_network(self) -> bool:
+        return not self.task_models or any(each.asks_network for each in self.task_models)
 
     def on_table_at(self, height: float) -> "Policy":
         """With all that it has learned of heights moved along with the table."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from agents.decision.feasibility import nearest_feasible
 from agents.decision.monitor import Monitor
+from agents.motions.transfer import transferred
 from agents.policy import Policy
 from agents.routing import checked
 from agents.task_model.follower import Follower
@@ -25,13 +26,16 @@ def warm_up(policy: Policy) -> None:
     with suppress(InputError):  # its joints need not agree with its gripper
         checked(observation, policy)
     scene = Scene(observation, policy.perception)
-    policy.predict(scene.frame, observation["instruction"], 0)[0].modes()
+    if policy.asks_network:
+        policy.predict(scene.frame, observation["instruction"], 0)[0].modes()
     nearest_feasible(scene.hand.pose, scene, policy.config)
     if len(scene.points):
         middle = scene.points.mean(0)
         scene.locate(Shape(scene.points - middle, scene.points[:0]), np.append(middle, 0), NEARBY)
         for model in policy.task_models[:1]:
             Follower(model, model.traces[0].named, policy.config).guide(scene, None)
+            motion = model.traces[0].steps[0].motion
+            transferred([motion, motion], motion.ends)
         monitor = Monitor(policy.config, policy.world)
         monitor.expect(scene, np.array([*middle, *observation["gripper_pose"][3:], 1, 1]))
         monitor.failures(scene)

@@ -61,8 +61,8 @@ data:
   skip_pauses: false                    # off
 
 augment:
-  yaw_deg: 45                           # scene, cameras and action turn and shift together
-  shift: [0.08, 0.08, 0.002]
+  shift: [0.08, 0.08, 0.002]            # scene, cameras and action shift together
+  yaw_deg: null                         # and turn; null is 45, or 180 for a few demos
   hide_step: 0.3                        # chance that the step's index is withheld
   delay_step: 0.3                       # chance that it is otherwise up to 8 too high
   rephrase: 0.6                         # chance of drawing among all of an episode's phrasings
@@ -76,7 +76,7 @@ augment:
   mess: 0.5                             # chance of a copy with clutter, a cloth, noise and the like
   mess_copies: null                     # so many of each frame; null is 3 or fewer, as needed
   relight: 0.5                          # chance of other light, and of faded colours
-  other_view: 0                         # chance that another recorded camera gives the input
+  other_view: null                      # chance that another camera is the input; null is 0, or 0.75
   rearrange: 0.6                        # chance that one body is moved, with all that follows it
   missed_grasp: 0                       # off
   recolour: 0                           # off

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from threading import Lock
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from agents.config import TextConfig
 from agents.language.colour_words import take_colours
-from maniegs.base.hub import load_frozen, load_tokenizer
+from maniegs.base.hub import is_downloaded, load_frozen, load_tokenizer
 from maniegs.base.records import TensorRecord
 
 _SENTENCES_CACHED = 8192
@@ -26,17 +27,22 @@ class Words(TensorRecord):
 
 
 class TextEncoder:
-    """Encodes each sentence by itself, so that its features never depend on its batch."""
+    """Encodes each sentence by itself, so that its features never depend on its batch.
+
+    The model is loaded when it is first needed, but only making this may use the network.
+    """
 
     def __init__(self, config: TextConfig) -> None:
-        model = load_frozen(config.model, config.revision)
-        self._model = getattr(model, "text_model", model)  # CLIP holds an image tower too
-        self._tokenizer = load_tokenizer(config.model, config.revision)
         self._features = lru_cache(_SENTENCES_CACHED)(self._encode)
         self._meanings = lru_cache(_SENTENCES_CACHED)(self._pool)
         self._config = config
         self._lock = Lock()  # a tokenizer cannot serve two threads at once
-        self.width: int = self._model.config.hidden_size
+        if not is_downloaded(config.model, config.revision):
+            self._ids("download")
+
+    @property
+    def width(self) -> int:
+        return int(self._model.config.hidden_size)
 
     def __call__(self, sentences: Sequence[str]) -> Words:
         neutral, colours = zip(
@@ -57,6 +63,15 @@ class TextEncoder:
         """Whether it is common enough to have a token of its own."""
         with self._lock:
             return len(self._tokenizer.tokenize(word)) == 1
+
+    @cached_property
+    def _model(self) -> Any:
+        model = load_frozen(self._config.model, self._config.revision)
+        return getattr(model, "text_model", model)  # CLIP holds an image tower too
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return load_tokenizer(self._config.model, self._config.revision)
 
     def _ids(self, sentence: str) -> Tensor:
         longest = min(self._model.config.max_position_embeddings, self._tokenizer.model_max_length)

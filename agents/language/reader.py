@@ -57,11 +57,7 @@ class Reader:
             self._lack = download_entailment(config.entailment_model, config.entailment_revision)
 
     def warm_up(self) -> None:
-        """Load and run now all that a later `read` may need."""
-        self._is_word("red-faced")
-        self._text.similarities("warm up", ["warm up", *self._forms])
-        if entailment := self._entailment():
-            entailment([("warm up", "get ready")])
+        """Load what a taught sentence needs. The text models wait for a new wording."""
         is_present("pale bluish green", Palette(np.zeros((1, 3)), np.zeros((1, 3))))
 
     def read(self, said: str, palette: Palette, outline: Array) -> Reading:
@@ -137,7 +133,7 @@ class Reader:
         return Vocabulary(request.colours, self._config.colour_words > 0)
 
     def _is_word(self, word: str) -> bool:
-        return self._text.knows(word) or is_listed(word) or bool(mentions(word))
+        return is_listed(word) or bool(mentions(word)) or self._text.knows(word)
 
     def _nearest(self, sentence: str) -> str:
         usual = [request.usual for request in self.requests]

@@ -1,6 +1,6 @@
 """Recorded frames, prepared once and then read from disk as samples need them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
@@ -21,6 +21,7 @@ from maniegs.geometry.poses import pose_to_matrix, transform_points
 from maniegs.geometry.rigid import Pose
 from maniegs.perception.frame import Cloud, Frame
 from maniegs.perception.perception import Perception
+from maniegs.scene.scene import Scene
 from maniegs.training.cache import Cache, RecentEntries, code_digest, file_stamps, read_entry
 
 _RECENT = RecentEntries(300_000_000)  # in each process: about 2,000 frames of one camera
@@ -67,8 +68,13 @@ class FrameOnDisk:
 
 
 def frames_on_disk(
-    episode: Episode, frames: Sequence[int], config: AgentConfig, store: Cache
+    episode: Episode,
+    frames: Sequence[int],
+    config: AgentConfig,
+    store: Cache,
+    perceived: Mapping[int, Scene],
 ) -> dict[int, FrameOnDisk]:
+    """Some of the `frames` may have been `perceived` already."""
     most_views = config.world.views if config.world_samples else 0
     most_others = config.world.views - 1 if config.augment.other_view else 0
     copies = (config.augment.mess_copies or 0) if config.augment.mess else 0
@@ -82,7 +88,7 @@ def frames_on_disk(
         (copies, episode.instructions[0]),
         config.world.image_size,
     )
-    prepare = partial(_prepare, episode, frames, config, most_views, most_others, copies)
+    prepare = partial(_prepare, episode, frames, config, perceived, most_views, most_others, copies)
     path = store.entry(inputs, prepare)
     counts = read_entry(path, "counts/")["views"].tolist()
     return {
@@ -119,6 +125,7 @@ def _prepare(
     episode: Episode,
     frames: Sequence[int],
     config: AgentConfig,
+    perceived: Mapping[int, Scene],
     most_views: int,
     most_others: int,
     copies: int,
@@ -131,9 +138,9 @@ def _prepare(
         np.linalg.inv(pose_to_matrix(episode.base_pose)), episode.gripper_pose[:, :3]
     )
     for number in frames:
-        observation = episode.observation(number, cameras)
-        views = perception.views(observation)
-        groups[f"{number}/frame"] = _frame_tensors(perception.fused(views, observation))
+        scene = perceived.get(number) or Scene(episode.observation(number, cameras), perception)
+        observation, views = scene.observation, scene.views
+        groups[f"{number}/frame"] = _frame_tensors(scene.frame)
         for index in range(copies):
             rng = np.random.default_rng([int(episode.fingerprint(), 16), number, index])
             seen = messy(observation, views, path, perception, rng)

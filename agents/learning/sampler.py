@@ -86,7 +86,7 @@ class Sampler:
         if chances.mess and rng.random() < chances.mess:
             sample = _in_a_mess(sample, rng)
         if bearings and rng.random() < chances.rearrange:
-            turn = radians(chances.yaw_deg)
+            turn = radians(chances.yaw_deg or 0)
             sample = rearranged(sample, bearings, self.config.scene.workspace, turn, rng)
         if bearings and self.names_colours and rng.random() < chances.repaint:
             sample = repainted(sample, bearings, rng)

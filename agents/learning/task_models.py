@@ -11,11 +11,9 @@ from torch import Tensor
 from agents.config import AgentConfig
 from agents.language.matching import colour_values
 from agents.learning.frames import stamp_of
-from agents.learning.transitions import keyframes_of
-from agents.task_model.learning.demos import perceived
-from agents.task_model.learning.discovery import find_landmarks
-from agents.task_model.learning.tracing import task_model_of
-from agents.task_model.learning.trials import measured
+from agents.learning.transitions import keyframes_of, prepared_frames
+from agents.task_model.learning.demos import demo_of, scenes_at
+from agents.task_model.learning.request import learn_request
 from agents.task_model.model import TaskModel
 from agents.task_model.storage import restored_task_models, stored_task_models
 from agents.templates.template import request_in
@@ -29,7 +27,7 @@ _DEMOS = 20  # of one request; more would add little but time
 
 
 def task_models_of(demos: Sequence[Episode], config: AgentConfig, store: Cache) -> list[TaskModel]:
-    """One for each request of each task, in the order of `by_request`."""
+    """Of each request of each task, in the order of `by_request`."""
     groups, code = [alike[:_DEMOS] for alike in by_request(demos)], code_digest(__name__)
 
     def entry(alike: list[Episode]) -> Path:
@@ -37,7 +35,7 @@ def task_models_of(demos: Sequence[Episode], config: AgentConfig, store: Cache) 
             (stamp_of(demo), keyframes_of(demo, config), demo.instructions) for demo in alike
         ]
         inputs = code, sources, Perception(config.scene).cache_key()
-        return store.entry(inputs, partial(_learned, alike, config))
+        return store.entry(inputs, partial(_learned, alike, config, store))
 
     for alike in track(processes.share_of(groups), "Finding what each step follows"):
         entry(alike)
@@ -54,16 +52,10 @@ def by_request(demos: Sequence[Episode]) -> list[list[Episode]]:
     return list(groups.values())
 
 
-def learn_task_model(episodes: Sequence[Episode], config: AgentConfig) -> TaskModel:
-    """Of demos that were all given the same request."""
-    perception = Perception(config.scene)
-    demos = [
-        perceived(each, keyframes_of(each, config), colour_values(each.instructions[0]), perception)
-        for each in episodes
-    ]
-    findings = find_landmarks(demos)
-    return measured(task_model_of(demos, findings), demos, findings)
-
-
-def _learned(episodes: Sequence[Episode], config: AgentConfig) -> dict[str, Tensor]:
-    return stored_task_models([learn_task_model(episodes, config)])
+def _learned(episodes: Sequence[Episode], config: AgentConfig, store: Cache) -> dict[str, Tensor]:
+    perception, demos = Perception(config.scene), []
+    for episode in episodes:
+        scenes = scenes_at(episode, [0, *keyframes_of(episode, config)], perception)
+        prepared_frames(episode, config, store, scenes)  # so that they are perceived only once
+        demos.append(demo_of(episode, scenes, colour_values(episode.instructions[0])))
+    return stored_task_models(learn_request(demos))

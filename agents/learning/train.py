@@ -18,7 +18,7 @@ from agents.learning.earlier import (
     still_needed,
     take_weights,
 )
-from agents.learning.effort import Effort
+from agents.learning.effort import Effort, decided_as
 from agents.learning.episodes import read_demos, suited_to
 from agents.learning.objective import losses
 from agents.learning.repertoire import repertoire_of
@@ -93,7 +93,7 @@ def train(
             description["lead"] = max(description["lead"], start.description.get("lead", 0))
             description["trained_on"] += start.description.get("trained_on", [])
         if resume is not None:
-            config = _as_decided(config, stored_config(resume))
+            config = decided_as(config, stored_config(resume))
             check_unchanged(run, asdict(stored_config(resume)), asdict(config))
             check_same_data(resume, description["data"])
             check_unchanged(run, resume.description, {"init": description.get("init")})
@@ -109,7 +109,7 @@ def train(
         if start is not None:
             take_weights(policy.network, start)
         processes.wait_for_all()  # nobody prepares data that may yet be refused
-        models = task_models_of(episodes, config, store)
+        models = task_models_of(episodes, Effort().applied(config), store)
         config = (effort := Effort.of(episodes, models)).applied(config)
         policy, description["config"] = (
             replace(policy, config=effort.applied(policy.config)),
@@ -160,16 +160,6 @@ def train(
                 arrays=arrays,
             )
         return checkpoints_in(run)[-1]
-
-
-def _as_decided(config: AgentConfig, stored: AgentConfig) -> AgentConfig:
-    """What the settings leave to the data, a run keeps as it first was."""
-    train, augment = config.train, config.augment
-    if not train.steps:
-        train = replace(train, steps=stored.train.steps, warmup_steps=stored.train.warmup_steps)
-    if augment.mess_copies is None:
-        augment = replace(augment, mess_copies=stored.augment.mess_copies)
-    return replace(config, train=train, augment=augment)
 
 
 def _with_pinned_models(config: AgentConfig, resume: Checkpoint | None) -> AgentConfig:

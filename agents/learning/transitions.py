@@ -15,6 +15,7 @@ from maniegs.base.console import track
 from maniegs.data.episode import Episode
 from maniegs.perception.frame import Frame
 from maniegs.perception.perception import Perception
+from maniegs.scene.scene import Scene
 from maniegs.training import processes
 from maniegs.training.cache import Cache
 
@@ -54,10 +55,8 @@ def training_transitions(
     inputs: list[FrameOnDisk] = []
 
     @cache
-    def prepared(index: int) -> tuple[list[int], list[int], dict[int, FrameOnDisk]]:
-        starts, keyframes = _steps(episodes[index], config, config.data.start_every)
-        numbers = sorted({*starts, *keyframes})
-        return starts, keyframes, frames_on_disk(episodes[index], numbers, config, store)
+    def prepared(index: int) -> dict[int, FrameOnDisk]:
+        return prepared_frames(episodes[index], config, store, {})
 
     for index in track(processes.share_of(range(len(episodes))), "Preparing frames"):
         prepared(index)
@@ -65,13 +64,20 @@ def training_transitions(
     for index in reversed(range(len(episodes))):
         prepared(index)
     for index, episode in enumerate(episodes):
-        starts, keyframes, frames = prepared(index)
-        transitions += _cut(episode, starts, keyframes, frames)
-        inputs += [frames[start] for start in starts]
+        starts, keyframes = _steps(episode, config, config.data.start_every)
+        transitions += _cut(episode, starts, keyframes, prepared(index))
+        inputs += [prepared(index)[start] for start in starts]
     if config.world_samples and config.loss.semantic:
         with processes.first_ahead():  # the teacher's large products do suit threads
             add_semantics(inputs, config, device, store)
     return transitions
+
+
+def prepared_frames(
+    episode: Episode, config: AgentConfig, store: Cache, perceived: Mapping[int, Scene]
+) -> dict[int, FrameOnDisk]:
+    starts, keyframes = _steps(episode, config, config.data.start_every)
+    return frames_on_disk(episode, sorted({*starts, *keyframes}), config, store, perceived)
 
 
 def by_episode(transitions: Sequence[Transition]) -> list[Sequence[Transition]]:

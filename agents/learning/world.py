@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.config import AgentConfig
 from agents.learning.digest import data_digest
-from agents.learning.episodes import first_demos, suited_to
+from agents.learning.episodes import first_demos, spread_episodes, suited_to
 from agents.migration import stored_config
 from maniegs.base.console import say, track
 from maniegs.base.files import claimed
@@ -24,6 +24,7 @@ from maniegs.world_model.model import CELL, WorldModel, WorldModelConfig
 from maniegs.world_model.storage import find_checkpoint, world_of, write_world
 
 _STEPS_A_RECORDED_ONE = 3
+_MOST_RECORDED = 400  # steps of demos after a policy, which should be ready soon
 _HINGED_DEMOS = 20  # of a task, which show its leaf from enough sides
 
 
@@ -31,6 +32,7 @@ def train_world(config: AgentConfig, data: Path, run: Path, *, alone: bool = Fal
     """Unless it is asked for `alone`, it follows a policy, and keeps one that suits the policy."""
     episodes = read_dataset(data, quiet=not alone)
     demos = first_demos(episodes, config.data.demos)
+    demos = demos if alone or not demos else spread_episodes(demos, _MOST_RECORDED)
     play = [episode for episode in episodes if episode.is_play]
     recorded = sum(len(episode.keyframes) for episode in (*demos, *play))
     # A short trial of a policy should stay short.

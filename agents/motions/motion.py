@@ -13,9 +13,11 @@ from maniegs.data.paths import (
     PATH_POSE,
     PATH_POSITION,
     PATH_QUATERNION,
+    coordinates_of,
     distances_along,
     moved_path,
     recorded_path,
+    subdivided,
 )
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.scene.scene import Scene
@@ -44,6 +46,22 @@ class Motion:
     def ends(self) -> Array:
         """The poses [2, 4, 4] that the gripper had."""
         return np.array([pose_to_matrix(self.path[0, PATH_POSE]), pose_to_matrix(self.reached)])
+
+    @cached_property
+    def rows(self) -> Array:
+        """Its path, subdivided."""
+        return subdivided(self.path)
+
+    @cached_property
+    def progress(self) -> Array:
+        """The distances along its `rows`, made to rise even where the gripper waits."""
+        return distances_along(self.rows) + 1e-9 * np.arange(len(self.rows))
+
+    @cached_property
+    def offsets(self) -> Array:
+        """The `coordinates_of` of its `rows`, from the pose that it reached."""
+        points = coordinates_of(np.vstack([self.rows[:, PATH_POSE], self.reached]))
+        return points[:-1] - points[-1]
 
     @property
     def fingers(self) -> tuple[bool, bool]:

@@ -4,19 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from agents.motions.motion import Motion
 from agents.templates.template import SAME_LEVEL, SAME_TILT
 from maniegs.base.arrays import Array
+from maniegs.base.kernels import kernel
 from maniegs.data.paths import (
     PATH_OPENING,
-    PATH_POSE,
     PATH_TIME,
     coordinates_of,
-    distances_along,
     poses_of,
-    subdivided,
 )
 from maniegs.geometry.poses import matrix_to_pose, turn_between, yaw_between
 from maniegs.geometry.registration import yaw_matrix
@@ -32,7 +29,6 @@ class _Carried:
     """A motion that has been turned into one frame, and bent to the present ends."""
 
     motion: Motion
-    rows: Array  # its own path, subdivided
     points: Array  # [rows, 6], the `coordinates_of` of the new path
     bend: float  # metres by which its start was moved
 
@@ -58,9 +54,8 @@ def transferred(
     """
     start, target = map(matrix_to_pose, ends)
     present = coordinates_of(np.array([start, target]))
-    rows = [subdivided(motion.path) for motion in motions]
     yaws = np.transpose([_yaws(motion.ends, ends) for motion in motions])
-    frames = [_carried(motions, rows, present, each) for each in yaws]
+    frames = [_carried(motions, present, each) for each in yaws]
     gaps = [_gaps([each.points for each in carried]) for carried in frames]
     costs = [
         [gap.mean() + each.bend / 10 for gap, each in zip(own, carried, strict=True)]
@@ -92,20 +87,16 @@ def _yaws(own: Array, present: Array) -> list[float]:
     return [0.0, *grippers[::-1], headings[1] - headings[0]]
 
 
-def _carried(
-    motions: Sequence[Motion], rows: Sequence[Array], present: Array, yaws: Array
-) -> list[_Carried]:
+def _carried(motions: Sequence[Motion], present: Array, yaws: Array) -> list[_Carried]:
     """Each point follows the start or the target, as far as the demos vary less about that."""
-    offsets = []
-    for motion, own, yaw in zip(motions, rows, yaws, strict=True):
-        points = coordinates_of(np.vstack([own[:, PATH_POSE], motion.reached]))
-        offsets.append((points[:-1] - points[-1]) @ np.kron(np.eye(2), yaw_matrix(yaw).T))
+    offsets = [
+        (motion.offsets.reshape(-1, 3) @ yaw_matrix(yaw).T).reshape(-1, 6)
+        for motion, yaw in zip(motions, yaws, strict=True)
+    ]
     about_start, about_end = (_gaps([each - each[end] for each in offsets]) for end in (0, -1))
     carried = []
-    for motion, own, offset, early, late in zip(
-        motions, rows, offsets, about_start, about_end, strict=True
-    ):
-        shares = (gone := _progress(own)) / gone[-1]
+    for motion, offset, early, late in zip(motions, offsets, about_start, about_end, strict=True):
+        shares = (gone := motion.progress) / gone[-1]
         late = late + _NOISE * (1 - shares)
         with_start = np.minimum.accumulate(late / (late + early + _NOISE * shares))
         if motion.leaving + motion.arriving < gone[-1] - 5 * _NOISE:  # no bend where it touches
@@ -115,7 +106,7 @@ def _carried(
             )
         bend = present[0] - present[1] - offset[0]
         points = present[1] + offset + with_start[:, None] * bend
-        carried.append(_Carried(motion, own, points, float(np.linalg.norm(bend))))
+        carried.append(_Carried(motion, points, float(np.linalg.norm(bend))))
     return carried
 
 
@@ -123,27 +114,41 @@ def _gaps(curves: Sequence[Array]) -> list[Array]:
     """For each one's points, the usual distance to the other curves, whatever their timing."""
     if len(curves) == 1:
         return [np.zeros(len(curves[0]))]
-    return [np.median([_distances(own, o) for o in curves if o is not own], 0) for own in curves]
+    points, ends = np.concatenate(curves), np.cumsum([len(each) for each in curves])
+    # The least is a point's distance to its own curve.
+    others = np.sort([_distances(points, curve) for curve in curves], 0)[1:]
+    return np.split((others[len(others) // 2] + others[(len(others) - 1) // 2]) / 2, ends[:-1])
 
 
+@kernel(fastmath=True)
 def _distances(points: Array, curve: Array) -> Array:
     """To the leg that leaves the curve's nearest point, or to the one that arrives there."""
-    nearest = cdist(points, curve).argmin(1)
-    offsets = points - curve[nearest]
-    legs = curve[(nearest + np.array([[-1], [1]])).clip(0, len(curve) - 1)] - curve[nearest]
-    shares = (np.vecdot(offsets, legs) / (np.vecdot(legs, legs) + 1e-12)).clip(0, 1)
-    return np.linalg.norm(offsets - shares[..., None] * legs, axis=-1).min(0)
-
-
-def _progress(rows: Array) -> Array:
-    """The distances along them, made to rise even where the gripper waits."""
-    return distances_along(rows) + 1e-9 * np.arange(len(rows))
+    found = np.empty(len(points))
+    for n in range(len(points)):
+        nearest, least = 0, 1e9
+        for row in range(len(curve)):
+            squared = 0.0
+            for axis in range(6):
+                squared += (points[n, axis] - curve[row, axis]) ** 2
+            if squared < least:
+                nearest, least = row, squared
+        gain = 0.0
+        for row in (max(nearest - 1, 0), min(nearest + 1, len(curve) - 1)):
+            along, length = 0.0, 1e-12
+            for axis in range(6):
+                leg = curve[row, axis] - curve[nearest, axis]
+                along += (points[n, axis] - curve[nearest, axis]) * leg
+                length += leg**2
+            share = min(max(along / length, 0.0), 1.0)
+            gain = max(gain, share * (2 * along - share * length))
+        found[n] = np.sqrt(max(least - gain, 0.0))
+    return found
 
 
 def _straightened(carried: _Carried, gaps: Array, target: Array) -> Array:
     """In free space, a bend that the other demos lack is a planner's detour or a person's whim."""
-    points, rows, motion = carried.points, carried.rows, carried.motion
-    gone = _progress(rows)
+    points, motion = carried.points, carried.motion
+    rows, gone = motion.rows, motion.progress
 
     def through(kept: Array) -> Array:
         return np.transpose([np.interp(gone, gone[kept], each[kept]) for each in points.T])

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from math import radians
 
-import roma
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
@@ -73,6 +72,8 @@ class CellScores(Prediction):
         likeliest = self.log_probability(favourites).argmax(1)
         cells = favourites[torch.arange(len(favourites)), likeliest]
         angles = (self._pool(self.angle_logits).argmax(-1) - _BINS // 2) * _BIN
+        import roma  # as in `VotesHead`
+
         pose = Pose(roma.euler_to_rotmat("xyz", angles.unbind(-1)), self.grid.centres(cells))
         return Action(pose, self._pool(self.flag_logits).sigmoid().round())
 

@@ -23,9 +23,11 @@ _LEAST_MASS = 0.1  # which bounds the network's say
 
 class DemoPilot:
     def __init__(self, policy: Policy, sentence: str, models: Sequence[TaskModel]) -> None:
-        """There are several `models` if tasks share a sentence. The first scene picks one."""
+        """Tasks may share a sentence, and the first scene picks one of their `models`."""
         self._policy, self._sentence, self._step = policy, sentence, 0
         named = colour_values(sentence)
+        if any(m.has_shown(named) for m in models):  # each colour may have a model of its own
+            models = [m for m in models if m.has_shown(named) or m.has_several_colours]
         self._followers = {m: Follower(m, named, policy.config) for m in models if m.knows(named)}
 
     def choose(self, scene: Scene, surprised: bool) -> Choice:

@@ -134,9 +134,10 @@ class Follower:
         return best
 
     def _starts(self, scene: Scene, expected: Course | None) -> Iterator[Course]:
-        alike = {t.fingerprint for t in self._model.traces if np.array_equal(t.named, self._named)}
+        alike = {t.fingerprint for t in self._model.traces if t.names(self._named)}
         taken = expected and (expected.trace, expected.stop)
         has_lost = expected and expected.trace.held_at(expected.stop) and not scene.hand.is_holding
+        has_let_go = expected and expected.trace.is_open_at(expected.stop)  # if only halfway
         for trace in (trace for each in self._variants for trace in each.traces):
             odd = trace.oddness + _OTHER_COLOURS * (bool(alike) and trace.fingerprint not in alike)
             for stop in range(len(trace.steps) + 1):
@@ -153,7 +154,8 @@ class Follower:
                     course = replace(course, placements=kept)
                 # Fingers that have lost their thing are like those of a demo that holds a thin one.
                 anew = trace.is_open_at(stop) or (not course.is_over and trace.sets_out(stop))
-                if not (has_lost and not anew) and (trace, stop) != taken:
+                is_empty = (has_lost and not anew) or (has_let_go and trace.held_at(stop))
+                if not is_empty and (trace, stop) != taken:
                     yield course.held_up(scene.hand)
 
     def _refined(self, course: Course, survey: Survey) -> Course:

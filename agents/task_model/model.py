@@ -145,6 +145,9 @@ class Trace:
         own = self.steps[step]
         return own.frame.carried(own.motion.ends[1], self.placements, now)
 
+    def names(self, colours: Colours) -> bool:
+        return np.array_equal(self.named, colours)
+
     def held_at(self, stop: int) -> float:
         return self.steps[stop].held if stop < len(self.steps) else self.held_at_end
 
@@ -185,6 +188,22 @@ class TaskModel:
     leads: bool = True  # left-out demos were explained well enough for it to choose the actions
     has_rivals: bool = False  # several things fitted one step, so the network is asked
 
+    @property
+    def asks_network(self) -> bool:
+        return self.has_rivals or not self.leads
+
+    @property
+    def has_several_colours(self) -> bool:
+        return not all(trace.names(self.traces[0].named) for trace in self.traces)
+
+    @property
+    def spread(self) -> float:
+        """Metres, of its loosest steps."""
+        return float(np.quantile([s.spread for trace in self.traces for s in trace.steps], 0.75))
+
+    def has_shown(self, named: Colours) -> bool:
+        return any(trace.names(named) for trace in self.traces)
+
     def knows(self, named: Colours) -> bool:
         """Whether it can tell what these colours ask for."""
         bound = {
@@ -205,6 +224,15 @@ class TaskModel:
             return replace(trace, anchors=anchors, steps=steps)
 
         return replace(self, traces=[*map(raised, self.traces)])
+
+    @cached_property
+    def yaws(self) -> list[Array]:
+        """Of each landmark, wherever the demos had it."""
+        anchors = [anchor for trace in self.traces for anchor in trace.anchors]
+        return [
+            np.array([each.placement[3] for each in anchors if each.landmark == number])
+            for number in range(len(self.landmarks))
+        ]
 
     @cached_property
     def flipped(self) -> "TaskModel":

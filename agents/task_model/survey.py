@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from math import log1p
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _LEAST_QUALITY = 0.35  # of that in the demo
 _STILL_THERE = 0.7
 # Costs for a unit of quality. The cameras see one object better than another, so it counts less.
 _ABOUT_ONE_OBJECT, _BETWEEN_OBJECTS, _BELOW_USUAL = 30.0, 5.0, 4.0
+_UNUSUAL, _ANY_TURN = 0.7, 0.1  # a cost, and radians
 OUT_OF_REACH, _STRAYING = 3.5, 4.0
 _STRIDES, _BEYOND_HAND, _FEW_POINTS = 6, 0.12, 4
 _NOISE, _NEVER_TURNED = 0.02, 0.1  # the quality that a turn must gain
@@ -53,7 +55,7 @@ class Survey:
                 cost = _ABOUT_ONE_OBJECT * max(0, best.quality - option.quality - noise)
                 cost += _BETWEEN_OBJECTS * (matches[0].quality - best.quality)
                 cost += _BELOW_USUAL * max(0, 0.9 - best.quality / usual)
-                yield option.placement, cost + 2 * (not turns and option is match)
+                yield option.placement, cost + self._unusual(anchor.landmark, option.placement[3])
 
     def reach_cost(self, targets: Sequence[Array], unchanged: int) -> float:
         """Of taking the gripper straight from each of these poses to the next.
@@ -92,6 +94,12 @@ class Survey:
         if abs(fine[2] - anchor.placement[2]) < _UNMOVED:
             fine[2] = anchor.placement[2]
         return fine
+
+    def _unusual(self, landmark: int, yaw: float) -> float:
+        """The cost of a turn that no demo had, which is higher the less theirs vary."""
+        yaws = self._model.yaws[landmark]
+        spread = np.abs(wrapped(yaws - yaws[0])).max() / 2 + _ANY_TURN
+        return _UNUSUAL * log1p((np.abs(wrapped(yaws - yaw)).min() / spread) ** 2)
 
     def _search_at(self, landmark: int, level: int) -> list[Match]:
         reach = self._model.landmarks[landmark].rise + _LEVEL / 2

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import transformers
 from huggingface_hub import (
     get_hf_file_metadata,
     hf_hub_download,
@@ -55,25 +54,28 @@ def is_downloaded(name: str, revision: str | None) -> bool:
 
 
 def load_frozen(name: str, revision: str | None = None, kind: str = "AutoModel") -> Any:
-    model = _load(getattr(transformers, kind), name, revision, _WEIGHTS, dtype="float32")
+    model = _load(kind, name, revision, _WEIGHTS, dtype="float32")
     return model.eval().requires_grad_(False)
 
 
 def load_tokenizer(name: str, revision: str | None) -> Any:
-    return _load(transformers.AutoTokenizer, name, revision, _VOCABULARIES)
+    return _load("AutoTokenizer", name, revision, _VOCABULARIES)
 
 
 def _load(
-    kind: Any, name: str, revision: str | None, files: tuple[str, ...], **options: str
+    kind: str, name: str, revision: str | None, files: tuple[str, ...], **options: str
 ) -> Any:
+    import transformers  # which takes seconds, and most runs need no model
+
+    load = getattr(transformers, kind).from_pretrained
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     # Given a name, transformers asks the hub for optional files, even if the rest is cached.
     if folder := Path(name) if _is_folder(name) else _cached(name, revision, files):
         with reading(folder, "the model", ValueError, SafetensorError):
-            return kind.from_pretrained(folder, **options)
+            return load(folder, **options)
     with _downloading(name, revision):
-        return kind.from_pretrained(name, revision=revision, **options)
+        return load(name, revision=revision, **options)
 
 
 @contextmanager

@@ -4,12 +4,14 @@ A probe on the shape's surface should meet a surface of its colour, and one besi
 meet none. What no camera sees speaks neither for a placement nor much against it.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numba
 import numpy as np
+import torch
 
 from maniegs.base.arrays import Array
 from maniegs.base.kernels import kernel
@@ -96,10 +98,11 @@ class Matcher:
         grid, rows = (
             (self._coarse, probes.rows[probes.solid]) if is_large else (self._grid, probes.rows)
         )
-        found = [
-            _pivoted(grid, rows, key, pivots, np.array(heights), near, radius)
-            for key, pivots in _pivots(grid, probes, heights, near, radius)
-        ]
+        with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+            found = threads.map(
+                lambda pair: _pivoted(grid, rows, *pair, np.array(heights), near, radius),
+                _pivots(grid, probes, heights, near, radius),
+            )
         rough = _peaks(np.concatenate([np.zeros((0, 5)), *found]), _PEAKS, probes.lever / 3)
         for row in rough:
             at = _climb(grid, rows[:_LOOK], row[:4].copy(), probes.lever, 1.0, 0.5)

@@ -37,7 +37,7 @@ def _rigid_motions(targets: Tensor, config: AgentConfig, rngs: Streams) -> Pose:
     """Turns about the workspace's middle, and shifts; none where a target would leave it."""
     count = len(targets)
     low, high = torch.tensor(config.scene.workspace_low), torch.tensor(config.scene.workspace_high)
-    yaw = _uniform(rngs, 1) * radians(config.augment.yaw_deg)
+    yaw = _uniform(rngs, 1) * radians(config.augment.yaw_deg or 0)
     rotation = roma.rotvec_to_rotmat(yaw * (1 - _LEVEL))
     middle = (low + high) / 2
     shift = _uniform(rngs, 3) * torch.tensor(config.augment.shift)

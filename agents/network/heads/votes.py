@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import roma
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize, softplus
@@ -69,6 +68,8 @@ class Votes(Prediction):
         support, kept = support.topk(min(_ROTATIONS * members.shape[1], support.shape[1]))
         candidates = self.rotations.flatten(1, 2).flatten(2).take_along_dim(kept[..., None], 1)
         agreeing = _strongest_cluster(candidates, support, _ROTATION_CLUSTER)
+        import roma  # which takes a second, and most policies never ask their network
+
         rotation = roma.special_procrustes(_mean(candidates, agreeing).unflatten(1, (3, 3)))
         flags = _mean(self.flag_logits.sigmoid(), members).round()
         return Action(Pose(rotation, _mean(self.positions, precise)), flags)

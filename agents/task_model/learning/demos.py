@@ -1,6 +1,6 @@
 """Demos as a task model is learned from them: perceived, and without their failed attempts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate, groupby, pairwise
@@ -17,7 +17,7 @@ from maniegs.geometry.poses import pose_to_matrix, transform_points
 from maniegs.geometry.sampling import least_gap
 from maniegs.perception.perception import Perception
 from maniegs.scene.scene import Scene
-from maniegs.scene.segments import components_of
+from maniegs.scene.segments import FLAT, components_of
 
 _RETRY = 0.06  # metres: fingers that close again so near have tried the same grasp
 _STOP_SHARE = 0.3  # ways cross by chance, so the nearest stop counts too
@@ -74,13 +74,15 @@ class Demo:
         return {opens: way if len(way) else places for opens, way in ways.items()}
 
 
-def perceived(
-    episode: Episode, keyframes: Sequence[int], named: Colours, perception: Perception
-) -> Demo:
-    stops = [0, *keyframes]
+def scenes_at(episode: Episode, stops: Sequence[int], perception: Perception) -> dict[int, Scene]:
     first, *later = (episode.observation(stop, perception.config.cameras) for stop in stops)
-    scenes = list(accumulate(later, Scene.followed_by, initial=Scene(first, perception)))
-    frames, kept, held = list(pairwise(stops)), _without_misses(scenes), _held(scenes)
+    scenes = accumulate(later, Scene.followed_by, initial=Scene(first, perception))
+    return dict(zip(stops, scenes, strict=True))
+
+
+def demo_of(episode: Episode, at_stops: Mapping[int, Scene], named: Colours) -> Demo:
+    scenes = list(at_stops.values())
+    frames, kept, held = list(pairwise(at_stops)), _without_misses(scenes), _held(scenes)
     motions = [
         motion_between(episode, *frames[step], scenes[step], bool(held[step]), step == kept[-1])
         for step in kept
@@ -96,9 +98,11 @@ def _held(scenes: Sequence[Scene]) -> list[float]:
         own = list(stretch)
         hands, seen = [scene.hand for scene in own], scenes[max(0, len(held) - 1)].known
         least = min(hand.opening for hand in hands)
-        x, y, z = np.abs(hands[0].local(np.vstack([seen.points, own[0].surfaces.points]))).T
+        points = np.vstack([seen.points, own[0].surfaces.points])
+        x, y, z = np.abs(hands[0].local(points[points[:, 2] > own[0].floor + FLAT])).T  # no marks
         is_between = (x < _PAD + seen.spacing) & (y < least + seen.spacing) & (z < 2 * _PAD)
-        holds = not is_open and least > _THIN and bool(is_between.any())
+        # A few stray points are the fingers' own, where a wide thing would show many.
+        holds = not is_open and least > _THIN and bool(is_between.sum() > 3 * least / seen.spacing)
         held += [round(least, 4) * holds] * len(hands)
     return held
 

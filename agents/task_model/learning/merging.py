@@ -104,15 +104,17 @@ def merged(
     )
     placements = np.array([each.placement for each in sightings])
     rise, turned = np.ptp(placements[:, 2]), np.abs(wrapped(placements[:, 3] - placements[0, 3]))
+    has_context = len(far) >= _FEW_CELLS
+    still = _STILL_RADIANS / (3 if has_context else 1)  # far things show even a small turn
     return Landmark(
         core,
         rest[within(rest, core, 1.5 * BAND)],
         pattern,
         slots[order],
         shades[order],
-        has_context=len(far) >= _FEW_CELLS,
+        has_context=has_context,
         rise=float(rise) if rise > _STILL_METRES else 0.0,
-        turns=len(sightings) < 3 or bool(np.quantile(turned, 0.75) > _STILL_RADIANS),
+        turns=len(sightings) < 3 or bool(np.quantile(turned, 0.75) > still),
     )
 
 

@@ -64,7 +64,13 @@ def _trial(
         else inf
         for stop, step in enumerate(trace.steps)
     ]
-    spans = [np.ptp(places, axis=0)[:3].max() for places in found.values() if places]
+    # Where a demo takes several like things, any of them will do.
+    kinds = [trace.anchors[anchor].landmark for anchor in found]
+    spans = [
+        np.ptp(places, axis=0)[:3].max()
+        for kind, places in zip(kinds, found.values(), strict=True)
+        if places and kinds.count(kind) == 1
+    ]
     return errors, max(spans, default=0) > _ANOTHER_THING
 
 
