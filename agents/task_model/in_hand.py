@@ -23,7 +23,7 @@ def pose_in_hand(landmark: Landmark, scene: Scene, grasp: Array, expected: Array
     start = np.append(there[:3, 3], yaw_between(np.eye(3), there[:3, :3])[0])
     if len(points := thinned(points[landmark.field.is_near(points, start)])) < _FEWEST_INLIERS:
         return expected
-    found = landmark.registered(points, start)
+    found = landmark.registered(points, start, start[2])
     before, after = (landmark.field.overlap(points, each, FINE) for each in (start, found))
     if after < max(_GAIN * before, _FEWEST_INLIERS, _EXPLAINED * len(points)):
         return expected

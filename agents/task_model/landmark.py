@@ -16,7 +16,7 @@ Colours = Sequence[Sequence[float]]  # those that a sentence names, in its order
 REACH = 0.16  # metres around its origin, in which it has all its detail
 
 _FEW_PROBES = 10
-_TURN_GAIN, _NOISE_POINTS = 0.04, 1.5  # a share and a count of inliers, by which a turn must gain
+_TURN_GAIN, _RISE_GAIN, _NOISE_POINTS = 0.04, 0.25, 1.5  # shares and a count of the inliers
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,20 +45,28 @@ class Landmark(Shape):
             np.sum(own & (np.linalg.norm(self.pattern.points, axis=1) < REACH / 2)) > _FEW_PROBES
         )
 
-    def registered(self, points: Array, start: Array, turning: bool = True) -> Array:
+    def registered(self, points: Array, start: Array, level: float, turning: bool = True) -> Array:
         """The placement near `start` that brings most of the seen `points` onto it.
 
-        A round thing fits at any turn, so the turn changes only where that clearly gains.
+        A round thing fits at any turn, so the turn changes only where that clearly gains. An upright
+        face fits at any height, so the same holds for leaving a `level` that no demo left.
         """
         points = points[self.field.is_near(points, start)]
         points = thinned(points[self.encloses(unplaced(points, start))])
         shifted = self.field.fit(points, start, ROUGH, turning=False)
         shifted = self.field.fit(points, shifted, FINE, turning=False)
-        if not turning:
-            return shifted
-        turned = self.field.fit(points, self.field.fit(points, shifted, ROUGH), FINE)
-        before, after = (self.field.overlap(points, each, FINE) for each in (shifted, turned))
-        return turned if after > before * (1 + _TURN_GAIN) + _NOISE_POINTS else shifted
+
+        def better(usual: Array, other: Array, gain: float, tolerance: float) -> Array:
+            before, after = (self.field.overlap(points, each, tolerance) for each in (usual, other))
+            return other if after > before * (1 + gain) + _NOISE_POINTS else usual
+
+        found = shifted
+        if turning:
+            turned = self.field.fit(points, self.field.fit(points, shifted, ROUGH), FINE)
+            found = better(shifted, turned, _TURN_GAIN, FINE)
+        if self.rise or abs(found[2] - level) > BAND:
+            return found
+        return better(np.array([*found[:2], level, found[3]]), found, _RISE_GAIN, ROUGH)
 
     def encloses(self, points: Array) -> Array:
         return np.linalg.norm(points, axis=1) < REACH - BAND

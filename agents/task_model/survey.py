@@ -18,7 +18,6 @@ from maniegs.scene.scene import Scene
 # Lengths are metres.
 _LEVEL = 0.01  # anchors so close in height share a search
 _SAME_OBJECT, _SAME_TURN = 0.025, 0.35
-_UNMOVED = 0.0015  # a smaller change of height is noise
 _LEAST_QUALITY = 0.35  # of that in the demo
 _STILL_THERE = 0.7
 # Costs for a unit of quality. The cameras see one object better than another, so it counts less.
@@ -90,10 +89,7 @@ class Survey:
     def refined(self, anchor: Anchor, placement: Array) -> Array:
         landmark = self._model.landmarks[anchor.landmark]
         turning = landmark.turns and not landmark.has_context
-        fine = landmark.registered(self.scene.known.points, placement, turning)
-        if abs(fine[2] - anchor.placement[2]) < _UNMOVED:
-            fine[2] = anchor.placement[2]
-        return fine
+        return landmark.registered(self.scene.known.points, placement, anchor.placement[2], turning)
 
     def _unusual(self, landmark: int, yaw: float) -> float:
         """The cost of a turn that no demo had, which is higher the less theirs vary."""

@@ -84,7 +84,8 @@ def registered(landmark: Landmark, sighting: Sighting, seed: Sighting) -> Sighti
         return sighting
     points = sighting.scene.known.points
     turning = landmark.turns and not landmark.has_context
-    return replace(sighting, placement=landmark.registered(points, sighting.placement, turning))
+    at = landmark.registered(points, sighting.placement, seed.placement[2], turning)
+    return replace(sighting, placement=at)
 
 
 def quality_of(landmark: Landmark, sighting: Sighting) -> float:
