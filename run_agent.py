@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from commands import data, demo, doctor, evaluation, importing, learning, robot, serving
+from commands import data, demo, doctor, evaluation, fetching, importing, learning, robot, serving
 from maniegs.base.console import errors_as_messages
 from maniegs.mae import commands as mae
 from maniegs.splats import commands as splat
@@ -29,6 +29,7 @@ app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.report)
 app.command()(serving.serve)
 app.command()(robot.run)
+app.command()(fetching.fetch)
 app.command()(doctor.doctor)
 app.add_typer(mae.app, name="mae")
 app.add_typer(splat.app, name="splat")

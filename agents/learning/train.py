@@ -52,7 +52,7 @@ from maniegs.training.checkpoint import (
     read_trained,
 )
 from maniegs.training.loop import fit
-from maniegs.training.prefetch import prefetched
+from maniegs.training.prefetch import drawing_processes, prefetched
 
 
 def train(
@@ -145,20 +145,17 @@ def train(
             with processes.first_ahead():  # or all would build gsplat at once, in one folder
                 gsplat_backend.obstacle(torch.zeros(1, device=device))
 
-        def step_losses(step: int) -> dict[str, Tensor]:
-            return losses(policy.network, draw(step).to(device), config.loss, step)
-
-        with prefetched(sampler.batch, device) as draw:
-            fit(
-                policy.network,
-                step_losses,
-                config.train,
-                run,
-                description,
-                validate=validate,
-                resume=resume,
-                arrays=arrays,
-            )
+        draw = prefetched(sampler.batch, config.train.steps, drawing_processes(device))
+        fit(
+            policy.network,
+            lambda step: losses(policy.network, draw(step).to(device), config.loss, step),
+            config.train,
+            run,
+            description,
+            validate=validate,
+            resume=resume,
+            arrays=arrays,
+        )
         return checkpoints_in(run)[-1]
 
 

@@ -1,1 +1,1 @@
-"""Ratios of speed, with both sides measured in one run. See docs/results.md."""
+"""Teaching and serving, as ratios to an older checkout in the same run."""

@@ -1,67 +1,57 @@
-"""python -m benchmarks.speed [--data DATA] [GROUP]..."""
+"""python -m benchmarks.speed OLDER_CHECKOUT [--seed N]
+
+The older one's dependencies must be installed too. It takes about half an hour.
+"""
 
 import tempfile
-import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
 
-import torch
+import numpy as np
 import typer
 
-from benchmarks.speed import (
-    acting,
-    convergence,
-    growth,
-    layers,
-    memory,
-    rendering,
-    serving,
-    timing,
-    training,
-)
-from envs.collect import collect
-from envs.simulators import find_simulator
-from maniegs.base.console import say
-from maniegs.base.tables import format_table
-from maniegs.data.dataset import read_dataset
+from benchmarks.speed.checkout import Checkout
+from envs.tabletop.tasks import PAPER_TASKS
 
-GROUPS = {
-    "acting": acting,
-    "serving": serving,
-    "rendering": rendering,
-    "layers": layers,
-    "training": training,
-    "growth": growth,
-    "memory": memory,
-}
+_ONE, _ELEVENTH = ["close_jar"], ["square_nut"]
+
+Row = tuple[str, float, float]  # what, ours, and what that is compared with
 
 
-def main(
-    groups: Annotated[list[str] | None, typer.Argument(help=", ".join(GROUPS))] = None,
-    data: Annotated[Path | None, typer.Option(help="By default, new tabletop demos.")] = None,
-    cpu_time: Annotated[bool, typer.Option(help="For one thread on a busy machine.")] = False,
-    against: Annotated[
-        Path | None, typer.Option(help="An older checkout: also time training to an accuracy.")
-    ] = None,
-    val: Annotated[Path | None, typer.Option(help="With --against: demos to judge on.")] = None,
-    steps: Annotated[tuple[int, int], typer.Option(help="With --against: ours, its.")] = (900, 800),
-) -> None:
-    if against and (cpu_time or not val):
-        raise typer.BadParameter("--against needs --val, and cannot take --cpu-time")
-    if cpu_time:
-        timing.clock = time.process_time
+def rows(ours: Checkout, older: Checkout, seed: int) -> Iterator[Row]:
+    sides = ours, older
+    for side in sides:
+        side.collect("one", _ONE, 5)
+        side.collect("ten", PAPER_TASKS, 10)
+        side.collect("warm", _ONE, 2)  # numba compiles once for an installation
+        side.train("warm", "--config", "cpu", "train.steps=2")
+        side.serve("warm", _ONE, 1, seed)
+    ours.collect("eleventh", _ELEVENTH, 10)
+
+    one = ours.train("one", "--config", "finetune")
+    shipped = older.root / "checkpoints/rlbench-cpu"
+    yield "one task, s", one, older.train("one", "--config", "finetune", "--init", shipped)
+    yield "its success", *(side.serve("one", _ONE, 25, seed).success for side in sides)
+
+    ten = [side.train("ten", "--config", "cpu") for side in sides]
+    yield "ten tasks, s", *ten
+    eleventh = ours.train("eleventh", "--init", ours.folder / "ten")
+    yield "an eleventh, beside the older ten, s", eleventh, ten[1]
+    yield "an eleventh, beside our ten, s", eleventh, ten[0]
+
+    served = [side.serve("ten", PAPER_TASKS, 10, seed) for side in sides]
+    yield "the ten's success", *(each.success for each in served)
+    yield "an action's median, s", *(np.median(each.actions) for each in served)
+    yield "its 99th percentile, s", *(np.quantile(each.actions, 0.99) for each in served)
+    yield "from `serve` to an action, s", *(each.start for each in served)
+    yield "the server's memory, GB", *(each.gigabytes for each in served)
+
+
+def main(older: Path, seed: int = 0) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        if data is None:
-            tabletop = find_simulator("tabletop")
-            collect(tabletop, tabletop.tasks, 2, data := Path(folder))
-        episodes, rows = read_dataset(data), []
-        if against and val:
-            rows += [ratio.row() for ratio in convergence.measure(data, val, against, steps)]
-        for name in groups or (() if against else GROUPS):
-            say(f"Measuring {name}")
-            rows += [ratio.row() for ratio in GROUPS[name].measure(episodes)]
-    print(f"torch {torch.__version__}, {torch.get_num_threads()} threads")
-    print(format_table(["ratio", "of", "to", "is", "target", "met"], rows))
+        ours = Checkout(Path(__file__).parents[2], Path(folder, "ours"))
+        for name, own, other in rows(ours, Checkout(older, Path(folder, "older")), seed):
+            print(f"{name}: {own:.3g} / {other:.3g} = {np.divide(own, other):.2f}", flush=True)
 
 
 if __name__ == "__main__":

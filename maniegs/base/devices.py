@@ -8,8 +8,9 @@ from maniegs.base.errors import InputError
 
 def choose_device(name: str | None = None) -> torch.device:
     """The device called `name`; by default a GPU if one works."""
-    # On CUDA, torch hands batched outer products to Triton, which fails without a C compiler.
-    torch.backends.python_native.triton.disable()  # type: ignore[attr-defined]
+    # On CUDA, torch 2.13 hands outer products to Triton, which fails without a C compiler.
+    if native := getattr(torch.backends, "python_native", None):
+        native.triton.disable()
     if name is None:
         if not torch.cuda.is_available():
             return torch.device("cpu")

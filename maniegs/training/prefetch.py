@@ -1,26 +1,49 @@
-"""Drawing the next step's batch while this step runs."""
+"""Drawing the batches of the next steps while this one runs."""
 
+import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import torch
+from torch.utils.data import DataLoader, Dataset
+
+from maniegs.training import processes
 
 Batch = TypeVar("Batch")
 
+_MOST_PROCESSES = 8
 
-@contextmanager
-def prefetched(
-    draw: Callable[[int], Batch], device: torch.device
-) -> Iterator[Callable[[int], Batch]]:
-    """`draw`, a step ahead on a thread. Not on a CPU, where it would stall the step."""
-    ahead: dict[int, Future[Batch]] = {}
+
+def drawing_processes(device: torch.device) -> int:
+    """One core would starve a GPU. On a CPU, drawing ahead would only stall the step."""
+    cores = (os.cpu_count() or 1) // processes.count()
+    return min(_MOST_PROCESSES, max(1, cores - 1)) if device.type == "cuda" else 0
+
+
+def prefetched(draw: Callable[[int], Batch], end: int, workers: int) -> Callable[[int], Batch]:
+    """`draw`, for steps that are asked for once each and in order, up to `end`."""
+    batches: Iterator[Batch] | None = None
 
     def batch(step: int) -> Batch:
-        drawing = ahead.pop(step, None) or thread.submit(draw, step)
-        ahead[step + 1] = thread.submit(draw, step + 1)
-        return drawing.result()
+        nonlocal batches
+        batches = batches or iter(
+            DataLoader(
+                _Steps(draw),
+                batch_size=None,
+                sampler=range(step, end),
+                num_workers=workers,
+                multiprocessing_context="fork",  # a sampler is large, and cannot be pickled
+                generator=torch.Generator(),
+            )
+        )
+        return next(batches)
 
-    with ThreadPoolExecutor(1) as thread:
-        yield draw if device.type == "cpu" else batch
+    return batch if workers else draw
+
+
+class _Steps(Dataset[Batch], Generic[Batch]):
+    def __init__(self, draw: Callable[[int], Batch]) -> None:
+        self._draw = draw
+
+    def __getitem__(self, step: int) -> Batch:
+        return self._draw(step)

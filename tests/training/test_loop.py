@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,7 @@ from maniegs.base import console
 from maniegs.training.checkpoint import checkpoints_in, read_checkpoint
 from maniegs.training.loop import fit
 from maniegs.training.muon import Muon
-from maniegs.training.prefetch import prefetched
+from maniegs.training.prefetch import drawing_processes, prefetched
 
 
 def regression(folder, optimizer="muon", fault=None, resume=None):
@@ -64,11 +65,12 @@ def test_a_slow_first_step_does_not_enter_the_time_left(monkeypatch, capsys):
     assert capsys.readouterr().err == "Training 3/4, 0:00:20 left\n"
 
 
-def test_for_a_gpu_each_batch_is_drawn_once_and_a_step_ahead():
-    drawn = []
-    with prefetched(lambda step: drawn.append(step) or -step, torch.device("cuda")) as draw:
-        assert [draw(step) for step in (5, 6, 7)] == [-5, -6, -7]
-    assert drawn == [5, 6, 7, 8]
+def test_for_a_gpu_several_processes_draw_the_batches_in_order():
+    draw = prefetched(lambda step: (torch.full((3,), -step), os.getpid()), 9, workers=2)
+    batches, drawers = zip(*map(draw, range(5, 9)), strict=True)
+    assert torch.stack(batches)[:, 0].tolist() == [-5, -6, -7, -8]
+    assert len(set(drawers) - {os.getpid()}) == 2
+    assert drawing_processes(torch.device("cuda")) > drawing_processes(torch.device("cpu")) == 0
 
 
 @pytest.mark.parametrize("shape", [(48, 32), (32, 64)])

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from agents.task_model.landmark import REACH, Colours, Landmark
 from agents.task_model.learning.demos import Demo
 from maniegs.base.arrays import Array
+from maniegs.geometry.poses import yaw_between
 from maniegs.geometry.registration import placed, unplaced, wrapped, yaw_matrix
 from maniegs.geometry.sampling import cells_of, one_per_cell, within
 from maniegs.scene.matching import Probes, Sights
@@ -86,7 +87,7 @@ def merged(
             ],
             1,
         )
-        count = _CONTEXT + int(_OWN * np.mean(hidden > _MOSTLY) * 2)
+        count = _CONTEXT + int(_OWN * max(2 * np.mean(hidden > _MOSTLY), 4 * hidden.max() - 2))
         solid.append(_drawn(context, np.ones(len(context)), min(count, _OWN)))
     points = np.concatenate(solid)
     outside = (body + 1.4 * shifts[:, None]).reshape(-1, 3)
@@ -102,20 +103,26 @@ def merged(
         colours[order],
         strictness[order],
     )
-    placements = np.array([each.placement for each in sightings])
-    rise, turned = np.ptp(placements[:, 2]), np.abs(wrapped(placements[:, 3] - placements[0, 3]))
-    has_context = len(far) >= _FEW_CELLS
-    still = _STILL_RADIANS / (3 if has_context else 1)  # far things show even a small turn
+    rise = np.ptp([each.placement[2] for each in sightings])
     return Landmark(
         core,
         rest[within(rest, core, 1.5 * BAND)],
         pattern,
         slots[order],
         shades[order],
-        has_context=has_context,
+        has_context=len(far) >= _FEW_CELLS,
         rise=float(rise) if rise > _STILL_METRES else 0.0,
-        turns=len(sightings) < 3 or bool(np.quantile(turned, 0.75) > still),
+        turns=len(sightings) < 3 or _has_turned(sightings),
     )
+
+
+def _has_turned(sightings: Sequence[Sighting]) -> bool:
+    """A small turn may be an error of the fit, unless the gripper made it too."""
+    hands = [each.demo.targets[each.step, :3, :3] for each in sightings]
+    turns = wrapped(np.array([each.placement[3] - sightings[0].placement[3] for each in sightings]))
+    misses = wrapped(turns - [yaw_between(hands[0], each)[0] for each in hands])
+    sure = np.abs(misses) < np.abs(turns) / 2
+    return bool(np.quantile(np.abs(turns) * (1 + sure), 0.75) > _STILL_RADIANS)
 
 
 def _cell_means(points: Array) -> Array:

@@ -119,8 +119,8 @@ class Stage:
         if over and not solved:
             info["end"] = "task_failed"
         state = self._task.get_observation()
-        if was_solved is not None:  # as in our demos
-            state.gripper_open *= self._follower.opening > WIDE_OPEN
+        if was_solved is not None:  # RLBench goes by the width, which a wide thing confounds
+            state.gripper_open = float(self._follower.opening > WIDE_OPEN)
         return self._answer(state, info)
 
     def demonstrate(self, extra_views: int) -> dict[str, Any] | None:

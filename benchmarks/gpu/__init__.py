@@ -1,0 +1,1 @@
+"""What only a GPU can show. It needs no network, no pretrained model and no simulator."""
