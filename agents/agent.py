@@ -20,15 +20,12 @@ from maniegs.data.observation import (
     ACTION_POSE,
     Observation,
     check_observation,
-    finger_opening,
     holding_action,
-    is_open,
 )
 from maniegs.data.paths import PATH_POSE, moved_path, still_path
 from maniegs.evaluation.rollout import Decision, Status
 from maniegs.geometry.poses import matrix_to_pose, pose_to_matrix
 from maniegs.perception.checks.diagnosis import Diagnosis
-from maniegs.perception.checks.values import TOUCHING
 from maniegs.scene.scene import Scene
 
 _UNSURE = 0.1
@@ -43,12 +40,6 @@ class _Task:
     monitor: Monitor
     scene: Scene  # of its last step
     told_open: bool = False  # by that step
-
-    def diagnosis_of(self, observation: Observation) -> Diagnosis:
-        """Fingers that it told to open may be jammed shut, which is no fault of the observation."""
-        if self.told_open and is_open(observation) and finger_opening(observation) < TOUCHING:
-            observation = observation | {"gripper_open": 0.0}
-        return checked(observation, self.route.policy)
 
 
 class Agent:
@@ -115,8 +106,8 @@ class Agent:
         check_observation(observation, [])
         task = self._task
         if task and task.route.said == observation["instruction"]:
-            diagnosis = task.diagnosis_of(observation)
-            return task, task.scene.followed_by(observation), diagnosis
+            scene = task.scene.followed_by(observation)
+            return task, scene, checked(scene, task.told_open)
         route, scene, diagnosis = self._router.route(observation)
         if task and route.asks_for(task.route):
             return replace(task, route=route), task.scene.followed_by(observation), diagnosis

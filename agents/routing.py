@@ -8,8 +8,9 @@ from agents.language.reader import Reader, Reading
 from agents.novelty import outline
 from agents.policy import Policy
 from maniegs.base.errors import InputError
-from maniegs.data.observation import Observation, check_observation
+from maniegs.data.observation import Observation, check_observation, finger_opening, is_open
 from maniegs.perception.checks.diagnosis import Diagnosis, diagnose
+from maniegs.perception.checks.values import TOUCHING
 from maniegs.scene.scene import Scene
 
 
@@ -24,22 +25,27 @@ class Route:
         return self.policy is other.policy and self.reading.sentence == other.reading.sentence
 
 
-def checked(observation: Observation, policy: Policy) -> Diagnosis:
-    """Of the policy's own cameras. Raises `InputError` for what cannot be right."""
-    config = policy.config.scene
+def checked(scene: Scene, told_open: bool = False) -> Diagnosis:
+    """Of the scene's own cameras. Raises `InputError` for what cannot be right."""
+    observation, config = scene.observation, scene.perception.config
     check_observation(observation, config.cameras)
-    cameras = {name: observation["cameras"][name] for name in config.cameras}
-    return diagnose(observation | {"cameras": cameras}, config)
+    own = observation | {"cameras": {name: observation["cameras"][name] for name in config.cameras}}
+    # Fingers that were told to open may be jammed shut, which is no fault of the observation.
+    if told_open and is_open(own) and finger_opening(own) < TOUCHING:
+        own["gripper_open"] = 0.0
+    return diagnose(own, config, views=lambda: scene.calibrated)
 
 
-def _on_its_table(observation: Observation, policy: Policy) -> tuple[Policy, Diagnosis]:
-    if (height := (diagnosis := checked(observation, policy)).table_height) is None:
-        return policy, diagnosis
-    diagnosis = checked(observation, policy := policy.on_table_at(height))
+def _on_its_table(observation: Observation, policy: Policy) -> tuple[Policy, Scene, Diagnosis]:
+    diagnosis = checked(scene := Scene(observation, policy.perception))
+    if diagnosis.table_height is None:
+        return policy, scene, diagnosis
+    policy = policy.on_table_at(diagnosis.table_height)
+    diagnosis = checked(scene := Scene(observation, policy.perception))
     moved = (
         f"The table is {1000 * policy.table_rise:+.0f} mm from its setting, which is allowed for."
     )
-    return policy, replace(diagnosis, warnings=[moved, *diagnosis.warnings])
+    return policy, scene, replace(diagnosis, warnings=[moved, *diagnosis.warnings])
 
 
 class Router:
@@ -53,11 +59,10 @@ class Router:
         said, errors, read = observation["instruction"], dict[Policy | None, InputError](), []
         for stored in self._policies:
             try:
-                policy, diagnosis = _on_its_table(observation, stored)
+                policy, scene, diagnosis = _on_its_table(observation, stored)
             except InputError as error:
                 errors[stored] = error
                 continue
-            scene = Scene(observation, policy.perception)
             palette = Palette.of(scene.frame, scene.views[0].rgb)
             shapes = outline(scene.frame, policy.config.scene.table_height)
             reading = self.reader.read(said, palette, shapes)

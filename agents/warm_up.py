@@ -23,9 +23,9 @@ _PIXELS = 128
 
 def warm_up(policy: Policy) -> None:
     observation = _block_on_a_table(policy.config.scene)
-    with suppress(InputError):  # its joints need not agree with its gripper
-        checked(observation, policy)
     scene = Scene(observation, policy.perception)
+    with suppress(InputError):  # its joints need not agree with its gripper
+        checked(scene)
     if policy.asks_network:
         policy.predict(scene.frame, observation["instruction"], 0)[0].modes()
     nearest_feasible(scene.hand.pose, scene, policy.config)

@@ -162,6 +162,8 @@ class Follower:
         placements = dict(course.placements)
         for anchor in course.step.frame.anchors:
             if (own := course.trace.anchors[anchor]).stands_at(course.stop):
+                if course.step.motion.fingers == (True, False):
+                    placements[anchor] = survey.turned_anew(own, placements[anchor])
                 placements[anchor] = survey.refined(own, placements[anchor])
         return replace(course, placements=placements)
 

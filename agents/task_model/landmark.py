@@ -48,8 +48,8 @@ class Landmark(Shape):
     def registered(self, points: Array, start: Array, level: float, turning: bool = True) -> Array:
         """The placement near `start` that brings most of the seen `points` onto it.
 
-        A round thing fits at any turn, so the turn changes only where that clearly gains. An upright
-        face fits at any height, so the same holds for leaving a `level` that no demo left.
+        A round thing fits at any turn, so the turn changes only where that clearly gains. An
+        upright face fits at any height, so the same holds for leaving a `level` that no demo left.
         """
         points = points[self.field.is_near(points, start)]
         points = thinned(points[self.encloses(unplaced(points, start))])

@@ -25,7 +25,7 @@ _ABOUT_ONE_OBJECT, _BETWEEN_OBJECTS, _BELOW_USUAL = 30.0, 5.0, 4.0
 _UNUSUAL, _ANY_TURN = 0.7, 0.1  # a cost, and radians
 OUT_OF_REACH, _STRAYING = 3.5, 4.0
 _STRIDES, _BEYOND_HAND, _FEW_POINTS = 6, 0.12, 4
-_NOISE, _NEVER_TURNED = 0.02, 0.1  # the quality that a turn must gain
+_NOISE, _CLEARLY, _NEVER_TURNED = 0.02, 0.035, 0.1  # the quality that a turn must gain
 
 
 class Survey:
@@ -85,6 +85,15 @@ class Survey:
             if quality < _STILL_THERE * anchor.qualities[stop]:
                 return None
         return placement
+
+    def turned_anew(self, anchor: Anchor, placement: Array) -> Array:
+        """From close by, a small part such as a handle may show that it faces another way."""
+        landmark, probes = self._model.landmarks[anchor.landmark], self._probes(anchor.landmark)
+        if landmark.has_context or not landmark.turns:
+            return placement
+        least = self.scene.matcher.improved(probes, placement).quality + _CLEARLY
+        matches = self.scene.matcher.search(probes, (placement[2],) * 2, placement, _SAME_OBJECT)
+        return matches[0].placement if matches and matches[0].quality > least else placement
 
     def refined(self, anchor: Anchor, placement: Array) -> Array:
         landmark = self._model.landmarks[anchor.landmark]

@@ -65,8 +65,10 @@ class Perception:
 
     def label(self, view: View, observation: Observation) -> LabelledView:
         """Unproject one camera's depth, and sort its pixels into parts."""
+        return self.labelled(calibrated(view, observation, self.config), observation)
+
+    def labelled(self, seen: CalibratedView, observation: Observation) -> LabelledView:
         config, (low, high) = self.config, np.array(self.config.workspace)
-        seen = calibrated(view, observation, config)
         view, points, shape = seen.image, seen.points, seen.image["depth"].shape
         heights = self._heights(seen, observation)
 

@@ -13,6 +13,7 @@ from maniegs.gaussians import harmonics
 from maniegs.gaussians.record import Gaussians
 from maniegs.geometry.poses import rigid_matrix
 from maniegs.perception.base_frame import gripper_in_base
+from maniegs.perception.calibration import CalibratedView, calibrated
 from maniegs.perception.frame import Frame
 from maniegs.perception.parts import LabelledView
 from maniegs.perception.perception import Perception
@@ -43,8 +44,13 @@ class Scene:
         return Scene(observation, self.perception, before_grasp, self.known)
 
     @cached_property
+    def calibrated(self) -> dict[str, CalibratedView]:
+        seen, config = self.observation, self.perception.config
+        return {name: calibrated(seen["cameras"][name], seen, config) for name in config.cameras}
+
+    @cached_property
     def views(self) -> list[LabelledView]:
-        return self.perception.views(self.observation)
+        return [self.perception.labelled(v, self.observation) for v in self.calibrated.values()]
 
     @cached_property
     def frame(self) -> Frame:

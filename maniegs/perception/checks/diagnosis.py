@@ -12,7 +12,7 @@ import numpy as np
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, View
 from maniegs.perception.checks.conflict import Conflict
-from maniegs.perception.checks.evidence import Subject, gather_evidence
+from maniegs.perception.checks.evidence import Subject, Views, gather_evidence
 from maniegs.perception.checks.mistakes import possible_mistakes
 from maniegs.perception.checks.table import expected_height
 from maniegs.perception.checks.values import image_conflicts, state_conflicts
@@ -34,14 +34,17 @@ class Diagnosis:
 
 
 def diagnose(
-    observation: Observation, config: SceneConfig | None, source: str = "observation"
+    observation: Observation,
+    config: SceneConfig | None,
+    source: str = "observation",
+    views: Views = dict,
 ) -> Diagnosis:
     """What is wrong or odd, in sentences. Raises `InputError` for what cannot be right.
 
     It looks at every camera in the observation, which must have passed `check_observation`.
     """
     found = [*state_conflicts(observation, config, source), *image_conflicts(observation, source)]
-    found += filter(None, [_gravest_conflict(observation, config, source)])
+    found += filter(None, [_gravest_conflict(observation, config, source, views)])
     faults, warnings = (
         [f"{each.text}; {each.cure}" for each in found if each.is_fault == is_fault]
         for is_fault in (True, False)
@@ -50,10 +53,10 @@ def diagnose(
 
 
 def _gravest_conflict(
-    observation: Observation, config: SceneConfig | None, source: str
+    observation: Observation, config: SceneConfig | None, source: str, views: Views
 ) -> Conflict | None:
     """Of the geometry, with its likely cause. One mistake causes many, so one is enough."""
-    evidence, cameras = gather_evidence(observation, config), observation["cameras"]
+    evidence, cameras = gather_evidence(observation, config, views), observation["cameras"]
     if not (conflicts := {subject: found for subject, found in evidence.items() if found}):
         return None
     (_, camera), first = max(conflicts.items(), key=lambda item: item[1].is_fault)
