@@ -17,7 +17,7 @@ world:
   semantic_image_size: 140              # side of the image that DINOv2 sees
   semantic_features: 8
 dynamics:
-  steps: 4000                           # 0 for none; after a policy, fewer for few demos
+  steps: 4000                           # 0 for none; after a policy, three for each recorded step at most
 policy:
   latents: 24                           # PerceiverIO's
   latent_width: 96

@@ -54,7 +54,7 @@ def draft_robot(episodes: Sequence[Episode], setup: Setup) -> str:
         for key, value, note in lines
     ]
     header = "# Drafted from the demos. Check it in the pictures of `maniegs inspect`."
-    return "\n".join([header, "extends: finetune", "scene:", *map(str.rstrip, entries), ""])
+    return "\n".join([header, "extends: cpu", "scene:", *map(str.rstrip, entries), ""])
 
 
 def _table_height(seen: Sequence[Observation], lowest: float) -> float | None:

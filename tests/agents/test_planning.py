@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from agents.decision.planning import plan_path
 from agents.motions.clearance import Clearance
 from agents.motions.motion import Motion
+from agents.motions.transfer import _gaps
 from agents.network.heads.prediction import Mode
 from maniegs.data.paths import path_at
 from maniegs.geometry.poses import matrix_to_pose
@@ -125,3 +127,13 @@ def test_a_rigid_path_that_is_blocked_has_no_way():
     start, target = pose((0, -0.25)), pose((0, 0.25))
     clearance = Clearance(scene_of([box(0.15, 0.01, 0.1)], gripper=start))
     assert clearance.clear_way(motion(0, [start, target]).path, 0, 0, rigid=True) is None
+
+
+def test_the_gaps_between_curves_are_those_to_their_densely_sampled_legs():
+    rng, shares = np.random.default_rng(0), np.linspace(0, 1, 400)[:, None, None]
+    along = [np.linspace(0, 1, rows)[:, None] for rows in (20, 31, 12, 25, 17)]
+    curves = [each * np.eye(6)[0] + 0.03 * np.sin(each * rng.normal(0, 3, 6)) for each in along]
+    dense = [(each[:-1] + shares * np.diff(each, axis=0)).reshape(-1, 6) for each in curves]
+    for number, gaps in enumerate(_gaps(curves)):
+        others = [cdist(curves[number], d).min(1) for n, d in enumerate(dense) if n != number]
+        np.testing.assert_allclose(gaps, np.median(others, 0), atol=5e-4)

@@ -42,7 +42,7 @@ def test_the_file_beside_an_older_checkpoint_must_be_its_own(tmp_path):
     repertoire = read_repertoire(read_checkpoint(SHIPPED))
     write_beside(other, repertoire)
     assert read_repertoire(other) == repertoire
-    shutil.copy(SHIPPED / "step-004000.safetensors", other.path)
+    shutil.copy(read_checkpoint(SHIPPED).path, other.path)
     with pytest.raises(InputError, match="belongs to another checkpoint"):
         read_repertoire(other)
     (tmp_path / "votes.repertoire.json").write_text("{")

@@ -1,5 +1,7 @@
 """Following untidy demos, with the tabletop's own state as the truth."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import gymnasium
@@ -24,6 +26,21 @@ from maniegs.evaluation.scenes import scene_seed
 from maniegs.training.checkpoint import read_checkpoint
 
 TASK, UNTIL_DONE = "square_nut", Rules(until_done=True)
+_WORDINGS = """
+import sys
+from pathlib import Path
+from agents import load_agent
+from maniegs.data.dataset import read_dataset
+
+agent = load_agent(Path(sys.argv[1], "run"), "cpu")
+agent.warm_up()
+seen = read_dataset(Path(sys.argv[1], "data"))[0].observation(0, ["front"])
+assert agent.decide(seen).status == "move"
+assert agent.decide(seen | {"instruction": "stop"}).status == "hold"
+assert "transformers" not in sys.modules
+assert agent.decide(seen | {"instruction": "water the flowers"}).status == "hold"
+assert "transformers" in sys.modules
+"""
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +70,10 @@ def rollouts(agent, count, **options):
 
 def test_it_takes_one_of_the_pegs_turns_and_stops(agent):
     assert sum(each.success for each in rollouts(agent, 6)) >= 5
+
+
+def test_only_a_new_wording_loads_the_text_models(home):
+    assert subprocess.run([sys.executable, "-c", _WORDINGS, home]).returncode == 0
 
 
 def test_it_goes_back_when_the_nut_is_moved_or_knocked_from_the_hand(agent):
@@ -155,5 +176,6 @@ def test_the_network_trains_long_only_if_it_must_lead(home, model):
     )
     assert 10 * led.train.steps < leading.train.steps
     assert led.augment.mess_copies == 0 < leading.augment.mess_copies
+    assert (led.augment.yaw_deg, leading.augment.yaw_deg) == (45, 180)  # for so few demos
     chosen = load_config("finetune", ["train.steps=7"])
     assert Effort.of(demos, [model]).applied(chosen).train.steps == 7
