@@ -4,12 +4,14 @@ from contextlib import suppress
 
 import numpy as np
 
+from agents.config import AgentConfig
 from agents.decision.feasibility import nearest_feasible
 from agents.decision.monitor import Monitor
 from agents.motions.transfer import transferred
 from agents.policy import Policy
 from agents.routing import checked
 from agents.task_model.follower import Follower
+from agents.task_model.model import TaskModel
 from maniegs.base.errors import InputError
 from maniegs.data.observation import Observation, View
 from maniegs.geometry.poses import rigid_matrix
@@ -33,12 +35,20 @@ def warm_up(policy: Policy) -> None:
         middle = scene.points.mean(0)
         scene.locate(Shape(scene.points - middle, scene.points[:0]), np.append(middle, 0), NEARBY)
         for model in policy.task_models[:1]:
-            Follower(model, model.traces[0].named, policy.config).guide(scene, None)
-            motion = model.traces[0].steps[0].motion
-            transferred([motion, motion], motion.ends)
+            _follow(model, scene, policy.config)
         monitor = Monitor(policy.config, policy.world)
         monitor.expect(scene, np.array([*middle, *observation["gripper_pose"][3:], 1, 1]))
         monitor.failures(scene)
+
+
+def _follow(model: TaskModel, scene: Scene, config: AgentConfig) -> None:
+    """Its things are not there, so the parts that come after finding one are called as well."""
+    Follower(model, model.traces[0].named, config).guide(scene, None)
+    motion, at = model.traces[0].steps[0].motion, np.append(scene.points.mean(0), 0)
+    transferred([motion, motion], motion.ends)
+    for landmark in model.landmarks[:1]:
+        scene.matcher.improved(landmark.pattern, at)
+        landmark.registered(scene.points, at, at[2])
 
 
 def _block_on_a_table(config: SceneConfig) -> Observation:

@@ -61,4 +61,5 @@ def _from_json(stored: dict[str, Any]) -> Any:
     if "record" in stored:
         return _RECORDS[stored.pop("record")](**stored)
     whole = np.array(stored["steps"], np.int64).reshape(stored["shape"], order="F").cumsum(0)
+    whole = np.ascontiguousarray(whole)  # the layout that the kernels are compiled for
     return {"f": whole * _UNIT, "i": whole, "b": whole > 0}[stored["kind"]]

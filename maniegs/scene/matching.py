@@ -99,10 +99,11 @@ class Matcher:
             (self._coarse, probes.rows[probes.solid]) if is_large else (self._grid, probes.rows)
         )
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
-            found = threads.map(
-                lambda pair: _pivoted(grid, rows, *pair, np.array(heights), near, radius),
-                _pivots(grid, probes, heights, near, radius),
-            )
+            searches = [
+                threads.submit(_pivoted, grid, rows, key, pivots, np.array(heights), near, radius)
+                for key, pivots in _pivots(grid, probes, heights, near, radius)
+            ]
+        found = [each.result() for each in searches]
         rough = _peaks(np.concatenate([np.zeros((0, 5)), *found]), _PEAKS, probes.lever / 3)
         for row in rough:
             at = _climb(grid, rows[:_LOOK], row[:4].copy(), probes.lever, 1.0, 0.5)
