@@ -87,11 +87,15 @@ def test_a_wrong_file_is_named_with_its_fault(tmp_path, text, message):
 
 
 @pytest.mark.parametrize(
-    "text", ["extends: finetune\nscene: {cameras: [top]}", "extends: [finetune, robot.yaml]"]
+    "text", ["extends: demo\nscene: {cameras: [top]}", "extends: [demo, robot.yaml]"]
 )
-def test_a_robots_file_can_extend_the_finetune_preset(tmp_path, text):
+def test_a_robots_file_can_extend_another_preset(tmp_path, text):
     (tmp_path / "robot.yaml").write_text("extends: cpu\nscene: {cameras: [top]}")
     (tmp_path / "mine.yaml").write_text(text)
     mine = load_config(str(tmp_path / "mine.yaml"))
-    assert mine == load_config("finetune", ["scene.cameras=[top]"])
-    assert mine.train.batch_size < load_config("cpu").train.batch_size
+    assert mine == load_config("demo", ["scene.cameras=[top]"])
+    assert mine.train.batch_size != load_config("cpu").train.batch_size
+
+
+def test_finetune_is_a_name_for_cpu():
+    assert load_config("finetune") == load_config("cpu")
