@@ -74,7 +74,7 @@ augment:
   other_width: 0.6                      # chance that closed fingers report another width
   occlude: 0.5                          # chance of hiding what displaced cameras would not see
   mess: 0.5                             # chance of a copy with clutter, a cloth, noise and the like
-  mess_copies: null                     # so many of each frame; null is 3 or fewer, as needed
+  mess_copies: null                     # of each frame where the network leads; null is 3 or fewer
   relight: 0.5                          # chance of other light, and of faded colours
   other_view: null                      # chance that another camera is the input; null is 0, or 0.75
   rearrange: 0.6                        # chance that one body is moved, with all that follows it

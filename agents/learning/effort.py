@@ -19,11 +19,9 @@ _FEW_DEMOS = 10
 
 @dataclass(frozen=True)
 class Effort:
-    """By default, none."""
-
     samples: Counter[str] = field(default_factory=Counter)  # to be drawn, by task
     leading_steps: int = 0  # recorded ones, of the requests that the network leads
-    has_few_demos: bool = False  # of the tasks of those
+    led: Counter[str] = field(default_factory=Counter)  # the demos of those, by task
 
     @classmethod
     def of(cls, demos: Sequence[Episode], models: Sequence[TaskModel]) -> "Effort":
@@ -36,7 +34,7 @@ class Effort:
                 samples[demo.task] += draws * len(demo.keyframes)
                 led[demo.task] += not model.leads
                 steps += len(demo.keyframes) * (not model.leads)
-        return cls(+samples, steps, 0 < max(led.values()) <= _FEW_DEMOS)
+        return cls(+samples, steps, +led)
 
     def applied(self, config: AgentConfig) -> AgentConfig:
         """With what the settings leave to the data decided. A checkpoint stores the outcome."""
@@ -46,7 +44,8 @@ class Effort:
         train = replace(config.train, steps=steps, warmup_steps=warmup)
         copies = min(_MOST_COPIES, self.leading_steps and ceil(_MESSY_FRAMES / self.leading_steps))
         # A few demos show a thing from too few sides, and at too few turns.
-        other_view, yaw = (0.75, 180.0) if self.has_few_demos else (0.0, 45.0)
+        are_few = 0 < max(self.led.values(), default=0) <= _FEW_DEMOS
+        other_view, yaw = (0.75, 180.0) if are_few else (0.0, 45.0)
         augment = replace(config.augment, mess_copies=copies, other_view=other_view, yaw_deg=yaw)
         return decided_as(config, replace(config, train=train, augment=augment))
 

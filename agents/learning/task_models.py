@@ -11,7 +11,7 @@ from torch import Tensor
 from agents.config import AgentConfig
 from agents.language.matching import colour_values
 from agents.learning.frames import stamp_of
-from agents.learning.transitions import keyframes_of, prepared_frames
+from agents.learning.transitions import keyframes_of, prepared_frames, without_copies
 from agents.task_model.learning.demos import demo_of, scenes_at
 from agents.task_model.learning.request import learn_request
 from agents.task_model.model import TaskModel
@@ -56,6 +56,6 @@ def _learned(episodes: Sequence[Episode], config: AgentConfig, store: Cache) -> 
     perception, demos = Perception(config.scene), []
     for episode in episodes:
         scenes = scenes_at(episode, [0, *keyframes_of(episode, config)], perception)
-        prepared_frames(episode, config, store, scenes)  # so that they are perceived only once
+        prepared_frames(episode, without_copies(config), store, scenes)  # to perceive them once
         demos.append(demo_of(episode, scenes, colour_values(episode.instructions[0])))
     return stored_task_models(learn_request(demos))

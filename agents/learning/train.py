@@ -109,13 +109,14 @@ def train(
         if start is not None:
             take_weights(policy.network, start)
         processes.wait_for_all()  # nobody prepares data that may yet be refused
-        models = task_models_of(episodes, Effort().applied(config), store)
+        models = task_models_of(episodes, config, store)
         config = (effort := Effort.of(episodes, models)).applied(config)
         policy, description["config"] = (
             replace(policy, config=effort.applied(policy.config)),
             asdict(config),
         )
-        transitions = training_transitions(episodes, config, device, store)
+        unled = {demo.task for demo in episodes} - effort.led.keys()
+        transitions = training_transitions(episodes, config, device, store, unled)
         store.drop_unused()
         bearings = bearings_of(episodes, transitions, models)
         sampler = Sampler(transitions, policy.text, config, bearings, effort.samples)

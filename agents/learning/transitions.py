@@ -1,7 +1,7 @@
 """Episodes cut into samples: from one frame to the next keyframe."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
@@ -48,15 +48,23 @@ def recorded_action(episode: Episode, keyframe: int) -> Action:
 
 
 def training_transitions(
-    episodes: Sequence[Episode], config: AgentConfig, device: torch.device, store: Cache
+    episodes: Sequence[Episode],
+    config: AgentConfig,
+    device: torch.device,
+    store: Cache,
+    plain: Collection[str] = (),
 ) -> list[Transition]:
-    """Every sample of the episodes, with the targets that the config's losses need."""
+    """Every sample of the episodes, with the targets that the config's losses need.
+
+    The `plain` tasks go without copies of their frames.
+    """
     transitions: list[Transition] = []
     inputs: list[FrameOnDisk] = []
 
     @cache
     def prepared(index: int) -> dict[int, FrameOnDisk]:
-        return prepared_frames(episodes[index], config, store, {})
+        own = without_copies(config) if episodes[index].task in plain else config
+        return prepared_frames(episodes[index], own, store, {})
 
     for index in track(processes.share_of(range(len(episodes))), "Preparing frames"):
         prepared(index)
@@ -71,6 +79,11 @@ def training_transitions(
         with processes.first_ahead():  # the teacher's large products do suit threads
             add_semantics(inputs, config, device, store)
     return transitions
+
+
+def without_copies(config: AgentConfig) -> AgentConfig:
+    """Messy frames and other cameras' take long, and only a network that leads needs them."""
+    return replace(config, augment=replace(config.augment, mess_copies=0, other_view=0))
 
 
 def prepared_frames(
