@@ -16,8 +16,8 @@ from maniegs.base.options import Device, Overrides
 def demo(
     overrides: Overrides = None,
     out: Annotated[Path, Option(help="Where everything goes.")] = Path("runs/demo"),
-    demos: Annotated[int, Option(min=1, help="Demonstrations a task.")] = 20,
-    episodes: Episodes = 25,
+    demos: Annotated[int, Option(min=1, help="Demonstrations a task.")] = 10,
+    episodes: Episodes = 10,
     device: Device = None,
 ) -> None:
     """Collect, train, evaluate and report on three tabletop tasks, in minutes."""

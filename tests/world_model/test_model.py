@@ -129,12 +129,12 @@ def test_a_wrong_action_is_refused(untrained, begun, action, message):
 
 
 def test_a_run_without_one_says_how_to_add_it(tmp_path):
-    shutil.copy(SHIPPED / "step-004000.safetensors", tmp_path)
+    shutil.copy(read_checkpoint(SHIPPED).path, tmp_path)
     with pytest.raises(InputError, match="--only-world"):
         load_world_model(tmp_path)
     with pytest.raises(InputError, match="is a world model, and no policy"):
         load_agent(SHIPPED / "world")
-    for path in (SHIPPED / "world", SHIPPED / "step-004000.safetensors"):
+    for path in (SHIPPED / "world", read_checkpoint(SHIPPED).path):
         assert load_world_model(path).cameras == ["front"]
 
 
@@ -166,7 +166,7 @@ def test_the_moving_forearm_of_a_recorded_panda_is_no_surprise(recordings):
 
 def test_the_shipped_agent_perceives_a_frame_once(begun, monkeypatch):
     agent, (_, seen, _), labelled = load_agent(SHIPPED, "cpu"), begun("close_jar", 0), []
-    label = Perception.label
-    monkeypatch.setattr(Perception, "label", lambda *given: labelled.append(1) or label(*given))
+    label = Perception.labelled
+    monkeypatch.setattr(Perception, "labelled", lambda *given: labelled.append(1) or label(*given))
     agent.decide(seen)
     assert len(labelled) == 1
