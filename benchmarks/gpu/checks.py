@@ -37,6 +37,7 @@ class Check(NamedTuple):
 
 def renderer(data: Path, device: torch.device, backend: str) -> Iterator[Check]:
     """Beside the compiled one on the CPU."""
+    torch.manual_seed(0)
     view = read_demos(data)[0].views["front"][0]()
     camera = Camera(view["intrinsics"], view["camera_to_world"], *view["depth"].shape)
     scene = gaussians_from_rgbd(view["rgb"], view["depth"], camera)
